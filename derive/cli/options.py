@@ -1,0 +1,53 @@
+"""What the subcommands share: options, exit statuses and JSON output."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+RIGHT, WRONG, BAD_INPUT, UNDECIDED = range(4)
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+given_option = click.option(
+    "-g", "--given", multiple=True, metavar="GIVEN", help='What a name is, such as "X: n x d".'
+)
+
+
+def format_option(*others: str) -> Callable[[Command], Command]:
+    """`--format text|json|…`, passed to the command as `layout`."""
+    choices = click.Choice(["text", "json", *others], case_sensitive=False)
+    return click.option("--format", "layout", type=choices, default="text", show_default=True)
+
+
+def echo_json(record: object) -> None:
+    click.echo(json.dumps(record, indent=2, allow_nan=False))
+
+
+class FormulaCommand(click.Command):
+    """A command whose argument may start with a minus sign, as `-2X^T y` does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name: not option.is_flag
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in option.opts + option.secondary_opts
+        }
+        options: list[str] = []
+        formulas: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                formulas += words
+            elif word in takes_value or (word.startswith("--") and word[2:3].isalpha()):
+                options.append(word)
+                if takes_value.get(word):
+                    value = next(words, None)
+                    if value is None:
+                        raise click.BadOptionUsage(word, f"Option '{word}' needs a value.", ctx)
+                    options.append(value)
+            else:
+                formulas.append(word)
+        return super().parse_args(ctx, [*options, "--", *formulas])

@@ -1,0 +1,1 @@
+"""Finding mathematics in files and judging it step by step."""

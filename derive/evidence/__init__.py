@@ -1,0 +1,1 @@
+"""Values of a tree, and what they show about identities, equations and optima."""

@@ -1,0 +1,1 @@
+"""The formula tree, the table of functions, shapes and givens."""

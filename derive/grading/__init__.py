@@ -1,0 +1,1 @@
+"""Assignments, submissions, marks and course platforms."""

@@ -1,0 +1,1 @@
+"""Records laid out as terminal text, LaTeX, Markdown, HTML and JSON."""

@@ -1,0 +1,69 @@
+"""Text for an 80-column terminal."""
+
+import os
+import textwrap
+import unicodedata
+
+import click
+
+from derive.formula.errors import InputError, Span
+
+WIDTH = 80
+_HIDDEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
+
+
+def inert(text: str) -> str:
+    """Users' text on one line, one character for one, with nothing a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(
+        " " if char.isspace() else "�" if unicodedata.category(char) in _HIDDEN else char
+        for char in text
+    )
+
+
+def columns(text: str) -> int:
+    """The width of `text` on screen: accents take no column, and East Asian letters two."""
+    return sum(
+        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
+
+
+def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """Styled text. `click.echo` removes the style again when the output is no terminal."""
+    if os.environ.get("NO_COLOR"):
+        return text
+    return click.style(text, fg=colour, bold=bold or None, dim=dim or None)
+
+
+def wrap(text: str, indent: str = "", hanging: str | None = None) -> str:
+    later = indent if hanging is None else hanging
+    return textwrap.fill(
+        inert(text), WIDTH, initial_indent=indent, subsequent_indent=later, break_on_hyphens=False
+    )
+
+
+def excerpt(source: str, span: Span | None, indent: str = "    ") -> str:
+    """The part of `source` around `span` that fits on a line, with carets under the span."""
+    text, room = inert(source), WIDTH - len(indent) - 2
+    start, end = span or (0, 0)
+    first = max(0, min(start - max(room - (end - start), 20) // 2, len(text) - room))
+    last = first + room
+    opening = "…" * (first > 0)
+    line = indent + opening + text[first:last] + "…" * (last < len(text))
+    if span is None:
+        return line
+    carets = "^" * max(1, columns(text[start : min(end, last)]))
+    return f"{line}\n{indent}{' ' * columns(opening + text[first:start])}{paint(carets, 'red')}"
+
+
+def error_text(error: Exception) -> str:
+    if not isinstance(error, InputError):
+        return wrap(f"error: {error}", hanging="  ")
+    lines = [wrap(f"error: {error.message}", hanging="  ")]
+    if error.source:
+        lines.append(excerpt(error.source, error.span))
+    if error.hint:
+        lines.append(wrap(error.hint, "  "))
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Named rules, derivatives, solving and proofs; the bridge to SymPy."""

@@ -1,0 +1,1 @@
+"""What `derive show` teaches, as data."""
