@@ -1,0 +1,71 @@
+"""Delimited text: finding its separator and cutting it into rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from numeric.errors import DataError
+from numeric.tables.table import Row
+
+# In order of preference on a tie: commas may be decimal commas, and spaces are in most prose.
+SEPARATORS = "\t;,| "
+SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 1 << 20
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # as Excel reads it
+
+
+def split_text(text: str, name: str) -> tuple[str, Iterator[Row]]:
+    """The separator of `text`, and its rows that are not empty."""
+    # The limit is the module's, and its default would fail a whole file for one long cell.
+    csv.field_size_limit(2**31 - 1)
+    text = text.replace("\0", "\ufffd")
+    if declared := _DECLARED.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        sample = text[:SAMPLE_CHARACTERS]
+        separator = max(SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
+    return separator, _rows(_lines(text, separator), separator, name)
+
+
+def _lines(text: str, separator: str) -> list[str]:
+    lines = io.StringIO(text, newline=None).readlines()
+    return [line.strip() + "\n" for line in lines] if separator == " " else lines
+
+
+def _regularity(sample: str, separator: str) -> float:
+    """How many of the first rows `separator` cuts into one and the same number of cells."""
+    reader = csv.reader(_lines(sample, separator), delimiter=separator, skipinitialspace=True)
+    rows = list(islice((cells for cells in reader if "".join(cells).strip()), SAMPLE_ROWS))
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    regular = max(widths.values(), default=0)
+    if separator == " ":
+        # Only numbers are set out with spaces; a space after each comma is no separator.
+        numbers = all(re.fullmatch(r"[-+.\deE]+", cell) for row in rows[-1:] for cell in row)
+        return regular if numbers else 0
+    # Rows that stop early or run over still count for something, and one column reads as CSV.
+    return regular + (widths.total() - regular) / 2 or 0.25 * (separator == ",")
+
+
+def _rows(lines: list[str], separator: str, name: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 0
+    for number, cells in enumerate(reader, 1):
+        if reader.line_num > start + 1:
+            _check_quotes(lines[start : reader.line_num], separator, f"{name}, line {start + 1}")
+        start = reader.line_num
+        stripped = list(map(str.strip, cells))
+        if any(stripped):
+            yield Row(number, stripped)
+
+
+def _check_quotes(lines: list[str], separator: str, place: str) -> None:
+    """A stray quotation mark would otherwise swallow the rows below it into one cell."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise DataError(
+            f"{place}: a quotation mark opens a cell and is never closed. Close it or remove it."
+        ) from None

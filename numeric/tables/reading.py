@@ -1,0 +1,91 @@
+"""From a file to a table: its format, and the header under any title rows."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from statistics import median_high
+
+from numeric.errors import DataError
+from numeric.tables.delimited import SAMPLE_ROWS, split_text
+from numeric.tables.table import Row, Table, fold
+from numeric.tables.workbooks import SIGNATURES, read_sheets
+from numeric.text import decode
+
+MAX_TITLE_ROWS = 30
+_NOT_TABLES = {b"%PDF": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
+_NOT_TABLES |= {b"\x1f\x8b": "compressed", b"PAR1": "a Parquet file", b"\x93NUMPY": "a NumPy file"}
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+
+
+def read_table(
+    path: str | os.PathLike[str], *, expected: Collection[str] = (), sheet: str | None = None
+) -> Table:
+    """The table in a CSV, TSV, XLSX, XLS or ODS file.
+
+    `expected` holds headers that the caller will look for. They help to tell the header from a
+    title, and to choose among sheets; none of them has to be there.
+    """
+    return parse_table(read_bytes(path), os.fspath(path), expected=expected, sheet=sheet)
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def parse_table(
+    data: bytes, name: str, *, expected: Collection[str] = (), sheet: str | None = None
+) -> Table:
+    """The table in a file's contents. `name` is what messages call the file."""
+    for signature, kind in _NOT_TABLES.items():
+        if data.startswith(signature):
+            raise DataError(f"{name} is {kind}, not a table. Save the table as CSV or XLSX.")
+    sheets: Iterable[list[Row]]
+    if data.startswith(SIGNATURES):
+        separator, sheets = "", read_sheets(data, name, sheet)
+    else:
+        separator, rows = split_text(decode(data, name), name)
+        sheets = [list(rows)]
+    first = None
+    for filled in filter(None, sheets):
+        table = _table(name, filled, separator, expected)
+        if table.rows and (not expected or any(map(table.find, expected))):
+            return table
+        first = first or table
+    if first is None:
+        raise DataError(f"{name} is empty. A table needs a header and rows below it.")
+    return first
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _table(name: str, rows: list[Row], separator: str, expected: Collection[str]) -> Table:
+    start = _header_index([row.cells for row in rows[:SAMPLE_ROWS]], expected)
+    header, body = rows[start].cells, rows[start + 1 :]
+    while not header[-1]:
+        header.pop()
+    for _, cells in body:
+        while len(cells) > len(header) and not cells[-1]:
+            cells.pop()
+        cells += [""] * (len(header) - len(cells))
+    return Table(name, header, body, rows[start].number, separator)
+
+
+def _header_index(rows: list[list[str]], expected: Collection[str]) -> int:
+    """Titles and notes fill fewer cells than the table's rows do; a header fills as many."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    usual = max(median_high(filled), min(2, max(filled)))
+    wanted = set(map(fold, expected))
+    named = [len(wanted.intersection(map(fold, cells))) for cells in rows[:MAX_TITLE_ROWS]]
+    if candidates := [at for at, count in enumerate(named) if count and 2 * filled[at] > usual]:
+        return max(candidates, key=lambda at: (named[at], min(filled[at], usual)))
+    full = next(at for at, count in enumerate(filled) if count >= usual)
+    # A header may be a cell short, as when a column of row numbers has no name.
+    if full and filled[full - 1] > 1 and any(map(is_number, rows[full])):
+        return full if any(map(is_number, rows[full - 1])) else full - 1
+    return full
