@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Iterable
-from statistics import median_high
 
 from numeric.errors import DataError
 from numeric.tables.delimited import SAMPLE_ROWS, split_text
@@ -79,7 +78,7 @@ def _table(name: str, rows: list[Row], separator: str, expected: Collection[str]
 def _header_index(rows: list[list[str]], expected: Collection[str]) -> int:
     """Titles and notes fill fewer cells than the table's rows do; a header fills as many."""
     filled = [sum(map(bool, cells)) for cells in rows]
-    usual = max(median_high(filled), min(2, max(filled)))
+    usual = max(sorted(filled)[3 * len(filled) // 4], min(2, max(filled)))
     wanted = set(map(fold, expected))
     named = [len(wanted.intersection(map(fold, cells))) for cells in rows[:MAX_TITLE_ROWS]]
     if candidates := [at for at, count in enumerate(named) if count and 2 * filled[at] > usual]:

@@ -1,0 +1,84 @@
+"""The Gram matrix AᵀA of floats as exact rationals, at the speed of BLAS.
+
+Each column is scaled by a power of two and cut into slices: integers of at most 21 bits and a
+sign. A sum of 2,048 products of such integers fits a float64, so BLAS multiplies them exactly.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz_mat
+
+from numeric.arrays import Array
+
+ROWS = 2048
+BITS = 21
+RADIX_BITS = BITS + 1  # rounding to nearest leaves at most a half, which gains a bit
+BLOCKS_IN_INT64 = 512
+EVERY_BIT = 100  # slices enough for the whole range of float64
+
+
+def exact_gram(matrix: Array, depth: int = EVERY_BIT) -> fmpq_mat:
+    blocks = (matrix[start : start + ROWS] for start in range(0, len(matrix), ROWS))
+    return gram_of_blocks(blocks, np.maximum(matrix.max(axis=0), -matrix.min(axis=0)), depth)
+
+
+def gram_of_blocks(blocks: Iterable[Array], largest: Array, depth: int) -> fmpq_mat:
+    """The Gram matrix of blocks of at most `ROWS` rows, whose columns are bounded by `largest`.
+
+    Only bits that lie more than `depth` slices below a column's bound are dropped.
+    """
+    width = len(largest)
+    shifts = BITS - np.frexp(largest)[1]
+    products = _slice_products(blocks, shifts, depth)
+    levels: dict[int, np.ndarray] = {}
+    while totals := _sum_in_int64(islice(products, BLOCKS_IN_INT64)):
+        for total in totals:
+            count = len(total) // width
+            pairs = total.astype(object).reshape(count, width, count, width)
+            for a, b in np.ndindex(count, count):
+                levels[a + b] = levels.get(a + b, 0) + pairs[a, :, b]
+    last = max(levels)
+    whole = np.sum([part << RADIX_BITS * (last - level) for level, part in levels.items()], axis=0)
+    scales = diagonal_matrix([fmpq(2) ** -shift for shift in shifts.tolist()])
+    return scales * fmpq_mat(fmpz_mat(whole.tolist())) * scales / 2 ** (RADIX_BITS * last)
+
+
+def diagonal_matrix(entries: list[fmpq]) -> fmpq_mat:
+    matrix = fmpq_mat(len(entries), len(entries))
+    for index, entry in enumerate(entries):
+        matrix[index, index] = entry
+    return matrix
+
+
+def _slice_products(blocks: Iterable[Array], shifts: np.ndarray, depth: int) -> Iterator[Array]:
+    width = len(shifts)
+    # Two factors, because 2^shift alone overflows for a column of subnormal numbers.
+    second = np.maximum(shifts - 1000, 0)[:, None]
+    first = np.ldexp(1.0, shifts[:, None] - second)
+    slices = np.empty((depth * width, ROWS))
+    remainder = np.empty((width, ROWS))
+    for block in blocks:
+        rest = np.multiply(block.T, first, out=remainder[:, : len(block)])
+        if second.any():
+            np.ldexp(rest, second, out=rest)
+        for level in range(1, depth + 1):
+            whole = np.rint(rest, out=slices[(level - 1) * width : level * width, : len(block)])
+            if level == depth:
+                break
+            rest -= whole
+            # The first rows nearly always show that more is left, which spares a full pass.
+            if not (rest[:, :8].any() or rest.any()):
+                break
+            rest *= 2.0**RADIX_BITS
+        used = slices[: level * width, : len(block)]
+        yield used @ used.T
+
+
+def _sum_in_int64(products: Iterable[Array]) -> list[np.ndarray]:
+    """One total for each number of slices that some block needed."""
+    totals: dict[int, np.ndarray] = {}
+    for product in products:
+        totals[len(product)] = totals.get(len(product), 0) + product.astype(np.int64)
+    return list(totals.values())

@@ -1,0 +1,148 @@
+"""The least-squares kernel: (XᵀWX + P)⁻¹XᵀWy, without a copy of X.
+
+Well-conditioned data is solved by Cholesky's method and refined once. Any other data is solved
+from its exact Gram matrix, so that the condition number costs no digits.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numeric.arrays import Array
+from numeric.errors import DataError, SingularError
+from numeric.solvers import factors, gram, rationals
+
+BLOCK_ROWS = 4096
+# Four slices hold 87 bits, so entries down to 2⁻³⁴ of their column's largest lose nothing.
+SLICES = 4
+# Beyond this, exact arithmetic on the Gram matrix takes many times as long as QR.
+MAX_EXACT_COLUMNS = 128
+
+
+class _Problem(NamedTuple):
+    design: Array
+    targets: Array
+    weights: Array | None
+    penalty: Array
+    name: str
+
+    def blocks(self, rows: int) -> Iterator[tuple[Array, Array]]:
+        """Pieces of X and y that fit the processor's cache, with the weights multiplied in."""
+        for start in range(0, len(self.design), rows):
+            part = slice(start, start + rows)
+            if self.weights is None:
+                yield self.design[part], self.targets[part]
+            else:
+                roots = np.sqrt(self.weights[part, None])
+                yield roots * self.design[part], roots * self.targets[part]
+
+
+def least_squares(
+    design: Array,
+    target: Array,
+    *,
+    weights: Array | None = None,
+    penalty: Array | float = 0.0,
+    name: str = "X",
+) -> Any:
+    """`weights` is the diagonal of W; `penalty` is P, its diagonal, or the λ of λI."""
+    rows, columns = design.shape
+    added = factors.penalty_matrix(penalty, columns)
+    if rows < columns and not added.any():
+        raise SingularError(
+            f"{name} has fewer rows ({rows}) than columns ({columns}), so the system is singular. "
+            "Add rows or a ridge penalty."
+        )
+    if _is_indefinite(weights, added):
+        weighted = target if weights is None else (weights * target.T).T
+        solver = factors.factor_gram(design, weights=weights, penalty=added, name=name)
+        return solver.solve(design.T @ weighted)
+    problem = _Problem(design, target.reshape(rows, -1), weights, added, name)
+    with np.errstate(all="ignore"):
+        solution = _by_cholesky(problem)
+    if solution is None:
+        few = columns + problem.targets.shape[1] <= MAX_EXACT_COLUMNS
+        solution = _by_exact_gram(problem) if few else _by_qr(problem)
+    return solution.reshape(columns, *target.shape[1:])
+
+
+def minimum_norm(design: Array, target: Array, name: str = "X") -> Any:
+    """X⁺y, which is the least-squares solution wherever the columns are independent."""
+    try:
+        return least_squares(design, target, name=name)
+    except SingularError:
+        if not np.isfinite(design).all():
+            raise
+        return np.linalg.lstsq(design, target, rcond=None)[0]
+
+
+def _is_indefinite(weights: Array | None, penalty: Array) -> bool:
+    """Whether the system may not be that of a sum of squares."""
+    if not np.isfinite(penalty).all() or (weights is not None and (weights < 0).any()):
+        return True
+    return not np.array_equal(penalty, penalty.T)
+
+
+def _by_cholesky(problem: _Problem) -> Any:
+    """The solution, or None if the data is too ill-conditioned, or not finite."""
+    normal = problem.penalty.copy()
+    moments = np.zeros((len(normal), problem.targets.shape[1]))
+    for design, targets in problem.blocks(BLOCK_ROWS):
+        normal += design.T @ design
+        moments += design.T @ targets
+    if not (np.isfinite(moments).all() and factors.is_well_conditioned(normal)):
+        return None
+    if np.abs(moments).max() < 1e-280:  # the products may have underflowed
+        return None
+    solver = factors.Triangular(np.linalg.cholesky(normal).T)
+    solution = solver.solve(moments)
+    slope = -problem.penalty @ solution
+    for design, targets in problem.blocks(BLOCK_ROWS):
+        slope += design.T @ (targets - design @ solution)
+    return solution + solver.solve(slope)
+
+
+def _by_exact_gram(problem: _Problem) -> Array:
+    size = len(problem.penalty)
+    largest = _largest_entries(problem)
+    blocks = (np.hstack(pair) for pair in problem.blocks(gram.ROWS))
+    whole = gram.gram_of_blocks(blocks, largest, SLICES)
+    normal = rationals.submatrix(whole, range(size), range(size))
+    normal += rationals.to_rationals(problem.penalty)
+    if columns := rationals.first_dependency(normal):
+        raise factors.collinear(columns, problem.name)
+    # A penalty makes the answer well defined however nearly the columns depend on each other.
+    if not (np.diagonal(problem.penalty) > 0).all():
+        found = rationals.conditioning(normal, rationals.precise_inverse(normal))
+        if found.scaled > factors.MAX_CONDITION:
+            raise factors.collinear(found.weakest, problem.name)
+    moments = rationals.submatrix(whole, range(size), range(size, len(largest)))
+    return rationals.to_floats(normal.solve(moments))
+
+
+def _by_qr(problem: _Problem) -> Any:
+    design, targets, weights, penalty, name = problem
+    size = len(penalty)
+    _largest_entries(problem)
+    if not factors.is_diagonal_and_nonnegative(penalty):
+        weighted = targets if weights is None else weights[:, None] * targets
+        solver = factors.factor_gram(design, weights=weights, penalty=penalty, name=name)
+        return solver.solve(design.T @ weighted)
+    upper = np.hstack([np.sqrt(penalty), np.zeros((size, targets.shape[1]))])
+    for pair in problem.blocks(max(BLOCK_ROWS, 8 * size)):
+        upper = np.linalg.qr(np.vstack([np.hstack(pair), upper]), mode="r")[:size]
+    factors.require_independent(upper[:, :size], name)
+    return factors.back_substitute(upper[:, :size], upper[:, size:])
+
+
+def _largest_entries(problem: _Problem) -> Array:
+    """Of each column of [X y]. Data that is not finite is refused."""
+    tops = [
+        np.concatenate([np.abs(part).max(axis=0) for part in pair])
+        for pair in problem.blocks(gram.ROWS)
+    ]
+    largest: Array = np.max(tops, axis=0)
+    if not np.isfinite(largest).all():
+        raise DataError(f"the least-squares problem in {problem.name} holds NaN or infinity.")
+    return largest
