@@ -1,0 +1,264 @@
+"""Cutting passages into statements, and statements into forms, at their relation signs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from derive.documents.finding import Directive, Found, Heading, Passage
+from derive.documents.sources import Source
+from derive.documents.tidying import Tidy, tidy
+from derive.documents.tokens import Token, tokens
+from derive.formula.errors import Span
+from derive.notation.macros import Traced
+
+_OPERATOR = r"[-+−±×·*/]|\\(?:times|cdot|pm|odot|circ)(?![A-Za-z])"
+_OPENS_WITH_OPERATOR = re.compile(rf"{_OPERATOR}|[)\]]|\\right|\\left\s*\.|\\[bB]igg?r?\s*[)\]]")
+_ENDS_WITH_OPERATOR = re.compile(rf"(?:(?<![\^_])(?:{_OPERATOR})|\\right\s*\.)$")
+_PADDING = r"\s|\\[ ,;:!]|~"
+_LEADING = re.compile(rf"(?:{_PADDING})*")
+_TRAILING = re.compile(rf"(?:{_PADDING}|(?<!\\right)(?<!\.)\.(?!\.)|[:：。，?]|\\$)$")
+_LAYOUT_MARK = re.compile(r"\\\\(?:\[[^\]]*\])?|&|\\q?quad|\\begin\{|\\end\{")
+_REASON = re.compile(
+    r"(?i)\b(?:since|because|using|by|as|if|when|for|from|s\.t|subject|otherwise)\b"
+)
+_ASIDE = re.compile(r"(?i)\b(?:where|with|let|here)\b|其中")
+
+
+class Form(NamedTuple):
+    """One side of a relation."""
+
+    math: Traced  # macros expanded, decoration blanked
+    source: Source
+    relation: str = ""  # the sign before it
+    note: str = ""  # what is written over that sign
+    boxed: bool = False
+    doubtful: bool = False  # it may run on, or stop, elsewhere than we cut it
+
+    @property
+    def text(self) -> str:
+        return self.math.text
+
+    @property
+    def span(self) -> Span:
+        return self.math.origin()
+
+    @property
+    def line(self) -> int:
+        return self.source.line_of(self.span[0])
+
+
+class Statement(NamedTuple):
+    """Forms joined by relation signs, however many rows and displays they run over."""
+
+    forms: list[Form]
+    passage: Passage  # where it starts
+    prose: str  # the words that lead up to it
+    arrow: str = ""  # "⇒" or "⇔", if one leads up to it
+    aside: bool = False  # a "where …" beside another statement
+
+
+class _Piece(NamedTuple):
+    """Tokens of one row that no gap, word or arrow separates."""
+
+    tokens: list[Token]
+    words: str
+    arrow: str
+    opens_row: bool
+    aside: bool
+
+
+def statements(found: Iterable[Found]) -> list[Statement | Directive | Heading]:
+    cutter = _Cutter()
+    for item in found:
+        if isinstance(item, Passage):
+            cutter.add(item)
+        else:
+            cutter.items.append(item)
+            if isinstance(item, Heading):
+                cutter.main = cutter.display = None
+    return cutter.items
+
+
+def _rows(all_tokens: list[Token]) -> Iterator[list[Token]]:
+    row: list[Token] = []
+    for token in all_tokens:
+        if token.kind == "row":
+            yield row
+            row = []
+        elif token.kind == "colon":
+            # Whatever stands before a colon introduces the formula: "variance along u: …".
+            if not any(earlier.kind == "relation" for earlier in row):
+                row = [Token("words", " ".join(t.text for t in row), token.start, token.end)]
+        else:
+            row.append(token)
+    yield row
+
+
+def _pieces(row: list[Token]) -> Iterator[_Piece]:
+    current: list[Token] = []
+    words, arrow, first, related, aside = "", "", True, False, False
+    for index, token in enumerate([*row, Token("gap", "", 0, 0)]):
+        if token.kind in ("math", "relation"):
+            current.append(token)
+            related = related or token.kind == "relation"
+            continue
+        if token.kind == "column" and not _separates(current, row[index + 1 : index + 2]):
+            continue
+        if current:
+            yield _Piece(current, words, arrow, first, aside)
+            current, words, arrow, first = [], "", "", False
+        if token.kind == "arrow":
+            arrow, aside = token.text, False
+        elif related and (token.kind == "reason" or _REASON.search(token.text)):
+            return
+        elif token.kind == "words":
+            words += f" {token.text}"
+            aside = aside or (related and bool(_ASIDE.search(token.text)))
+        elif token.kind == "column":
+            aside = True
+    if arrow or words:
+        yield _Piece([], words, arrow, first, aside)
+
+
+def _separates(before: list[Token], after: list[Token]) -> bool:
+    """Whether a `&` starts a second column, and does not just align the first."""
+    is_complete = any(t.kind == "relation" for t in before) and before[-1].kind != "relation"
+    return is_complete and not any(token.kind == "relation" for token in after)
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.items: list[Statement | Directive | Heading] = []
+        self.main: Statement | None = None  # the chain that a leading relation sign continues
+        self.display: Statement | None = None  # the last such chain that was displayed
+        self.last: Statement | None = None  # the statement of the piece before, in this passage
+        self.relation = self.note = ""  # a sign still waiting for its right side
+        self.arrow = self.words = ""
+
+    def add(self, passage: Passage) -> None:
+        self.words = (self.words + " " + passage.prose)[-600:]
+        if passage.fault:
+            self.items.append(Statement([Form(passage.math, passage.source)], passage, self.words))
+            self.main = self.display = None
+            return
+        if re.search(r"\w", passage.prose):
+            self.relation = ""
+        clean = tidy(passage.math.text)
+        self.passage, self.clean = passage, clean
+        if not self.relation:
+            self.last = None
+        for row in _rows(tokens(clean.text, passage.style == "bare")):
+            for piece in _pieces(row):
+                self._add_piece(piece)
+
+    def _add_piece(self, piece: _Piece) -> None:
+        self.words += piece.words
+        if piece.words:
+            self.relation = ""  # its right side is in words
+        self.arrow = piece.arrow or self.arrow
+        run: list[Token] = []
+        first = True
+        for token in [*piece.tokens, None]:
+            if token and token.kind == "math":
+                run.append(token)
+                continue
+            span = run and _trimmed(self.clean.text, run[0].start, run[-1].end)
+            if span:
+                self._add_form(span, piece, first, is_alone=first and token is None)
+            elif first and token and not self.relation:
+                self._resume(piece)
+            if token:
+                self.relation, self.note = token.text, self.clean.notes.get(token.start, "")
+            run, first = [], False
+
+    def _resume(self, piece: _Piece) -> None:
+        """A piece opens with a relation sign: pick the chain that it continues."""
+        style = self.passage.style
+        if piece.words and (style != "display" or not piece.opens_row):
+            self.last = None  # its left side is in words
+        elif self.last and not piece.opens_row:
+            return
+        elif style == "display" and self.main and self.main.passage.style == "inline":
+            self.last = self.main = self.display or self.main
+        else:
+            self.last = self.main
+
+    def _add_form(self, span: Span, piece: _Piece, first: bool, is_alone: bool) -> None:
+        text = self.clean.text[slice(*span)]
+        if self.relation and self.last:
+            self.last.forms.append(self._form(span, self.relation))
+            self.arrow = ""
+        elif first and not self.arrow and (target := self._runs_on(text, piece, is_alone)):
+            self._extend(target, span)
+        elif is_alone and self.last and not self.arrow and not piece.opens_row:
+            if not piece.words and not piece.aside and not re.fullmatch(r"\(.{1,8}\)", text):
+                self._doubt(self.last, text)
+        else:
+            if is_alone and self.last and piece.opens_row and not self.arrow and not piece.words:
+                self._doubt(self.last, text)
+            self._start(self._form(span, self.relation), piece)
+        self.relation = self.note = self.words = ""
+
+    def _runs_on(self, text: str, piece: _Piece, is_alone: bool) -> Statement | None:
+        """The statement whose last form this text carries on, as `+ c` on a new row does."""
+        target = self.main if piece.opens_row else self.last
+        if target is None or piece.words or (self.last is None and self.passage.prose.strip()):
+            return None
+        previous = target.forms[-1]
+        if previous.source is not self.passage.source:
+            return None
+        if _ENDS_WITH_OPERATOR.search(previous.text) and not previous.text.endswith("*"):
+            return target
+        # "-2x = 0" on a row of its own is a new equation.
+        is_term = is_alone or not text.startswith(("-", "−"))
+        return target if is_term and _OPENS_WITH_OPERATOR.match(text) else None
+
+    def _doubt(self, statement: Statement, stray: str) -> None:
+        if not re.fullmatch(r"\\[a-z]?dots|\.+|[ijk]", stray):
+            statement.forms[-1] = statement.forms[-1]._replace(doubtful=True)
+
+    def _start(self, form: Form, piece: _Piece) -> None:
+        self.last = Statement([form], self.passage, self.words, self.arrow, piece.aside)
+        self.items.append(self.last)
+        self.arrow = ""
+        is_index_range = not piece.opens_row and re.fullmatch("[ijkn]", form.text)
+        if not piece.aside and not is_index_range:
+            self.main = self.last
+            if self.passage.style != "inline":
+                self.display = self.last
+
+    def _extend(self, statement: Statement, span: Span) -> None:
+        old, new = statement.forms[-1], self._form(span, "")
+        before, after = old.math, new.math
+        repeated = before.text[-1] == after.text[0] and after.text[0] in "+-"
+        text = (before.text[:-1] + " " if repeated else before.text) + " " + after.text
+        starts = [*before.starts, after.starts[0], *after.starts]
+        ends = [*before.ends, after.ends[0], *after.ends]
+        statement.forms[-1] = old._replace(math=Traced(text, starts, ends))
+        self.last = statement
+
+    def _form(self, span: Span, relation: str) -> Form:
+        math = self.passage.math.cut(*span)._replace(text=_unaligned(self.clean, span))
+        boxed = any(start <= span[0] < end for start, end in self.clean.boxes)
+        return Form(math, self.passage.source, relation, self.note if relation else "", boxed)
+
+
+def _trimmed(text: str, start: int, end: int) -> Span | None:
+    padding = _LEADING.match(text, start, end)
+    start = padding.end() if padding else start
+    while trailing := _TRAILING.search(text, max(start, end - 2), end):
+        end = trailing.start()
+    return (start, end) if start < end else None
+
+
+def _unaligned(clean: Tidy, span: Span) -> str:
+    """The text of a form without the rows and columns that it was spread over."""
+    depth = 0
+
+    def replace(mark: re.Match[str]) -> str:
+        nonlocal depth
+        depth += (mark[0] == r"\begin{") - (mark[0] == r"\end{")
+        return mark[0] if depth or mark[0].endswith("{") else " " * len(mark[0])
+
+    text = clean.text[slice(*span)]
+    return text if r"\substack" in text else _LAYOUT_MARK.sub(replace, text)

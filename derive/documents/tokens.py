@@ -1,0 +1,185 @@
+"""The top level of a display: its relation signs, rows, columns, gaps and words."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.documents.finding import DISPLAYS
+from derive.notation.macros import group_end
+
+# Spellings of each relation. Those after "∝" are never claims that we judge.
+RELATIONS = {
+    "=": r"= ==",
+    ":=": r":= \coloneqq \triangleq \doteq \defeq ≔ ≜ ≝ \equiv ≡",
+    "=:": r"=: \eqqcolon",
+    "≤": r"<= \le \leq \leqslant \leqq ≤ ⩽",
+    "≥": r">= \ge \geq \geqslant \geqq ≥ ⩾",
+    "<": r"< \lt &lt;",
+    ">": r"> \gt &gt;",
+    "⪰": r"\succeq ⪰",
+    "≻": r"\succ ≻",
+    "∝": r"\propto ∝",
+    "≈": r"\approx \simeq \cong ≈",
+    "≠": r"\ne \neq != ≠ \not=",
+    "~": r"\sim ∼",
+    "∈": r"\in ∈",
+    "→": r"\to \rightarrow \longrightarrow \xrightarrow \mapsto -> →",
+    "←": r"\leftarrow \gets <- ←",
+}
+_SIGNS = {
+    **{
+        spelling: ("relation", sign)
+        for sign, all_ in RELATIONS.items()
+        for spelling in all_.split()
+    },
+    **dict.fromkeys(
+        [r"\Rightarrow", r"\implies", r"\Longrightarrow", r"\therefore", r"=>", r"==>", r"⇒", r"⟹", r"∴"], ("arrow", "⇒")
+    ),
+    **dict.fromkeys([r"\Leftrightarrow", r"\iff", r"\Longleftrightarrow", r"<=>", r"⇔", r"⟺"], ("arrow", "⇔")),
+    **dict.fromkeys([r"\Leftarrow", r"\Longleftarrow", r"\because", r"\impliedby", r"⇐", r"∵"], ("reason", "")),
+    **dict.fromkeys([r"\forall", r"\exists", r"∀"], ("words", "for all")),
+    **dict.fromkeys([r"\quad", r"\qquad", r"\enspace", r",", r";", r"，", r"；", r"。"], ("gap", "")),
+    "&": ("column", ""),
+    r"\cr": ("row", ""),
+    r"\newline": ("row", ""),
+}
+_TOKEN = re.compile(
+    r"""(?P<row>\\\\\*?(?:\s*\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?(?:\\\\)*)
+    | \\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+)\*?\}
+    | (?P<text>\\(?:text(?:rm|it|bf|sf|normal)?|mbox|hbox|(?:short)?intertext|mathrm)\s*)(?=\{)
+    | (?P<gap>\\hspace\*?\{[^{}]*\} | (?:~\s*){2,} | (?:\\[ ;]\s*){3,})
+    | (?P<open>[(\[]|\\\{|\\langle|\\lbrace|⟨) | (?P<close>[)\]]|\\\}|\\rangle|\\rbrace|⟩)
+    | (?P<word>[A-Za-z]{2,}(?:'[a-z]{1,2}\b(?=\ [a-z]{2}))?|[\u3400-\u9fff]+)
+    | \\not= | \\[A-Za-z]+ | \\. | &(?:lt|gt); | <=> | ==> | [:<>=!]= | =[:>] | -> | <-(?=\s) | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+_LAYOUT = re.compile(rf"{DISPLAYS}|subequations")
+_LAYOUT_OPTIONS = re.compile(r"\s*(?:\[[tbc]\])?(?:\{(?:\d+|[rclRCL|@{} ]+)\})?")
+_ALIGNED_ARRAY = re.compile(r"\s*\{[rcl ]+\}(?:(?!\\end|\\begin).)*?=", re.DOTALL)
+_SMALL_WORDS = frozenset(
+    ["so", "and", "if", "is", "to", "we", "the", "for", "let", "set", "as", "of", "or", "with", "then", "thus", "hence", "where", "since", "by", "gives", "get"]
+)
+_MATH_WORD = re.compile(
+    r"(?i)alpha|beta|gamma|delta|eps|zeta|theta|kappa|lambda|sigma|omega|upsilon|bar$|hat$|tilde$"
+    r"|^(?:arg|sqrt|diag|trace|prod|mean|norm|grad|nabla|const|sigmoid|softmax|logit|tanh|sinh|cosh"
+    r"|sign|rank|corr|bias|loss|cost|relu|partial|transpose)"
+)
+_NAME_IN_TEXT = re.compile(r"\s*(?:[^\W\d]+\.?|arg\W+m(?:in|ax)|\d+)\s*")
+
+
+class Token(NamedTuple):
+    kind: str  # math, relation, arrow, reason, words, gap, column or row
+    text: str  # the sign of a relation, or the words
+    start: int
+    end: int
+
+
+def tokens(text: str, bare: bool) -> list[Token]:
+    """`bare` is for plain text, where words are not marked as such."""
+    found: list[Token] = []
+    opened: list[int] = []  # where in `found` each bracket still open is
+    for token in _flat(text, bare):
+        if token.kind == "open":
+            opened.append(len(found))
+        elif token.kind == "close" and opened:
+            first = opened.pop()
+            found[first:] = _bracket(found[first:], token)
+            continue
+        elif token.kind == "relation" and _starts_row(found):
+            opened.clear()  # a bracket left open on the row before stays that row's fault
+        found.append(token)
+    return [t._replace(kind="math") if t.kind in ("open", "close") else t for t in found]
+
+
+def _starts_row(found: list[Token]) -> bool:
+    return any(token.kind in ("row", "column") for token in found[-1:])
+
+
+def _bracket(inside: list[Token], closing: Token) -> list[Token]:
+    """A bracket is one piece of mathematics, unless it is a remark in words."""
+    words = [token.text for token in inside if token.kind in ("words", "reason")]
+    is_remark = len(inside) > 1 and inside[1].kind in ("words", "reason")
+    return [Token("words" if is_remark else "math", " ".join(words), inside[0].start, closing.end)]
+
+
+def _flat(text: str, bare: bool) -> Iterator[Token]:
+    position, arrays = 0, 0
+    while match := _TOKEN.search(text, position):
+        (start, position), kind, said = match.span(), match.lastgroup or "math", ""
+        scripted = text[start - 1 : start] in ("_", "^")
+        if match["edge"]:
+            opens, name = match["edge"] == "begin", match["environment"]
+            is_array = name == "array" and (
+                _ALIGNED_ARRAY.match(text, position) and not text[:start].strip()
+                if opens
+                else arrays
+            )
+            if _LAYOUT.fullmatch(name) or is_array:
+                arrays += bool(is_array) * (1 if opens else -1)
+                options = opens and _LAYOUT_OPTIONS.match(text, position)
+                kind, position = "edge", options.end() if options else position
+            else:
+                kind, position = (
+                    "math",
+                    _environment_end(text, name, position) if opens else position,
+                )
+        elif match["text"]:
+            position = group_end(text, position) or len(text)
+            said = text[match.end() + 1 : position - 1]
+            kind = "words" if not scripted and _is_prose(said, match[0]) else "math"
+            kind = kind if said.strip() else "gap"
+        elif match["word"]:
+            said = match[0]
+            kind = "words" if not scripted and _is_word(text, match, bare) else "math"
+        elif match[0] == "{":
+            position = group_end(text, start) or position
+        elif match[0] == "~" and bare:
+            kind, said = "relation", "~"
+        elif match[0] == ":" and bare:
+            kind = "colon"
+        elif match[0] in _SIGNS and not scripted:
+            kind, said = _SIGNS[match[0]]
+            if match[0] == r"\xrightarrow" and text.startswith("{", position):
+                position = group_end(text, position) or position
+        yield Token("gap" if kind == "edge" else kind, said, start, position)
+
+
+def _environment_end(text: str, name: str, position: int) -> int:
+    depth = 1
+    for edge in re.compile(rf"\\(begin|end)\s*\{{{name}\*?\}}").finditer(text, position):
+        depth += 1 if edge[1] == "begin" else -1
+        if not depth:
+            return edge.end()
+    return position
+
+
+def _is_prose(said: str, command: str) -> bool:
+    """Whether `\\text{said}` holds words, and not a name such as Var or RSS."""
+    if said.strip().lower() in _SMALL_WORDS | {"s.t.", "i.e.", "otherwise", "because", "using"}:
+        return True
+    if "mathrm" in command:
+        return False
+    spaced = said != said.strip() and len(said.strip()) > 5 and not _MATH_WORD.search(said.strip())
+    return spaced or not said.isascii() or not _NAME_IN_TEXT.fullmatch(said)
+
+
+def _is_word(text: str, match: re.Match[str], bare: bool) -> bool:
+    word, before, after = (
+        match[0],
+        text[match.start() - 1 : match.start()],
+        text[match.end() : match.end() + 1],
+    )
+    if not word.isascii():
+        return True
+    if after in ("(", "_", "^", "[", "*", "/") or before in ("*", "/"):
+        return False
+    if word.lower() in _SMALL_WORDS and (
+        len(word) > 2 or (bare and word != "by" and word[1].islower()) or "~" in before + after
+    ):
+        return True
+    is_pronounceable = re.fullmatch(r"[A-Za-z][a-z']{3,}", word) and re.search("[aeiou]", word[1:])
+    return (
+        bool(is_pronounceable)
+        and not _MATH_WORD.search(word)
+        and (bare or len(word) > 4 or "~" in before + after)
+    )

@@ -1,0 +1,325 @@
+"""TeX macros: reading their definitions and expanding them, without losing source positions."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from derive.formula.errors import NotationError, Span
+
+TOKEN_BUDGET = 60_000
+
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|#[1-9]|.", re.DOTALL)
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_NAME = r"(?:\{\s*(?P<braced>\\[A-Za-z@]+|\\.)\s*\}|(?P<name>\\[A-Za-z@]+|\\.))\s*"
+_HEADS = {
+    "command": re.compile(
+        rf"\*?\s*{_NAME}(?:\[\s*(?P<count>\d)\s*\]\s*(?:\[(?P<default>[^\]]*)\]\s*)?)?"
+    ),
+    "def": re.compile(rf"\s*{_NAME}(?P<parameters>(?:#\d)*)\s*(?=\{{)"),
+    "let": re.compile(rf"\s*{_NAME}=?\s*"),
+    "operator": re.compile(rf"\*?\s*{_NAME}"),
+    "delimiter": re.compile(rf"\s*{_NAME}"),
+}
+DEFINERS = {
+    r"\newcommand": "command",
+    r"\renewcommand": "command",
+    r"\providecommand": "command",
+    r"\DeclareRobustCommand": "command",
+    r"\def": "def",
+    r"\gdef": "def",
+    r"\let": "let",
+    r"\DeclareMathOperator": "operator",
+    r"\DeclarePairedDelimiter": "delimiter",
+}
+
+
+class Traced(NamedTuple):
+    """Text in which each character knows the stretch of the source that it came from."""
+
+    text: str
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    @classmethod
+    def of(cls, text: str, offset: int = 0) -> "Traced":
+        end = offset + len(text)
+        return cls(text, range(offset, end), range(offset + 1, end + 1))
+
+    def cut(self, start: int, end: int) -> "Traced":
+        return Traced(self.text[start:end], self.starts[start:end], self.ends[start:end])
+
+    def origin(self, span: Span | None = None) -> Span:
+        """The stretch of the source behind `span` of this text, or behind all of it."""
+        if not self.text:
+            return 0, 0
+        start, end = span or (0, len(self.text))
+        start = min(start, len(self.text) - 1)
+        end = max(end, start + 1)
+        return min(self.starts[start:end]), max(self.ends[start:end])
+
+
+class Macro(NamedTuple):
+    body: str
+    arguments: int = 0
+    default: str | None = None  # of the first argument, which makes it optional
+
+
+class _Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    final: bool = False  # the old meaning of a command saved by \let, which expands no further
+
+
+def group_end(text: str, start: int) -> int | None:
+    """The position after the brace that closes the one at `start`."""
+    depth = 0
+    for brace in _BRACE.finditer(text, start):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if depth == 0:
+            return brace.end()
+    return None
+
+
+def read_argument(text: str, start: int) -> tuple[str, int] | None:
+    """The braced group or single token at `start`, and the position after it."""
+    while text[start : start + 1].isspace():
+        start += 1
+    if text.startswith("{", start):
+        end = group_end(text, start)
+        return None if end is None else (text[start + 1 : end - 1], end)
+    token = _TOKEN.match(text, start)
+    return token and (token[0], token.end())
+
+
+class _Call:
+    """The tokens that follow a macro, from which it takes its arguments."""
+
+    def __init__(self, head: _Token, stack: list[_Token]) -> None:
+        self.head, self.stack, self.end = head, stack, head.end
+
+    def sees(self, text: str) -> bool:
+        return next((t.text for t in reversed(self.stack) if not t.text.isspace()), "") == text
+
+    def take(self) -> _Token:
+        while self.stack:
+            token = self.stack.pop()
+            if not token.text.isspace():
+                self.end = max(self.end, token.end)
+                return token
+        raise self.unfinished()
+
+    def unfinished(self) -> NotationError:
+        return NotationError(f"{self.head.text} lacks an argument", (self.head.start, self.end))
+
+    def argument(self, opening: str = "{", closing: str = "}") -> list[_Token]:
+        first = self.take()
+        if first.text != opening:
+            return [first]
+        tokens: list[_Token] = []
+        depth = 1
+        while self.stack:
+            token = self.stack.pop()
+            depth += (token.text == opening) - (token.text == closing)
+            if not depth:
+                self.end = max(self.end, token.end)
+                return tokens
+            tokens.append(token)
+        raise self.unfinished()
+
+    def optional(self) -> list[_Token] | None:
+        return self.argument("[", "]") if self.sees("[") else None
+
+    def fill(self, body: str, arguments: Sequence[list[_Token]] = ()) -> list[_Token]:
+        tokens: list[_Token] = []
+        for text in _TOKEN.findall(body):
+            if text[0] == "#" and text[1:] and int(text[1]) <= len(arguments):
+                tokens += arguments[int(text[1]) - 1]
+            else:
+                tokens.append(_Token(text, self.head.start, self.end))
+            if len(tokens) > TOKEN_BUDGET:
+                break
+        return tokens
+
+    def apply(self, macro: Macro) -> list[_Token]:
+        if macro.arguments and self.sees("*"):
+            self.take()
+        arguments = []
+        if macro.default is not None:
+            given = self.optional()
+            arguments.append(self.fill(macro.default) if given is None else given)
+        arguments += [self.argument() for _ in range(macro.arguments - len(arguments))]
+        return self.fill(macro.body, arguments)
+
+
+def _derivative(sign: str) -> Callable[[_Call], list[_Token]]:
+    def expand(call: _Call) -> list[_Token]:
+        if call.sees("*"):
+            call.take()
+        order = call.optional()
+        parts = [call.argument()]
+        while len(parts) < 3 and call.sees("{"):
+            parts.append(call.argument())
+        if len(parts) == 3:
+            return call.fill(rf"\frac{{{sign}^2 #1}}{{{sign} #2 {sign} #3}}", parts)
+        power = "^{#3}" if order else ""
+        body = rf"\frac{{{sign}{power} #1}}{{{sign} #2{power}}}"
+        return call.fill(body, [*[[], *parts][-2:], order or []])
+
+    return expand
+
+
+def _bracketed(inside: str) -> Callable[[_Call], list[_Token]]:
+    """For commands that take their argument in whichever brackets are to be drawn."""
+
+    def expand(call: _Call) -> list[_Token]:
+        for opening, closing in ("()", "[]", "||"):
+            if call.sees(opening) and opening != closing:
+                return call.fill(opening + inside + closing, [call.argument(opening, closing)])
+            if call.sees(opening):
+                return []
+        return call.fill(f"({inside})", [call.argument()])
+
+    return expand
+
+
+# The physics package. A document's own definition of the same name comes first.
+_PHYSICS: dict[str, Macro | Callable[[_Call], list[_Token]]] = {
+    r"\dv": _derivative("d"),
+    r"\derivative": _derivative("d"),
+    r"\pdv": _derivative(r"\partial"),
+    r"\partialderivative": _derivative(r"\partial"),
+    r"\qty": _bracketed("#1"),
+    r"\quantity": _bracketed("#1"),
+    r"\mqty": _bracketed(r"\begin{matrix}#1\end{matrix}"),
+    r"\pmqty": Macro(r"\begin{pmatrix}#1\end{pmatrix}", 1),
+    r"\bmqty": Macro(r"\begin{bmatrix}#1\end{bmatrix}", 1),
+    r"\vmqty": Macro(r"\begin{vmatrix}#1\end{vmatrix}", 1),
+    r"\mdet": Macro(r"\begin{vmatrix}#1\end{vmatrix}", 1),
+    r"\pqty": Macro(r"\left(#1\right)", 1),
+    r"\bqty": Macro(r"\left[#1\right]", 1),
+    r"\Bqty": Macro(r"\left\{#1\right\}", 1),
+    r"\vqty": Macro(r"\left|#1\right|", 1),
+    r"\abs": Macro(r"\left|#1\right|", 1),
+    r"\norm": Macro(r"\left\|#1\right\|", 1),
+    r"\ip": Macro(r"\langle #1, #2\rangle", 2),
+    r"\innerproduct": Macro(r"\langle #1, #2\rangle", 2),
+    r"\vb": Macro(r"\mathbf{#1}", 1),
+    r"\va": Macro(r"\vec{#1}", 1),
+    r"\vu": Macro(r"\hat{#1}", 1),
+    r"\flatfrac": Macro(r"\frac{#1}{#2}", 2),
+    r"\qq": Macro(r"\quad\text{#1}\quad", 1),
+    r"\qand": Macro(r"\quad\text{and}\quad"),
+    r"\qc": Macro(r",\quad"),
+    r"\grad": Macro(r"\nabla"),
+    r"\gradient": Macro(r"\nabla"),
+    r"\vdot": Macro(r"\cdot"),
+    r"\dd": Macro("d"),
+    r"\tr": Macro(r"\operatorname{tr}"),
+    r"\Tr": Macro(r"\operatorname{tr}"),
+    r"\trace": Macro(r"\operatorname{tr}"),
+    r"\rank": Macro(r"\operatorname{rank}"),
+}
+
+
+class Macros:
+    """The macros defined so far."""
+
+    def __init__(self) -> None:
+        self.defined: dict[str, Macro] = {}
+        self._saved: set[str] = set()
+
+    def define_at(self, text: str, start: int) -> int | None:
+        """Learn the definition at `start`. Returns its end, or None if there is none to read."""
+        definer = _COMMAND.match(text, start)
+        if definer is None or definer[0] not in DEFINERS:
+            return None
+        kind = DEFINERS[definer[0]]
+        head = _HEADS[kind].match(text, definer.end())
+        first = head and read_argument(text, head.end())
+        if not head or not first:
+            return None
+        name, (body, end) = head["braced"] or head["name"], first
+        macro = Macro(body)
+        if kind == "command":
+            macro = Macro(body, int(head["count"] or 0), head["default"])
+        elif kind == "def":
+            macro = Macro(body, len(head["parameters"]) // 2)
+        elif kind == "operator":
+            macro = Macro(rf"\operatorname{{{body}}}")
+        elif kind == "delimiter":
+            closing, end = read_argument(text, end) or ("", end)
+            macro = Macro(rf"\left{body} #2\right{closing} ", 2, "")
+        elif body == r"\relax":
+            self.defined.pop(name, None)
+            return end
+        self._saved.discard(name)
+        if kind == "let" and body not in self.defined:
+            self._saved.add(name)
+        if definer[0] != r"\providecommand" or name not in self.defined:
+            self.defined[name] = self.defined.get(body, macro) if kind == "let" else macro
+        return end
+
+    def define_all(self, text: str) -> str:
+        """Learn every definition in `text`, and return it with blanks in their place."""
+        pieces, done = [], 0
+        for command in _COMMAND.finditer(text):
+            if command[0] in DEFINERS and command.start() >= done:
+                end = self.define_at(text, command.start())
+                if end is not None:
+                    pieces += [text[done : command.start()], " " * (end - command.start())]
+                    done = end
+        return "".join(pieces) + text[done:]
+
+    def expand(self, text: str, offset: int = 0) -> Traced:
+        """`text` with its own definitions learnt and every macro expanded.
+
+        `offset` is where the text stands in its source. Raises NotationError past the budget.
+        """
+        text = self.define_all(text)
+        if not any(name in self.defined or name in _PHYSICS for name in _COMMAND.findall(text)):
+            return Traced.of(text, offset)
+        stack = [_Token(t[0], offset + t.start(), offset + t.end()) for t in _TOKEN.finditer(text)]
+        stack.reverse()
+        return _joined(self._expanded(stack))
+
+    def _expanded(self, stack: list[_Token]) -> Iterable[_Token]:
+        budget = TOKEN_BUDGET
+        while stack:
+            token = stack.pop()
+            macro = self.defined.get(token.text) or _PHYSICS.get(token.text)
+            if macro is None or token.final:
+                yield token
+                continue
+            call = _Call(token, stack)
+            tokens = call.apply(macro) if isinstance(macro, Macro) else macro(call)
+            if token.text in self._saved:
+                tokens = [saved._replace(final=True) for saved in tokens]
+            budget -= len(tokens) + 1
+            if budget < 0:
+                raise NotationError(
+                    f"the macro {token.text} expands past the limit of {TOKEN_BUDGET:,} tokens",
+                    (token.start, token.end),
+                    "Is it defined in terms of itself?",
+                )
+            stack += reversed(tokens)
+
+
+def _joined(tokens: Iterable[_Token]) -> Traced:
+    pieces: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    for text, start, end, _ in tokens:
+        # Without a space, `\beta` and a following `x` would become one command.
+        if text[0].isalpha() and pieces and _COMMAND.fullmatch(pieces[-1].lstrip()):
+            text = " " + text
+        pieces.append(text)
+        starts += [start] * len(text)
+        ends += [end] * len(text)
+    return Traced("".join(pieces), starts, ends)
+
+
+def expand_macros(text: str) -> Traced:
+    """One formula with the macros that it defines itself, and those of `physics`, expanded."""
+    return Macros().expand(text)
