@@ -28,6 +28,8 @@ class UnknownNameError(NotationError):
 class ShapeError(FormulaError):
     """The text was read, and its shapes do not fit."""
 
+    mistake = "shape"  # its name, unless one edit is found to mend it
+
 
 class InputError(ValueError):
     """A fault in the reference, the givens, a file or the call: never in a student's work."""

@@ -1,0 +1,76 @@
+"""Values small enough to redo a difference by hand."""
+
+from typing import NamedTuple
+
+from derive.evidence.comparison import Outcome, probe
+from derive.evidence.evaluation import Point
+from derive.evidence.points import small_points, with_indices
+from derive.evidence.survey import MAX_WORK, Survey
+from derive.formula.building import conformed
+from derive.formula.scope import Scope
+from derive.formula.tree import Node, walk
+from derive.notation.writing import name_to_unicode
+from numeric.balls.values import NoValue, Unsupported, to_text
+
+
+class Counterexample(NamedTuple):
+    """Everything is text, as it would be written down: "3", "-2/7" or "[[1, 2], [3, 4]]"."""
+
+    values: dict[str, str]
+    expected: str
+    found: str
+
+    @property
+    def setting(self) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in self.values.items())
+
+    def __str__(self) -> str:
+        place = f"At {self.setting} it" if self.values else "It"
+        return f"{place} gives {self.found}, and should give {self.expected}."
+
+
+def describe(point: Point, *nodes: Node) -> dict[str, str]:
+    """The values at `point` of the sizes, names and free indices that `nodes` use."""
+    parts = [part for node in nodes for part in walk(node)]
+    free = frozenset().union(*(node.free for node in nodes))
+    letters = {
+        letter: size for letter, size in point.sample.scope.sizes.items() if size.names == (letter,)
+    }
+    used = {name for part in parts if part.op == "size" for name in part.data.names}
+    values = {
+        letter: str(point.sample.size(size)) for letter, size in letters.items() if letter in used
+    }
+    order = [*point.sample.scope.declared, *point.settings]
+    named = {p.data: p for p in parts if p.op in ("symbol", "index") and p.data in free}
+    values |= {name: to_text(point.value(named[name])) for name in order if name in named}
+    return {name_to_unicode(name): value for name, value in values.items()}
+
+
+def counterexample(
+    first: Node, second: Node, scope: Scope, known: Point | None = None
+) -> Counterexample | None:
+    """The simplest point found at which the two differ, or else the `known` one."""
+    pair = conformed(first, second)
+    if pair is None:
+        return None
+    survey = Survey(*pair)
+    try:
+        candidates = (
+            inner for point in small_points(scope) for inner in with_indices(point, survey)
+        )
+        attempts = zip(range(MAX_WORK // survey.work), candidates, strict=False)
+        point = next((p for _, p in attempts if probe(*pair, p)[0] is Outcome.APART), known)
+        if point is None:
+            return None
+        expected, found = (point.value(node) for node in pair)
+        return Counterexample(
+            describe(point, *pair), *_told_apart(to_text(expected), to_text(found))
+        )
+    except (NoValue, Unsupported):
+        return None
+
+
+def _told_apart(expected: str, found: str) -> tuple[str, str]:
+    return (
+        (expected, found) if expected != found else (expected, f"{found} (with later digits wrong)")
+    )

@@ -1,0 +1,138 @@
+"""Sizes and exact values that satisfy the givens. Everything follows from a seed."""
+
+from functools import lru_cache
+from itertools import combinations, islice, product
+from random import Random
+
+from derive.formula.scope import Scope, SizeRelation
+from derive.formula.shapes import Size
+from numeric.balls.draws import Exact, Style, draw
+from numeric.balls.values import Unsupported
+
+MAX_SIZE = 200
+Sizes = dict[str, int]
+
+
+class Sample:
+    """One value for every size and name. Each is drawn when first asked for, from its own seed."""
+
+    def __init__(
+        self, scope: Scope, seed: str, sizes: Sizes, style: Style, scales: tuple[Exact, ...] = ()
+    ) -> None:
+        self.scope, self.seed, self.sizes, self.style = scope, seed, dict(sizes), style
+        self.scales = scales  # if any, each name takes one of them
+        self.drawn: dict[str, Exact] = {}
+
+    def random(self, purpose: str) -> Random:
+        return Random(f"{self.seed} {purpose}")
+
+    def size(self, size: Size) -> int:
+        total = size.offset
+        for name in size.names:
+            if name not in self.sizes:
+                self.sizes[name] = self.random(name).randint(2, 6)
+            total += self.sizes[name]
+        return total
+
+    def exact(self, name: str) -> Exact:
+        if name not in self.drawn:
+            shape, properties, _ = self.scope.declared[name]
+            rng, style = self.random(name), self.style
+            if self.scales:
+                style = style._replace(scale=rng.choice(self.scales))
+            self.drawn[name] = draw(
+                rng, self.size(shape.rows), self.size(shape.columns), properties, style
+            )
+        return self.drawn[name]
+
+
+def _problem(scope: Scope) -> tuple[tuple[Size, ...], tuple[SizeRelation, ...]]:
+    axes = {axis for declaration in scope.declared.values() for axis in declaration.shape}
+    axes |= set(scope.sizes.values())
+    axes |= {Size((name,)) for axis in axes for name in axis.names}
+    return tuple(sorted(axis for axis in axes if axis.names)), tuple(scope.relations)
+
+
+def general_sizes(scope: Scope) -> tuple[Sizes, ...]:
+    """Sizes with no accidents: unequal, and where possible with no n = 2d and no n = d + 1."""
+    return _general_sizes(*_problem(scope))
+
+
+def smallest_sizes(scope: Scope) -> tuple[Sizes, ...]:
+    """The smallest sizes that the givens allow, in order."""
+    return _smallest_sizes(*_problem(scope))
+
+
+def _value(size: Size, sizes: Sizes) -> int:
+    return size.offset + sum(sizes[name] for name in size.names)
+
+
+def _repaired(
+    sizes: Sizes, axes: tuple[Size, ...], relations: tuple[SizeRelation, ...]
+) -> Sizes | None:
+    """The sizes, raised until the relations hold."""
+    demands = [*relations, *(SizeRelation(axis, Size(), 1) for axis in axes)]
+    for _ in range(len(demands) + 1):
+        unmet = [
+            (r, gap)
+            for r in demands
+            if (gap := _value(r.smaller, sizes) + r.margin - _value(r.larger, sizes)) > 0
+        ]
+        if not unmet:
+            return sizes if max(sizes.values(), default=0) <= MAX_SIZE else None
+        relation, gap = unmet[0]
+        if not relation.larger.names:
+            return None
+        sizes[relation.larger.names[0]] += gap
+    return None
+
+
+def _accidents(sizes: Sizes, axes: tuple[Size, ...]) -> int:
+    count = 0
+    for first, second in combinations(axes, 2):
+        if first.names != second.names:
+            low, high = sorted((_value(first, sizes), _value(second, sizes)))
+            count += 100 * (low == high) + (
+                high in (2 * low, low + 1) and not first.offset + second.offset
+            )
+    return count
+
+
+@lru_cache(maxsize=256)
+def _general_sizes(
+    axes: tuple[Size, ...], relations: tuple[SizeRelation, ...]
+) -> tuple[Sizes, ...]:
+    names = sorted({name for axis in axes for name in axis.names})
+    rng, pool = Random(0), range(2, max(8, len(names) + 5))
+    found: dict[tuple[int, ...], Sizes] = {}
+    for _ in range(60 if len(names) > 1 else 12):
+        sizes = _repaired(
+            dict(zip(names, rng.sample(pool, len(names)), strict=True)), axes, relations
+        )
+        if sizes is not None:
+            found[tuple(sizes.values())] = sizes
+    if not found:
+        raise Unsupported("no small sizes satisfy the givens")
+    ranked = sorted(found.values(), key=lambda sizes: _accidents(sizes, axes))
+    allowed = _accidents(ranked[min(3, len(ranked) - 1)], axes)
+    return tuple(sizes for sizes in ranked if _accidents(sizes, axes) <= allowed)
+
+
+@lru_cache(maxsize=256)
+def _smallest_sizes(
+    axes: tuple[Size, ...], relations: tuple[SizeRelation, ...]
+) -> tuple[Sizes, ...]:
+    names = sorted({name for axis in axes for name in axis.names})
+    starts = [
+        *islice(product((1, 2, 3), repeat=len(names)), 81),
+        (2,) * len(names),
+        (3,) * len(names),
+    ]
+    repaired = (
+        _repaired(dict(zip(names, start, strict=True)), axes, relations) for start in starts
+    )
+    found = {tuple(sizes.values()): sizes for sizes in repaired if sizes is not None}
+    ordered = sorted(
+        found.values(), key=lambda sizes: (sum(sizes.values()), max(sizes.values(), default=0))
+    )
+    return (*ordered[:9], *ordered[9:][-3:])

@@ -1,0 +1,67 @@
+"""What must be known about formulas before they are evaluated: the work, and where to look."""
+
+from derive.formula.functions import FUNCTIONS
+from derive.formula.shapes import SCALAR, Size
+from derive.formula.tree import LOOPS, MOMENTS, OPTIMA, Node, as_size
+
+MAX_WORK = 150_000
+_TYPICAL_SIZE = 5
+_BRANCHING = {name for name, row in FUNCTIONS.items() if row.branches}
+_BRANCHING |= {"holds", "greatest", "least"}
+_REPEATS = {"derivative": 12} | dict.fromkeys(MOMENTS | OPTIMA, 12)
+
+
+def _typical(size: Size) -> int:
+    return max(1, size.offset + _TYPICAL_SIZE * len(size.names))
+
+
+class Survey:
+    def __init__(self, *nodes: Node) -> None:
+        self.branches = False  # there is a corner, a jump or a case split
+        self.constants: list[Node] = []  # the largest parts that hold no name
+        self.free_indices: dict[str, Size] = {}  # with the axis that each runs over
+        self._seen: set[tuple[int, frozenset[str]]] = set()
+        # Roughly the number of operations at one point.
+        self.work = sum(self._visit(node, frozenset(), False) for node in nodes)
+
+    def _visit(self, node: Node, bound: frozenset[str], is_constant: bool) -> int:
+        op, args = node.op, node.args
+        if not node.free and not is_constant and node.shape == SCALAR and op != "size":
+            self.constants.append(node)
+            is_constant = True
+        work = (
+            1
+            if node.shape == SCALAR
+            else 1 + _typical(node.shape.rows) * _typical(node.shape.columns) // 16
+        )
+        if not args:
+            return work
+        if op in ("named", "call"):
+            # A definition is worked out once, however often it is used.
+            if (id(args[0]), bound) in self._seen:
+                return 1
+            self._seen.add((id(args[0]), bound))
+            return self._visit(args[0], bound, is_constant)
+        if op in _BRANCHING:
+            self.branches = True
+        elif op in ("entry", "row", "column"):
+            self._note_indices(node, bound)
+        elif op in ("inverse", "pinv", "det", "matpow", "spectral_norm"):
+            work += _typical(args[0].shape.rows) ** 3 // 100
+        if op in LOOPS:
+            upper = as_size(args[2])
+            rest = sum(self._visit(arg, bound | {node.data}, is_constant) for arg in args[1:])
+            count = min(_typical(upper), 1000) if upper and as_size(args[1]) else 12
+            return rest + count * self._visit(args[0], bound | {node.data}, is_constant)
+        for arg in args:
+            work += self._visit(arg, bound, is_constant)
+        return work * _REPEATS.get(op, 1)
+
+    def _note_indices(self, node: Node, bound: frozenset[str]) -> None:
+        shape, positions = node.args[0].shape, node.args[1:]
+        axes = {"row": shape[:1], "column": shape[1:]}.get(node.op) or (
+            shape if positions[1:] else [shape.length]
+        )
+        for position, axis in zip(positions, axes, strict=False):
+            if position.op == "index" and position.data not in bound:
+                self.free_indices.setdefault(position.data, axis)

@@ -1,0 +1,168 @@
+"""Sums of terms, products, quotients, powers and norms."""
+
+from derive.formula.binding.binder import Binder, binds
+from derive.formula.binding.calls import called
+from derive.formula.binding.products import divided, inner_product, multiplied, normed, powered
+from derive.formula.building import is_zero
+from derive.formula.doubts import Doubt
+from derive.formula.shapes import ONE, SCALAR, UNSHAPED
+from derive.formula.tree import Node, is_number
+
+
+@binds("number")
+def _number(_: Binder, written: Node) -> Node:
+    return written
+
+
+@binds("ones", "zeros")
+def _filler(binder: Binder, written: Node) -> Node:
+    return binder.filler(written.op, span=written.span)
+
+
+@binds("neg", "hadamard", "kronecker", "pinv", "factorial")
+def _plain(binder: Binder, written: Node) -> Node:
+    return binder.apply(written.op, *map(binder.bind, written.args), span=written.span)
+
+
+@binds("add")
+def _add(binder: Binder, written: Node) -> Node:
+    terms = [binder.bind(term) for term in written.args]
+    shapes = [binder.shape(term) for term in terms]
+    vector = next((shape for shape in shapes if shape.is_vector), None)
+    if vector and SCALAR in shapes and UNSHAPED not in shapes:
+        for place, term in enumerate(terms):
+            if shapes[place] == SCALAR and not is_zero(term):
+                if not _is_offset(term):
+                    binder.liberties.append("a scalar is added to each entry of a vector")
+                binder.frown(3 - _is_offset(term), written)
+                terms[place] = binder.broadcast(term, vector)
+    return binder.apply("add", *terms, span=written.span)
+
+
+def _is_offset(term: Node) -> bool:
+    """1 − p and x − x̄ are written by everyone, though they add a scalar to a vector."""
+    while term.op in ("neg", "named"):
+        term = term.args[0]
+    return term.op in ("number", "mean")
+
+
+@binds("product")
+def _product(binder: Binder, written: Node) -> Node:
+    items, factors = list(written.args), []
+    while items:
+        item = items.pop(0)
+        if item.op == "over":
+            divisors = [binder.bind(item.args[0])]
+            while items and _may_join_divisor(binder, item, items[0], divisors):
+                item = items.pop(0)
+                divisors.append(binder.bind(item))
+            factors = [divided(binder, multiplied(binder, factors), multiplied(binder, divisors))]
+        elif items and (call := called(binder, item, items[0])):
+            factors.append(call)
+            del items[0]
+        elif (
+            is_number(item, 1)
+            and items
+            and items[0].op == "transpose"
+            and is_number(items[0].args[0], 1)
+        ):
+            factors.append(binder.filler("ones", span=item.span))  # 11ᵀ
+        else:
+            factors.append(binder.bind(item))
+    return multiplied(binder, factors)
+
+
+def _may_join_divisor(binder: Binder, last: Node, item: Node, divisors: list[Node]) -> bool:
+    """Whether the σ² of `a/2σ²` is under the bar too."""
+    base = item.args[0] if item.op == "sup" else item
+    is_simple = base.op == "name" or (base.op == "apply" and base.data == "sqrt")
+    if not is_simple or not last.span or not item.span or binder.shape(divisors[0]) != SCALAR:
+        return False
+    if base.data == "e" or binder.bind(item).shape != SCALAR:
+        return False
+    # The backslash of a command makes no gap, and neither does the space that must end one.
+    tight = last.span[1] == item.span[0]
+    return binder.doubts.choose(Doubt.TIGHT_SLASH if tight else Doubt.SPACED_SLASH)
+
+
+@binds("frac")
+def _fraction(binder: Binder, written: Node) -> Node:
+    node = divided(binder, *map(binder.bind, written.args))
+    return node.placed(written.span)
+
+
+@binds("times")
+def _times(binder: Binder, written: Node) -> Node:
+    result = binder.bind(written.args[0])
+    pending = [result]
+    for sign, item in zip(written.data, written.args[1:], strict=True):
+        operand = binder.bind(item)
+        if binder.shape(operand).is_vector:
+            errors, left = len(binder.errors), multiplied(binder, pending)
+            shape, other = binder.shape(left), binder.shape(operand)
+            if shape.is_vector and (shape.columns == ONE) == (other.columns == ONE):
+                # Two such vectors have no matrix product, so the sign must mean something else.
+                binder.frown(1, written)
+                pair = (left, operand)
+                pending = [
+                    inner_product(binder, *pair) if sign == "·" else binder.apply("hadamard", *pair)
+                ]
+                continue
+            del binder.errors[errors:]
+        pending.append(operand)
+    return multiplied(binder, pending)
+
+
+@binds("transpose")
+def _transpose(binder: Binder, written: Node) -> Node:
+    (operand,), letter = written.args, written.data
+    is_euler = operand.data == "e" and not binder.knows("e") and letter == "t"
+    if is_euler or (binder.knows(letter) and binder.bind(operand).shape == SCALAR):
+        return binder.bind(Node("sup", (operand, Node("name", (), letter)), span=written.span))
+    if is_number(operand, 1):
+        return binder.apply(
+            "transpose", binder.filler("ones", span=operand.span), span=written.span
+        )
+    value = binder.bind(operand)
+    if value.shape == SCALAR:
+        binder.frown(4 if value.op in ("symbol", "entry") else 2, value)
+    return binder.apply("transpose", value, span=written.span)
+
+
+@binds("sup")
+def _power(binder: Binder, written: Node) -> Node:
+    operand, exponent = written.args[0], binder.bind(written.args[1])
+    if operand.op == "name" and operand.data == "e" and _is_euler(binder, exponent):
+        if exponent.shape != SCALAR:
+            binder.frown(2, exponent)
+        return binder.apply("exp", exponent, span=written.span)
+    base = binder.bind(operand)
+    if binder.shape(base).is_vector or exponent.shape != SCALAR:
+        binder.frown(2, written)
+    return powered(binder, base, exponent).placed(written.span)
+
+
+def _is_euler(binder: Binder, exponent: Node) -> bool:
+    if exponent.op == "number":
+        return not binder.knows("e") and not (binder.guesses and exponent.data == 2)
+    declared = binder.declaration("e")
+    return not declared or declared.inferred or declared.shape != SCALAR
+
+
+@binds("bars")
+def _bars(binder: Binder, written: Node) -> Node:
+    value = binder.bind(written.args[0])
+    shape = binder.shape(value)
+    if shape == SCALAR:
+        op = "abs"
+    elif binder.doubts.choose(Doubt.BARS_ARE_NORM):
+        op = "norm" if shape.is_matrix else "abs"
+    else:
+        op = "det" if shape.is_matrix else "norm"
+        binder.frown(1 * shape.is_vector, value)
+    return binder.apply(op, value, span=written.span)
+
+
+@binds("norm")
+def _norm(binder: Binder, written: Node) -> Node:
+    return normed(binder, binder.bind(written.args[0]), *written.args[1:]).placed(written.span)

@@ -1,0 +1,148 @@
+"""The state of one reading of some formulas."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from derive.formula.building import Builder
+from derive.formula.doubts import Doubts
+from derive.formula.errors import NotationError, Span, UnknownNameError
+from derive.formula.guesses import Guesses
+from derive.formula.scope import Declaration, Scope
+from derive.formula.shapes import OPEN, UNNAMED, Size
+from derive.formula.tree import Node
+
+MAX_WORK = 60_000
+Handler = Callable[["Binder", Node], Node]
+_HANDLERS: dict[str, Handler] = {}
+
+
+def binds(*ops: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _HANDLERS.update(dict.fromkeys(ops, handler))
+        return handler
+
+    return register
+
+
+class IndexUse:
+    """An index letter: the name it goes by, its written range, and the axis it was seen on."""
+
+    def __init__(self, name: str, lower: Size | None = None, upper: Size | None = None) -> None:
+        self.name, self.lower, self.upper = name, lower, upper
+        self.has_range = False
+        self.axis: Size | None = None
+
+
+class Binder(Builder):
+    """Binds formulas that belong together. With `guesses`, undeclared names get a shape."""
+
+    def __init__(
+        self, scope: Scope, doubts: Doubts | None = None, guesses: Guesses | None = None
+    ) -> None:
+        super().__init__()
+        self.scope, self.doubts, self.guesses = scope, doubts or Doubts(), guesses
+        self.inferred: dict[str, Declaration] = {}
+        self.size_letters: dict[str, Span | None] = {}
+        # Ways in which the reading was more generous than the notation, in words.
+        self.liberties: list[str] = []
+        # The variable of a ∇ or an argmin that names none.
+        self.variable: str | None = None
+        self.arguments: dict[str, Node] = {}  # by the parameter's name, or else its tree's key
+        self.indices: dict[str, IndexUse] = {}
+        self.free_indices: dict[str, IndexUse] = {}
+        self.last_axes: dict[str, Size] = {}
+        self.implicit_index: Node | None = None
+        self.expanding: tuple[str, ...] = ()
+        self.work = 0
+
+    def bind(self, written: Node) -> Node:
+        """The shaped tree. Shape errors go to `errors`; other faults raise `NotationError`."""
+        self.work += 1
+        if self.work > MAX_WORK:
+            raise NotationError("with its definitions written out, this is too long", written.span)
+        if self.arguments and written.key in self.arguments:
+            return self.arguments[written.key]
+        if written.op not in _HANDLERS:
+            raise NotationError("this cannot be read as a value", written.span)
+        return _HANDLERS[written.op](self, written)
+
+    @contextmanager
+    def setting(self, **fields: Any) -> Iterator[None]:
+        """Change some of the state for the length of a `with` block."""
+        before = {field: getattr(self, field) for field in fields}
+        vars(self).update(fields)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def declaration(self, name: str) -> Declaration | None:
+        return self.scope.declared.get(name) or self.inferred.get(name)
+
+    def knows(self, name: str) -> bool:
+        own = (self.arguments, self.indices, self.inferred, self.size_letters)
+        return name in self.scope or any(name in names for names in own)
+
+    def frown(self, cost: int, node: Node) -> None:
+        """Count against this reading's guesses, if they led to something seldom written."""
+        if self.guesses and not node.free.isdisjoint(self.inferred):
+            self.guesses.oddness += cost
+
+    def examples_axis(self) -> Size | None:
+        """The axis that counts examples: the rows of the data."""
+        known = {**self.scope.declared, **self.inferred}
+        likely = [known[name] for name in ("X", "Φ", "y", "Y", "x") if name in known]
+        arrays = (d.shape.rows for d in [*likely, *known.values()] if not d.shape.is_scalar)
+        return next(map(self.solver.size, arrays), None)
+
+    def finish(self, nodes: Sequence[Node]) -> tuple[Scope, list[Node]]:
+        """The trees with their sizes settled, and the scope with whatever was inferred."""
+        if not self.inferred and not self.size_letters:
+            return self.scope, [self.resolved(node) for node in nodes]
+        if self.guesses is None:
+            for letter, span in self.size_letters.items():
+                if OPEN + letter not in self.solver.solved:
+                    raise UnknownNameError(letter, f"{letter} is not one of the names here", span)
+            return self.scope, [self.resolved(node) for node in nodes]
+        self._tie_loose_letters(self.guesses)
+        scope = self._settled_scope()
+        return scope, [self.resolved(node) for node in nodes]
+
+    def _open_axes(self) -> list[str]:
+        shapes = (self.solver.shape(found.shape) for found in self.inferred.values())
+        names = (name for shape in shapes for axis in shape for name in axis.names)
+        return list(dict.fromkeys(name for name in names if name.startswith(OPEN)))
+
+    def _tie_loose_letters(self, guesses: Guesses) -> None:
+        """The n of (1/n)‖y − Xw‖² counts the rows of X, though nothing says so."""
+        matrices = [found.shape for found in self.inferred.values() if found.shape.is_matrix]
+        for letter in self.size_letters:
+            name, rows = OPEN + letter, self.examples_axis()
+            if rows is None or name in self.solver.solved or name in self._open_axes():
+                continue
+            axes = [rows, *(self.solver.size(shape.columns) for shape in matrices[:1])]
+            axes = [axis for axis in axes if "".join(axis.names).startswith(UNNAMED)]
+            wanted = [axis for axis in axes if (axis == rows) == (letter in "nmN")]
+            if wanted and guesses.choose(f"{letter} tied", (("yes", 0), ("no", 1))) == "yes":
+                self.solver.equate(wanted[0], Size((name,)))
+
+    def _settled_scope(self) -> Scope:
+        scope = self.scope.copy()
+        taken = {name for found in scope.declared.values() for a in found.shape for name in a.names}
+        taken |= {name for value in scope.sizes.values() for name in value.names}
+        lettered = [OPEN + letter for letter in self.size_letters]
+        rows = self.examples_axis() or Size()
+        for name in dict.fromkeys([*lettered, *rows.names, *self._open_axes()]):
+            if name.startswith(OPEN) and name not in self.solver.solved:
+                spare = (x for x in "ndkmpqrs" if not self.knows(x) and x not in taken)
+                letter = name[1:] if name in lettered else next(spare, "n")
+                while letter in taken:
+                    letter += "′"
+                taken.add(letter)
+                self.solver.solved[name] = Size((letter,))
+        for letter in self.size_letters:
+            scope.sizes[letter] = self.solver.size(Size((OPEN + letter,)))
+        for name, found in self.inferred.items():
+            scope.declared[name] = found._replace(shape=self.solver.shape(found.shape))
+        return scope

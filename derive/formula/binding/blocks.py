@@ -1,0 +1,97 @@
+"""Brackets, drawn matrices, cases and conditions."""
+
+from itertools import accumulate, pairwise
+
+from derive.formula.binding.binder import Binder, binds
+from derive.formula.binding.products import inner_product
+from derive.formula.doubts import Doubt
+from derive.formula.errors import NotationError, Span
+from derive.formula.shapes import ONE, SCALAR, Shape
+from derive.formula.tree import Node, is_number
+
+_COMPARISONS = frozenset("=≠<>≤≥")
+
+
+@binds("group")
+def _group(binder: Binder, written: Node) -> Node:
+    opening, separators = written.data
+    items = written.args
+    if opening == "⟨" and separators in (",", "|"):
+        return inner_product(binder, *map(binder.bind, items)).placed(written.span)
+    if opening in "⌊⌈" and not separators:
+        return binder.apply(
+            "floor" if opening == "⌊" else "ceil", binder.bind(items[0]), span=written.span
+        )
+    if opening not in "([{⦃" or "|" in separators or (separators and opening in "{⦃"):
+        raise NotationError("this bracket cannot be read as a value", written.span)
+    if not separators:
+        return binder.bind(items[0]).placed(written.span)
+    if all(
+        item.op == "group" and item.data.opening == opening and item.data.separators
+        for item in items
+    ):
+        return assembled(
+            binder, [list(map(binder.bind, item.args)) for item in items], written.span
+        )
+    rows = [[binder.bind(items[0])]]
+    for separator, item in zip(separators, items[1:], strict=True):
+        rows += [[]] * (separator == ";")
+        rows[-1].append(binder.bind(item))
+    stackable = len(rows) == 1 and all(binder.shape(cell).columns == ONE for cell in rows[0])
+    if stackable and binder.doubts.choose(Doubt.LIST_IS_COLUMN):
+        rows = [[cell] for cell in rows[0]]
+    return assembled(binder, rows, written.span)
+
+
+def _rows(written: Node) -> list[tuple[Node, ...]]:
+    return [written.args[a:b] for a, b in pairwise([0, *accumulate(written.data)])]
+
+
+@binds("matrix")
+def _matrix(binder: Binder, written: Node) -> Node:
+    return assembled(binder, [list(map(binder.bind, row)) for row in _rows(written)], written.span)
+
+
+def assembled(binder: Binder, rows: list[list[Node]], span: Span | None) -> Node:
+    """A matrix of entries or blocks. Beside a block, a 0 or a 1 stretches to fit."""
+    if any(cell.shape != SCALAR for row in rows for cell in row):
+        rows = [
+            [_stretched(binder, rows, i, j) for j in range(len(row))] for i, row in enumerate(rows)
+        ]
+    lines = [row[0] if len(row) == 1 else binder.apply("beside", *row) for row in rows]
+    return lines[0].placed(span) if len(lines) == 1 else binder.apply("above", *lines, span=span)
+
+
+def _stretched(binder: Binder, rows: list[list[Node]], i: int, j: int) -> Node:
+    cell = rows[i][j]
+    if not (is_number(cell, 0) or is_number(cell, 1)):
+        return cell
+    across = [other for other in rows[i] if other.op != "number"]
+    down = [row[j] for row in rows if len(row) == len(rows[i]) and row[j].op != "number"]
+    alone = binder.solver.open() if len(rows[i]) == 1 and cell.data == 0 else ONE
+    shape = Shape(across[0].shape.rows if across else alone, down[0].shape.columns if down else ONE)
+    return (
+        cell
+        if shape == SCALAR
+        else binder.filler("ones" if cell.data else "zeros", shape, cell.span)
+    )
+
+
+@binds("cases")
+def _cases(binder: Binder, written: Node) -> Node:
+    rows = _rows(written)
+    if any(len(row) != 2 or row[1].op not in ("chain", "missing") for row in rows):
+        raise NotationError("each case needs a value and a condition", written.span)
+    parts = [part for row in rows for part in row]
+    parts = parts[:-1] if parts[-1].op == "missing" else parts
+    return binder.apply("cases", *map(binder.bind, parts), span=written.span)
+
+
+@binds("chain")
+def _condition(binder: Binder, written: Node) -> Node:
+    if not set(written.data) <= _COMPARISONS:
+        raise NotationError("this relation cannot be read as a condition", written.span)
+    forms = [binder.bind(form) for form in written.args]
+    links = zip(written.data, pairwise(forms), strict=True)
+    tests = [binder.apply("holds", *pair, data=sign) for sign, pair in links]
+    return tests[0] if len(tests) == 1 else binder.apply("mul", *tests)

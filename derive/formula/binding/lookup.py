@@ -1,0 +1,240 @@
+"""What a name stands for."""
+
+from derive.formula.binding.binder import Binder, IndexUse, binds
+from derive.formula.errors import NotationError, Span, UnknownNameError
+from derive.formula.guesses import SIZE_LETTERS, usually_positive
+from derive.formula.names import BAR, INDEX_LETTERS, other_case, without_accents
+from derive.formula.scope import Declaration, Definition
+from derive.formula.shapes import ONE, OPEN, SCALAR, UNNAMED, Shape, Size
+from derive.formula.tree import Node, index, number, size, symbol
+
+_ALIASES = {"ℓ": "l", "l": "ℓ"}
+
+
+@binds("name")
+def _name(binder: Binder, written: Node) -> Node:
+    node = value_of(binder, written.data, written.span)
+    if binder.implicit_index and node.shape.is_vector:
+        return pick(binder, "entry", node, binder.implicit_index)
+    return node
+
+
+def value_of(binder: Binder, name: str, span: Span | None) -> Node:
+    """The value of a name that stands alone. Raises `UnknownNameError`."""
+    found = known_value(binder, name, span) or _conventional(binder, name, span)
+    if found:
+        return found
+    if binder.guesses:
+        return guessed(binder, name, binder.guesses.kind(name), span)
+    if name in SIZE_LETTERS and any(found.inferred for found in binder.scope.declared.values()):
+        return guessed(binder, name, "size", span)
+    if name in INDEX_LETTERS - {"l"}:
+        return free_index(binder, name, span)
+    raise unknown(binder, name, span)
+
+
+def known_value(binder: Binder, name: str, span: Span | None) -> Node | None:
+    scope = binder.scope
+    if name in binder.indices:
+        return index(binder.indices[name].name, span)
+    if name in binder.arguments:
+        return binder.arguments[name]
+    if name in scope.definitions and name not in binder.expanding:
+        return _defined(binder, name, span)
+    if declaration := binder.declaration(name):
+        return symbol(name, declaration.shape, span)
+    if name in scope.sizes:
+        return size(scope.sizes[name], span)
+    if name in binder.size_letters:
+        return size(Size((OPEN + name,)), span)
+    if name in binder.free_indices:
+        return index(name, span)
+    if name in binder.expanding:
+        raise NotationError(f"{name} is defined in terms of itself", span)
+    return None
+
+
+def _conventional(binder: Binder, name: str, span: Span | None) -> Node | None:
+    if name == "I":
+        return binder.filler("identity", span=span)
+    if name == "π":
+        return binder.apply("pi", span=span)
+    if name == "e" and not binder.guesses:
+        return binder.apply("exp", number(1), span=span)
+    if name.endswith(BAR):
+        return _mean(binder, name[:-1], span)
+    if _ALIASES.get(name) in binder.scope:
+        return known_value(binder, _ALIASES[name], span)
+    return None
+
+
+def _mean(binder: Binder, name: str, span: Span | None) -> Node | None:
+    data = known_value(binder, name, span)
+    if data is None or data.shape == SCALAR or _is_one_row(binder, name, data):
+        data = known_value(binder, other_case(name), span) if name[0].islower() else None
+    if data is None and binder.guesses and not binder.knows(name):
+        kind = binder.guesses.indexed_kind(name)
+        data = guessed(binder, other_case(name) if kind == "rows" else name, kind, span)
+    if data is None or data.shape == SCALAR:
+        return None
+    if data.shape.is_matrix:
+        ones = binder.filler("ones", Shape(data.shape.rows))
+        totals = binder.apply("mul", binder.apply("transpose", data), ones)
+        value = binder.apply("div", totals, size(data.shape.rows))
+    else:
+        value = binder.apply("mean", data)
+    return binder.apply("named", value, data=name + BAR, span=span)
+
+
+def _is_one_row(binder: Binder, name: str, vector: Node) -> bool:
+    table = binder.declaration(other_case(name))
+    if table is None or not name[0].islower() or not table.shape.is_matrix:
+        return False
+    return table.shape.rows != table.shape.columns == vector.shape.rows
+
+
+def _defined(binder: Binder, name: str, span: Span | None) -> Node:
+    definition = binder.scope.definitions[name]
+    if definition.indices:
+        return binder.apply("named", _tabulated(binder, name, definition), data=name, span=span)
+    reusable = not binder.arguments and not binder.indices
+    key = f"definition {name} {binder.doubts.chosen}"
+    value = binder.scope.cache.get(key) if reusable else None
+    if value is None:
+        opened, met = binder.solver.opened, len(binder.doubts.met)
+        value = expanded(binder, name, definition, {}, span)
+        # A value that leans on this reading's open sizes, guesses or doubts cannot be shared.
+        untouched = opened == binder.solver.opened and met == len(binder.doubts.met) == 0
+        if reusable and untouched and not (binder.guesses or binder.errors or binder.free_indices):
+            binder.scope.cache[key] = value
+    return binder.apply("named", value, data=name, span=span)
+
+
+def expanded(
+    binder: Binder, name: str, definition: Definition, arguments: dict[str, Node], span: Span | None
+) -> Node:
+    """The body of a definition with `arguments` put in. Faults in it are blamed on `span`."""
+    indices = {letter: use for letter, use in binder.indices.items() if letter not in arguments}
+    errors = len(binder.errors)
+    try:
+        with binder.setting(
+            arguments=binder.arguments | arguments,
+            indices=indices,
+            expanding=(*binder.expanding, name),
+            implicit_index=None,
+        ):
+            return binder.bind(definition.body)
+    except NotationError as error:
+        error.span = span
+        raise
+    finally:
+        for misfit in binder.errors[errors:]:
+            misfit.span = span
+
+
+def _tabulated(binder: Binder, name: str, definition: Definition) -> Node:
+    """The whole of r, from `r_i = …`."""
+    body = definition.body
+    for letter in reversed(definition.indices):
+        body = Node("stack", (body, Node("missing"), Node("missing")), letter)
+    return expanded(binder, name, Definition(body), {}, None)
+
+
+def guessed(binder: Binder, name: str, kind: str, span: Span | None) -> Node:
+    """Declare an unknown name to be of `kind`, with open sizes."""
+    if kind == "size":
+        binder.size_letters[name] = span
+        return size(Size((OPEN + name,)), span)
+    rows = binder.solver.open(UNNAMED) if kind in ("vector", "matrix", "rows") else ONE
+    columns = binder.solver.open(UNNAMED) if kind in ("row", "matrix", "rows") else ONE
+    properties = frozenset({"positive"} if usually_positive(name) else ())
+    binder.inferred[name] = Declaration(Shape(rows, columns), properties, inferred=True)
+    return symbol(name, Shape(rows, columns), span)
+
+
+def free_index(binder: Binder, letter: str, span: Span | None) -> Node:
+    binder.free_indices.setdefault(letter, IndexUse(letter))
+    return index(letter, span)
+
+
+def unknown(binder: Binder, name: str, span: Span | None) -> UnknownNameError:
+    from difflib import get_close_matches
+
+    names = sorted(binder.scope.names())
+    alike = [n for n in names if without_accents(n).lower() == without_accents(name).lower()]
+    near = alike or get_close_matches(name, names, n=1, cutoff=0.75)
+    hint = (
+        f"Did you mean {near[0]}?" if near else f"The names are {', '.join(names)}." * bool(names)
+    )
+    return UnknownNameError(name, f"{name} is not one of the names here", span, hint)
+
+
+def use_of(binder: Binder, position: Node) -> IndexUse | None:
+    if position.op != "index":
+        return None
+    bound = (use for use in binder.indices.values() if use.name == position.data)
+    return next(bound, None) or binder.free_indices.get(position.data)
+
+
+def pick(binder: Binder, op: str, array: Node, *positions: Node, span: Span | None = None) -> Node:
+    """An entry, a row or a column, once each index is seen to fit its axis."""
+    shape = binder.shape(array)
+    axes = {"row": shape[:1], "column": shape[1:]}.get(
+        op, shape if positions[1:] else [shape.length]
+    )
+    placed = []
+    for position, axis in zip(positions, axes, strict=True):
+        shift = None if binder.errors else _fit(binder, position, axis)
+        if shift is None and not binder.errors:
+            node = Node(op, (array, *positions), span=span or array.span)
+            message = f"this index does not run over the axis of size {axis} of {{0}}"
+            node = binder.misfit(message, node)
+            binder.errors[-1].span, binder.errors[-1].mistake = node.span, "index"
+            return node
+        if shift:
+            binder.liberties.append(f"the entries are numbered from {axis.origin - shift}")
+        placed.append(binder.apply("add", position, number(shift)) if shift else position)
+    return binder.apply(op, array, *placed, span=span)
+
+
+def _fit(binder: Binder, position: Node, axis: Size) -> int | None:
+    """What to add to an index to make it count as `axis` does, or None if it cannot fit."""
+    solver, use = binder.solver, use_of(binder, position)
+    if position.op == "number":
+        if position.data == 0 and axis.origin and "".join(axis.names).startswith(UNNAMED):
+            solver.equate(axis, solver.open(UNNAMED).shifted(1))
+        axis = solver.size(axis)
+        return (
+            0
+            if axis.origin <= position.data and (axis.names or position.data <= axis.offset)
+            else None
+        )
+    if use is None:
+        return 0
+    binder.last_axes[use.name] = axis
+    if not use.has_range:
+        use.axis = use.axis or axis
+        return (
+            0
+            if solver.equate(use.axis, axis) or solver.size(use.axis).names == axis.names
+            else None
+        )
+    if use.upper is None:
+        return 0
+    first = use.lower.offset if use.lower and not use.lower.names else None
+    if "".join(axis.names).startswith(UNNAMED):
+        solver.equate(axis, use.upper.shifted(1 if first == 0 and not axis.offset else axis.offset))
+    elif solver.size(use.upper).names != axis.names and solver.size(use.upper).names:
+        solver.equate(use.upper, axis.shifted(axis.origin - 1 + use.upper.offset))
+    axis, upper = solver.size(axis), solver.size(use.upper)
+    last = axis.shifted(axis.origin - 1)
+    if upper.names != last.names:
+        below = (
+            r.smaller.names == upper.names and r.larger.names == last.names
+            for r in binder.scope.relations
+        )
+        return 0 if not upper.names or any(below) else None
+    first = axis.origin if first is None else first
+    if first >= axis.origin and upper.offset <= last.offset:
+        return 0
+    return axis.origin - first if axis.origin - first == last.offset - upper.offset else None

@@ -1,0 +1,77 @@
+"""Sums, products and means over an index."""
+
+from derive.formula.binding.binder import Binder, IndexUse, binds
+from derive.formula.binding.subscripts import bound_size
+from derive.formula.errors import NotationError
+from derive.formula.names import INDEX_LETTERS
+from derive.formula.shapes import SCALAR, UNSHAPED
+from derive.formula.tree import Node, as_size, index, number, size, unused_index
+
+_MISSING = Node("missing")
+
+
+@binds("sum", "prod", "stack", "greatest", "least")
+def _loop(binder: Binder, written: Node) -> Node:
+    if written.data is None:
+        return _over_entries(binder, written)
+    return _over_index(binder, written, written.data)
+
+
+def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = False) -> Node:
+    body, *ends = written.args[:3]
+    lower, upper = (None if end.op == "missing" else bound_size(binder, end) for end in ends)
+    if any(end and end.shape != SCALAR for end in (lower, upper)):
+        binder.frown(9, written)
+        raise NotationError("the ends of a sum must be whole numbers", written.span)
+    # An argument put into a definition may hold the letter that the definition sums over.
+    outside = frozenset().union(*(value.free for value in binder.arguments.values()))
+    name = (
+        unused_index(outside | written.free | set(binder.indices)) if letter in outside else letter
+    )
+    use = IndexUse(name, lower and as_size(lower), upper and as_size(upper))
+    use.has_range = upper is not None
+    implicit_index = index(name) if implicit else binder.implicit_index
+    with binder.setting(indices={**binder.indices, letter: use}, implicit_index=implicit_index):
+        value = binder.bind(body)
+        conditions = [binder.bind(condition) for condition in written.args[3:]]
+    axis = use.axis or binder.last_axes.get(name) or binder.examples_axis()
+    if axis is None and upper is None and not binder.errors:
+        raise NotationError("nothing says how far this sum runs", written.span, "Write its ends.")
+    axis = axis and binder.solver.size(axis)
+    lower = lower or number(axis.origin if axis else 1)
+    upper = upper or (size(axis.shifted(axis.origin - 1)) if axis else number(1))
+    if len(conditions) > 1:
+        conditions = [binder.apply("mul", *conditions)]
+    return binder.apply(written.op, value, lower, upper, *conditions, data=name, span=written.span)
+
+
+def _over_entries(binder: Binder, written: Node) -> Node:
+    """∑ v adds up a vector, and in ∑ xy each letter stands for its entries in turn."""
+    errors = len(binder.errors)
+    value = binder.bind(written.args[0])
+    if value.shape not in (SCALAR, UNSHAPED) and written.args[2].op == "missing":
+        op = "total" if written.op == "sum" else "total_product"
+        return binder.apply(op, value, span=written.span)
+    del binder.errors[errors:]
+    if value.shape == SCALAR:
+        binder.frown(3, value)
+    letter = unused_index(written.free | set(binder.indices))
+    return _over_index(binder, written, letter, implicit=value.shape != SCALAR)
+
+
+@binds("mean")
+def _mean(binder: Binder, written: Node) -> Node:
+    """mean(v), or a bar over a formula, as in the mean of xy."""
+    if len(written.args) != 1:
+        raise NotationError("a mean takes one argument", written.span)
+    letters = [n for n in sorted(written.free & INDEX_LETTERS) if not binder.knows(n)]
+    parts = (written.args[0], _MISSING, _MISSING)
+    total = binder.bind(Node("sum", parts, letters[0] if letters else None, span=written.span))
+    if total.op == "total":
+        return binder.apply("mean", total.args[0], span=written.span)
+    count = as_size(total.args[2])
+    if count is None:
+        raise NotationError("nothing says what this is the mean over", written.span)
+    return binder.apply(
+        "div", total, size(count.shifted(1 - int(total.args[1].data))), span=written.span
+    )

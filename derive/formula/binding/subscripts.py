@@ -1,0 +1,253 @@
+"""Subscripts: an entry, a row, a column, a size, or part of a name."""
+
+from derive.formula.binding.binder import Binder, binds
+from derive.formula.binding.lookup import (
+    expanded,
+    free_index,
+    guessed,
+    known_value,
+    pick,
+    use_of,
+    value_of,
+)
+from derive.formula.doubts import Doubt
+from derive.formula.errors import NotationError
+from derive.formula.names import BAR, INDEX_LETTERS, other_case
+from derive.formula.shapes import SCALAR, UNNAMED, UNSHAPED, Shape, Size
+from derive.formula.tree import Node, as_size, is_number, number, size
+from derive.formula.written import full_name, ungrouped
+
+
+@binds("sub", "example")
+def _subscripted(binder: Binder, written: Node) -> Node:
+    name = full_name(written)
+    if name and (value := known_value(binder, name, written.span)):
+        return value
+    base, positions = written.args[0], list(written.args[1:])
+    inner_name = full_name(base)
+    if (
+        base.op in ("sub", "example")
+        and base.op != written.op
+        and not binder.knows(inner_name or "")
+    ):
+        inner = list(base.args[1:])
+        if all(_is_position(binder, part) for part in inner + positions) and inner:
+            # x^{(i)}_j and x_j^{(i)} are both entry j of example i.
+            positions = inner + positions if base.op == "example" else positions + inner
+            base = base.args[0]
+    if special := _standard(binder, written, base, positions):
+        return special
+    if positions and all(_is_position(binder, part) for part in positions):
+        if (array := _array(binder, written, base, positions)) is not None:
+            return array
+    if written.op == "example" and not (name and written.data.label[0] in "tk"):
+        return binder.bind(Node("sup", written.args, span=written.span))
+    if name is None:
+        raise NotationError("this subscript cannot be read", written.span)
+    if binder.guesses and any(part.data in binder.indices for part in positions):
+        raise NotationError(f"{name} changes with its index, but nothing says how", written.span)
+    return value_of(binder, name, written.span)
+
+
+def _is_position(binder: Binder, written: Node) -> bool:
+    if written.op == "name":
+        name = written.data
+        if name in binder.arguments:
+            return binder.arguments[name].op in ("index", "number", "size", "add")
+        if name in binder.indices or name in binder.scope.sizes or name in binder.size_letters:
+            return True
+        letters = INDEX_LETTERS | ({"n"} if binder.guesses else set())
+        return name in letters and not binder.knows(name)
+    return written.op in ("number", "all") or (
+        written.op in ("add", "neg") and all(_is_position(binder, part) for part in written.args)
+    )
+
+
+def _position(binder: Binder, written: Node) -> Node:
+    for letter in sorted(written.free):
+        if not binder.knows(letter):
+            free_index(binder, letter, written.span)
+    return written if written.op == "all" else binder.bind(written)
+
+
+def bound_size(binder: Binder, written: Node) -> Node:
+    """A formula in a place where an undeclared letter can only be a size."""
+    if binder.guesses:
+        for letter in sorted(written.free):
+            if len(letter) == 1 and not binder.knows(letter) and letter not in "ij":
+                guessed(binder, letter, "size", written.span)
+    return binder.bind(written)
+
+
+def _standard(binder: Binder, written: Node, base: Node, positions: list[Node]) -> Node | None:
+    """I_n, 1_n, 0_p, δ_ij, e_j, S_xy and the like, unless their letter means something else."""
+    letter = base.data if base.op == "name" else None
+    if written.op != "sub" or (letter and binder.knows(letter)) or not positions:
+        return None
+    filler = {"ones": "ones", "zeros": "zeros"}.get(base.op) or {"I": "identity"}.get(letter or "")
+    filler = filler or ("ones" if is_number(base, 1) else "zeros" if is_number(base, 0) else None)
+    if filler and not any(part.data in ("i", "j") for part in positions):
+        sizes = [as_size(bound_size(binder, part)) for part in positions]
+        if sizes[0] is None or sizes[-1] is None or len(sizes) > 2:
+            raise NotationError("this subscript should be a size", written.span)
+        is_square = filler == "identity" or len(sizes) == 2
+        return binder.filler(
+            filler, Shape(sizes[0], sizes[-1] if is_square else Size((), 1)), written.span
+        )
+    if all(_is_position(binder, part) for part in positions):
+        if letter in ("δ", "I") and len(positions) == 2:
+            pair = (_position(binder, part) for part in positions)
+            return binder.apply("holds", *pair, data="=", span=written.span)
+        if letter == "e" and len(positions) == 1 and not binder.guesses:
+            unit = binder.filler("identity")
+            return binder.apply("column", unit, _position(binder, positions[0]), span=written.span)
+        return None
+    return _sample_statistic(binder, written, letter)
+
+
+def _sample_statistic(binder: Binder, written: Node, letter: str | None) -> Node | None:
+    label = written.data.label
+    if letter not in ("S", "SS", "s", "r") or len(label) > 2:
+        return None
+    names = [n if binder.knows(n) else other_case(n) for n in label]
+    data = [v for n in names if (v := known_value(binder, n, written.span)) and v.shape.is_vector]
+    if len(data) != len(label):
+        return None
+    if len(data) == 1:
+        value = binder.apply("sd", *data) if letter == "s" else None
+    else:
+        value = binder.apply("cor" if letter == "r" else "cov", *data)
+    if value and letter.startswith("S"):
+        value = binder.apply("mul", size(data[0].shape.length.shifted(-1)), value)
+    return value and binder.apply("named", value, data=f"{letter}_{label}", span=written.span)
+
+
+def _array(binder: Binder, written: Node, base: Node, indices: list[Node]) -> Node | None:
+    """The part of an array that the indices pick, or None if there is no such array."""
+    name = (
+        full_name(ungrouped(base))
+        if base.op != "sub" or binder.knows(full_name(base) or "")
+        else None
+    )
+    definition = binder.scope.definitions.get(name or "")
+    if (
+        name
+        and definition
+        and name not in binder.expanding
+        and len(definition.indices) == len(indices)
+    ):
+        positions = [_position(binder, part) for part in indices]
+        return expanded(
+            binder,
+            name,
+            definition,
+            dict(zip(definition.indices, positions, strict=True)),
+            written.span,
+        )
+    with binder.setting(implicit_index=None):
+        array = _named_array(binder, written, name, indices) if name else binder.bind(base)
+    if array is None or (name and array.shape == SCALAR):
+        return None
+    shape = binder.shape(array)
+    if (
+        shape.is_matrix
+        and len(indices) == 1
+        and written.data.label.isdigit()
+        and len(written.data.label) == 2
+    ):
+        indices = [number(int(digit), written.span) for digit in written.data.label]
+    is_open = "".join(shape.rows.names).startswith(UNNAMED)
+    if (
+        name
+        and is_number(indices[0], 0)
+        and len(indices) == 1
+        and shape.rows.origin
+        and not is_open
+    ):
+        return None  # β_0 beside a β that counts from 1 is an intercept of its own
+    positions = [_position(binder, part) for part in indices]
+    return _picked(binder, written, name, array, positions)
+
+
+def _named_array(binder: Binder, written: Node, name: str, indices: list[Node]) -> Node | None:
+    span = written.span
+    own = known_value(binder, name, span)
+    twin = known_value(binder, other_case(name), span) if name[0].islower() else None
+    twin = twin if twin and twin.shape != SCALAR and twin.op != "call" else None
+    if own is None and name.endswith(BAR):
+        return value_of(binder, name, span)
+    if own is None or own.shape == SCALAR:
+        if own and binder.guesses and not twin:
+            binder.frown(3, own)
+        return twin or (None if own else _guessed_array(binder, written, name, indices))
+    if twin and own.shape.is_vector and twin.shape.is_matrix:
+        axis = _axis_of(binder, indices[0])
+        rows, length = binder.shape(twin).rows, binder.shape(own).length
+        by_look = written.op == "example" or indices[0].data == "i" or written.data.bold
+        is_row = (
+            axis == rows != length if axis else by_look and length == binder.shape(twin).columns
+        )
+        return twin if len(indices) > 1 or is_row else own
+    return own
+
+
+def _axis_of(binder: Binder, written: Node) -> Size | None:
+    """The size of the axis that an index is known to run over."""
+    use = binder.indices.get(written.data) if written.op == "name" else None
+    if use is None or not (use.upper or use.axis):
+        return None
+    axis = use.axis or use.upper or Size()
+    return binder.solver.size(axis.shifted(1) if use.has_range and use.lower == Size() else axis)
+
+
+def _guessed_array(binder: Binder, written: Node, name: str, indices: list[Node]) -> Node | None:
+    guesses = binder.guesses
+    if guesses is None:
+        return None
+    if all(part.op == "number" for part in indices):
+        options = (("own name", 0), ("entry", 1))
+        if guesses.choose(f"{name} numbered", options) == "own name":
+            return None
+    kind = "rows" if len(indices) > 1 else guesses.indexed_kind(name)
+    borrowed = kind == "rows" and name[0].islower() and not binder.knows(other_case(name))
+    return guessed(binder, other_case(name) if borrowed else name, kind, written.span)
+
+
+def _picked(
+    binder: Binder, written: Node, name: str | None, array: Node, positions: list[Node]
+) -> Node:
+    shape, span = binder.shape(array), written.span
+    blank = [part.op == "all" for part in positions]
+    if shape == UNSHAPED:
+        return Node("entry", (array, *(p for p in positions if p.op != "all")), span=span)
+    if shape.is_matrix and blank == [True, False]:
+        return pick(binder, "column", array, positions[1], span=span)
+    if shape.is_matrix and blank == [False, True]:
+        return binder.apply("transpose", pick(binder, "row", array, positions[0], span=span))
+    if any(blank) or shape == SCALAR or len(positions) > 1 + shape.is_matrix:
+        raise NotationError(f"{shape.describe()} cannot be indexed like this", span)
+    if shape.is_vector or len(positions) == 2:
+        return pick(binder, "entry", array, *positions, span=span)
+    return _line(binder, written, name or "", array, positions[0])
+
+
+def _line(binder: Binder, written: Node, name: str, matrix: Node, position: Node) -> Node:
+    """One index on a matrix picks a row, unless something says that it picks a column."""
+    declaration = binder.declaration(matrix.data) if matrix.op == "symbol" else None
+    properties = declaration.properties if declaration else frozenset()
+    if "diagonal" in properties and name[:1].islower():
+        return pick(binder, "entry", matrix, position, position, span=written.span)
+    shape, use = binder.shape(matrix), use_of(binder, position)
+    axis = use and (use.axis or use.upper)
+    names = binder.solver.size(axis).names if axis else None
+    is_column = "columns" in properties or names == shape.columns.names != shape.rows.names
+    is_open = (
+        (declaration and declaration.inferred)
+        or names != shape.rows.names
+        or shape.rows == shape.columns
+    )
+    if is_column or (is_open and binder.doubts.choose(Doubt.INDEX_PICKS_COLUMN)):
+        return pick(binder, "column", matrix, position, span=written.span)
+    row = pick(binder, "row", matrix, position, span=written.span)
+    flat = Doubt.SMALL_ROW_LIES_FLAT if name[:1].islower() else Doubt.CAPITAL_ROW_LIES_FLAT
+    return binder.apply("transpose", row) if binder.doubts.choose(flat) else row

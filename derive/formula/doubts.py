@@ -1,0 +1,70 @@
+"""Places where notation can be read in two ways."""
+
+from collections.abc import Callable, Iterator
+from enum import Enum
+from itertools import combinations
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+class Weight(Enum):
+    """How the second reading counts for an answer. A document's step may take any reading."""
+
+    EITHER = "both are conventions, so either may be the right one"
+    EVEN = "neither is likelier, so they must agree"
+    UNUSUAL = "it cannot earn a mark, but if it is right the answer is not called wrong"
+    RARE = "it is not considered"
+
+
+class Doubt(Enum):
+    """Each names the second reading."""
+
+    TIGHT_SLASH = Weight.EVEN, "a/2b divides by 2b"
+    SPACED_SLASH = Weight.UNUSUAL, "a/2 b divides by 2 b"
+    SUM_THEN_POWER = Weight.EVEN, "sum(…)² squares the sum"
+    SUM_TAKES_ONE_TERM = Weight.RARE, "a sum ends with its first term"
+    SUM_TAKES_ALL_TERMS = Weight.RARE, "a sum covers every later term"
+    PRODUCT_ENDS_EARLY = Weight.UNUSUAL, "a product ends with the last factor that has its index"
+    FUNCTION_TAKES_ONE_FACTOR = Weight.UNUSUAL, "a bare log or tr covers one factor"
+    FUNCTION_TAKES_ALL_FACTORS = Weight.UNUSUAL, "a log or tr covers the whole product"
+    DERIVATIVE_TAKES_ONE_FACTOR = Weight.RARE, "a derivative covers one factor"
+    DERIVATIVE_TAKES_ALL_TERMS = Weight.RARE, "a derivative covers every later term"
+    BRACES_ARE_INVISIBLE = Weight.UNUSUAL, "{AB}ᵀ transposes B alone, as it is typeset"
+    LIST_IS_COLUMN = Weight.EITHER, "(a, b) is a column"
+    CAPITAL_ROW_LIES_FLAT = Weight.EITHER, "Xᵢ is a row vector"
+    SMALL_ROW_LIES_FLAT = Weight.RARE, "xᵢ is a row vector"
+    INDEX_PICKS_COLUMN = Weight.UNUSUAL, "xⱼ is a column of X"
+    OTHER_MATRIX_NORM = Weight.UNUSUAL, "‖A‖ is spectral and ‖A‖₂ is Frobenius"
+    BARS_ARE_NORM = Weight.UNUSUAL, "|A| is a norm and |x| is entrywise"
+    GRADIENT_IS_ROW = Weight.RARE, "a gradient is a row"
+    JACOBIAN_IS_TRANSPOSED = Weight.RARE, "a Jacobian has a row for each variable"
+
+    def __init__(self, weight: Weight, meaning: str) -> None:
+        self.weight = weight
+        self.meaning = meaning
+
+
+class Doubts:
+    """The doubts to settle the second way in one reading, and those that the reading met."""
+
+    def __init__(self, *chosen: Doubt) -> None:
+        self.chosen = chosen
+        self.met: list[Doubt] = []
+
+    def choose(self, doubt: Doubt) -> bool:
+        if doubt not in self.met:
+            self.met.append(doubt)
+        return doubt in self.chosen
+
+
+def each_reading(
+    read: Callable[[Doubts], Result], most: int = 16
+) -> Iterator[tuple[Doubts, Result]]:
+    """Call `read` the usual way, then with one or two of the doubts it met settled the other."""
+    usual = Doubts()
+    yield usual, read(usual)
+    choices = [*combinations(usual.met, 1), *combinations(usual.met, 2)]
+    for chosen in choices[:most]:
+        doubts = Doubts(*chosen)
+        yield doubts, read(doubts)

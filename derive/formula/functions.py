@@ -1,0 +1,123 @@
+"""The table of functions. Readers, writers, shapes, values and derivatives all come from it."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import add, mul, neg
+from typing import NamedTuple
+
+from flint import arb
+
+from derive.formula import shape_rules as shapes
+from derive.formula.shape_rules import ShapeRule, square
+from numeric.balls import linear, scalars, statistics
+from numeric.balls.values import Value, as_matrix, entries, entrywise
+
+ANY_NUMBER = -1
+
+
+class Function(NamedTuple):
+    shape: ShapeRule
+    ball: Callable[..., Value]
+    # Words that call it in LaTeX and plain text. The first is the one we write.
+    spellings: tuple[str, ...] = ()
+    arity: int = 1
+    # An entrywise function has its derivative, and its value in functions SymPy has, in terms of u.
+    derivative: str = ""
+    sympy: str = ""
+    # It has a corner or a jump, so it must be tried on both sides.
+    branches: bool = False
+
+
+def _entrywise(
+    ball: Callable[..., Value], spellings: str, derivative: str, sympy: str, branches: bool = False
+) -> Function:
+    words = tuple(spellings.split())
+    return Function(shapes.same, partial(entrywise, ball), words, 1, derivative, sympy, branches)
+
+
+def _pairwise(ball: Callable[..., Value], spellings: str = "", branches: bool = False) -> Function:
+    words = tuple(spellings.split())
+    return Function(shapes.entrywise, partial(entrywise, ball), words, 2, branches=branches)
+
+
+def _summary(ball: Callable[..., Value], spellings: str = "", branches: bool = False) -> Function:
+    return Function(shapes.scalar, ball, tuple(spellings.split()), branches=branches)
+
+
+FUNCTIONS: dict[str, Function] = {
+    "add": Function(shapes.summed, lambda *terms: reduce(add, terms), arity=ANY_NUMBER),
+    "neg": Function(shapes.same, neg),
+    "mul": Function(shapes.product, linear.product, arity=ANY_NUMBER),
+    "div": _pairwise(scalars.divide),
+    "pow": _pairwise(scalars.power, "pow power"),
+    "hadamard": _pairwise(mul),
+    "maximum": _pairwise(arb.max, "max", branches=True),
+    "minimum": _pairwise(arb.min, "min", branches=True),
+    "binomial": _pairwise(scalars.binomial, "binom"),
+    "pi": Function(shapes.scalar, arb.pi, arity=0),
+    # Entrywise functions. `sympy` is a name in SymPy, or else a formula in the other functions.
+    "exp": _entrywise(arb.exp, "exp", "exp(u)", "exp"),
+    "log": _entrywise(arb.log, "log ln", "1/u", "log"),
+    "sqrt": _entrywise(scalars.sqrt, "sqrt", "1/(2 sqrt(u))", "sqrt"),
+    "sin": _entrywise(arb.sin, "sin", "cos(u)", "sin"),
+    "cos": _entrywise(arb.cos, "cos", "-sin(u)", "cos"),
+    "tan": _entrywise(arb.tan, "tan", "1 + tan(u)^2", "tan"),
+    "arctan": _entrywise(arb.atan, "arctan atan", "1/(1 + u^2)", "atan"),
+    "sinh": _entrywise(arb.sinh, "sinh", "cosh(u)", "sinh"),
+    "cosh": _entrywise(arb.cosh, "cosh", "sinh(u)", "cosh"),
+    "tanh": _entrywise(arb.tanh, "tanh", "1 - tanh(u)^2", "tanh"),
+    "sigmoid": _entrywise(
+        scalars.sigmoid,
+        "sigmoid sigm expit logistic",
+        "sigmoid(u) (1 - sigmoid(u))",
+        "1/(1 + exp(-u))",
+    ),
+    "logit": _entrywise(lambda u: (u / (1 - u)).log(), "logit", "1/(u (1 - u))", "log(u/(1 - u))"),
+    "softplus": _entrywise(lambda u: u.exp().log1p(), "softplus", "sigmoid(u)", "log(1 + exp(u))"),
+    "factorial": _entrywise(scalars.factorial, "factorial", "", "factorial"),
+    "abs": _entrywise(abs, "abs", "sign(u)", "Abs", branches=True),
+    "sign": _entrywise(scalars.sign, "sign sgn", "0", "sign", branches=True),
+    "relu": _entrywise(lambda u: u.max(0), "relu", "(1 + sign(u))/2", "(u + abs(u))/2", True),
+    "floor": _entrywise(scalars.floor, "floor", "0", "floor", branches=True),
+    "ceil": _entrywise(lambda u: -scalars.floor(-u), "ceil ceiling", "0", "ceiling", True),
+    # Matrices
+    "transpose": Function(shapes.transposed, linear.transpose, ("transpose",)),
+    "inverse": Function(square("inverse", shapes.same), linear.inverse, ("inv", "inverse")),
+    "pinv": Function(shapes.transposed, linear.pseudo_inverse, ("pinv",)),
+    "matpow": Function(square("powers", shapes.same), linear.matrix_power, arity=2),
+    "trace": Function(
+        square("trace", shapes.scalar), lambda a: as_matrix(a).trace(), ("tr", "trace")
+    ),
+    "det": Function(square("determinant", shapes.scalar), lambda a: as_matrix(a).det(), ("det",)),
+    "rank": _summary(lambda a: arb(len(linear.pivots(a))), "rank"),
+    "diagonal": Function(shapes.diagonal, linear.diagonal),
+    "diag": Function(shapes.diagonal_matrix, linear.diagonal_matrix, ("diag",)),
+    "beside": Function(shapes.beside, linear.beside, arity=ANY_NUMBER),
+    "above": Function(shapes.above, linear.above, arity=ANY_NUMBER),
+    "kronecker": Function(shapes.kronecker, linear.kronecker, ("kron",), 2),
+    "largest_eigenvalue": Function(
+        square("eigenvalues", shapes.scalar), partial(linear.eigenvalue, position=0), ("λ_max",)
+    ),
+    "smallest_eigenvalue": Function(
+        square("eigenvalues", shapes.scalar), partial(linear.eigenvalue, position=-1), ("λ_min",)
+    ),
+    # Norms. `norm` is Euclidean for a vector and Frobenius for a matrix.
+    "norm": _summary(linear.euclidean_norm, "norm"),
+    "spectral_norm": _summary(linear.spectral_norm),
+    "p_norm": Function(shapes.scalar, linear.p_norm, arity=2, branches=True),
+    "max_norm": _summary(lambda a: statistics.largest(entrywise(abs, a)), branches=True),
+    # Summaries of all the entries
+    "total": _summary(linear.total, "sum"),
+    "total_product": _summary(lambda a: reduce(mul, entries(a)), "prod"),
+    "largest": _summary(statistics.largest, branches=True),
+    "smallest": _summary(statistics.smallest, branches=True),
+    "mean": _summary(statistics.mean, "mean avg average"),
+    "sd": _summary(statistics.deviation, "sd std"),
+    "cov": Function(shapes.paired, statistics.covariance, ("cov",), 2),
+    "cor": Function(shapes.paired, statistics.correlation, ("cor", "corr"), 2),
+    "logsumexp": _summary(statistics.log_sum_exp, "logsumexp lse"),
+    "softmax": Function(shapes.same, statistics.softmax, ("softmax",)),
+    "normal_density": Function(shapes.density, statistics.normal_density, arity=3),
+}
+
+SPELLINGS = {word: name for name, row in FUNCTIONS.items() for word in row.spellings}

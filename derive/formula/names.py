@@ -1,0 +1,40 @@
+"""Names. One is held as it would be printed: β̂, X̃, w*, β_0, θ_MAP, θ^(t), RSS."""
+
+import unicodedata
+
+_GREEK_WORDS = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma tau upsilon phi chi psi omega"
+)
+_SMALL = dict(zip(_GREEK_WORDS.split(), "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
+GREEK = _SMALL | {word.capitalize(): letter.upper() for word, letter in _SMALL.items()}
+GREEK_WORDS = {letter: word for word, letter in GREEK.items()}
+
+HAT, TILDE, BAR, DOT, CHECK = "\u0302", "\u0303", "\u0304", "\u0307", "\u030c"
+ACCENTS = {"hat": HAT, "tilde": TILDE, "bar": BAR, "dot": DOT, "check": CHECK}
+# Words for a mark on a name, as in `beta_hat`, `xbar` and `w_star`.
+MARK_WORDS = {"hat": HAT, "tilde": TILDE, "bar": BAR, "star": "*"}
+INDEX_LETTERS = frozenset("ijkl")
+
+
+def other_case(name: str) -> str:
+    """X for x, and x̃ for X̃: the name that a row or an entry is borrowed from."""
+    return name[0].swapcase() + name[1:]
+
+
+def without_accents(name: str) -> str:
+    return "".join(char for char in name if not unicodedata.combining(char) and char != "*")
+
+
+def bold(name: str) -> str:
+    """The name under which a bold letter is declared, where the plain one is something else."""
+    return f"{name}\u0332"
+
+
+def identifier(name: str) -> str:
+    """The name as a Python keyword argument: β̂_0 is `beta_hat_0`, and λ is `lambda_`."""
+    marks = {mark: f"_{word}" for word, mark in (ACCENTS | MARK_WORDS).items()}
+    marks |= {"ℓ": "ell", "^": "_", "+": "_plus_", "-": "_minus_", "\u0332": "_bold"}
+    parts = (GREEK_WORDS.get(char) or marks.get(char, char) for char in name)
+    spelt = "".join(part for part in parts if part.isalnum() or "_" in part)
+    return "lambda_" if spelt == "lambda" else spelt

@@ -1,0 +1,88 @@
+"""The givens of a problem: what each name is."""
+
+from typing import Any, NamedTuple
+
+from derive.formula.shapes import Shape, Size
+from derive.formula.tree import Node
+
+SQUARE_PROPERTIES = frozenset({"symmetric", "spd", "psd"})
+PROPERTIES = SQUARE_PROPERTIES | {
+    *("positive", "nonnegative", "probability", "integer", "binary", "signs"),
+    *("diagonal", "orthogonal", "unit", "centered", "intercept", "columns", "random"),
+}
+
+
+class Declaration(NamedTuple):
+    shape: Shape
+    properties: frozenset[str] = frozenset()
+    inferred: bool = False
+
+    @property
+    def is_symmetric(self) -> bool:
+        if "diagonal" in self.properties:
+            return self.shape.rows == self.shape.columns
+        return bool(self.properties & SQUARE_PROPERTIES)
+
+
+class Definition(NamedTuple):
+    """`H = …`, `L(w) = …` or `r_i = …`. The trees are unshaped, and are bound at each use."""
+
+    body: Node
+    parameters: tuple[Node, ...] = ()
+    indices: tuple[str, ...] = ()
+
+
+class SizeRelation(NamedTuple):
+    """`larger` exceeds `smaller` by at least `margin`."""
+
+    larger: Size
+    smaller: Size
+    margin: int
+
+
+class Scope:
+    """Fill one in, use it, and from then on change only a `copy`: values are cached on it."""
+
+    def __init__(self) -> None:
+        self.declared: dict[str, Declaration] = {}
+        self.definitions: dict[str, Definition] = {}
+        self.sizes: dict[str, Size] = {}
+        self.relations: list[SizeRelation] = []
+        # Unshaped trees: the right side of `name ~ …`, and both sides of `assume … = …`.
+        self.distributions: dict[str, Node] = {}
+        self.assumptions: list[tuple[Node, Node]] = []
+        self.independent: list[frozenset[str]] = []
+        self.cache: dict[str, Any] = {}
+
+    def copy(self) -> "Scope":
+        twin = Scope()
+        for field, value in vars(self).items():
+            if field != "cache":
+                setattr(twin, field, value.copy())
+        return twin
+
+    def declare(self, name: str, declaration: Declaration) -> None:
+        self.declared[name] = declaration
+        for axis in declaration.shape:
+            for letter in axis.names:
+                self.sizes.setdefault(letter, Size((letter,)))
+
+    def assuming(self, name: str, *properties: str) -> "Scope":
+        """A copy in which the declared `name` has more properties."""
+        twin, declaration = self.copy(), self.declared[name]
+        twin.declared[name] = declaration._replace(
+            properties=declaration.properties | {*properties}
+        )
+        return twin
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.declared or name in self.definitions or name in self.sizes
+
+    def names(self) -> frozenset[str]:
+        return frozenset((*self.declared, *self.definitions, *self.sizes))
+
+    def is_random(self, name: str) -> bool:
+        declaration = self.declared.get(name)
+        return name in self.distributions or bool(
+            declaration and "random" in declaration.properties
+        )

@@ -1,0 +1,212 @@
+"""The one tree that every notation is read into.
+
+A reader gives an unshaped tree that says only what was written. Binding it to a scope gives a
+shaped tree, whose operations are the rows of `functions.FUNCTIONS` and these:
+
+    number        data: Fraction
+    symbol        data: a declared name
+    index         data: the name of a whole-number variable, bound by a loop or free
+    size          data: Size
+    named         (value,), data: the name that a definition gives it
+    call          (value, *arguments), data: the name of a defined function
+    identity, ones, zeros       data: True if the size was written, as in I_n
+    broadcast     (value,), repeated to fill the node's shape
+    entry         (vector, i) or (matrix, i, j), counted from each axis's origin
+    row, column   (matrix, i), both as a column
+    sum, prod, stack, greatest, least
+                  (body, lower, upper[, condition]), data: the index. `stack` has a row for each.
+    holds         (left, right), data: a relation such as "≠"; 1 or 0
+    cases         (value, condition, value, condition, …[, otherwise])
+    derivative    (body, variable). By a vector, a scalar gives a column and a vector a Jacobian.
+    at            (body, variable, value)
+    argmin, argmax, min, max    (objective, *variables)
+    expectation, variance       (value,);  covariance (first, second)
+    normal        (mean, covariance), a distribution
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from hashlib import blake2b
+from typing import Any
+
+from derive.formula.errors import NotationError, Span
+from derive.formula.shapes import SCALAR, UNSHAPED, Shape, Size
+
+MAX_NESTING = 200
+# A level of brackets is up to three nodes, and a node up to eight frames of a recursive walk.
+MAX_DEPTH = 3 * MAX_NESTING
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 10 * MAX_DEPTH))
+
+LOOPS = frozenset({"sum", "prod", "stack", "greatest", "least"})
+OPTIMA = frozenset({"argmin", "argmax", "min", "max"})
+MOMENTS = frozenset({"expectation", "variance", "covariance"})
+FILLERS = frozenset({"identity", "ones", "zeros"})
+_NAMING = frozenset({"name", "symbol", "index", "named"})
+_SIZED = FILLERS | {"broadcast"}
+_NO_NAMES: frozenset[str] = frozenset()
+
+
+class Decimal(Fraction):
+    """A number typed with a point, which remembers how it was rounded."""
+
+    __slots__ = ("digits", "text", "unit")
+    digits: int  # significant digits
+    text: str
+    unit: Fraction  # the worth of the last digit
+
+
+class Node:
+    """An operation on `args`. Nodes never change, and are equal if they differ only in spans."""
+
+    __slots__ = ("args", "data", "depth", "free", "key", "op", "shape", "span")
+    __match_args__ = ("op", "args", "data")
+
+    def __init__(
+        self,
+        op: str,
+        args: tuple["Node", ...] = (),
+        data: Any = None,
+        shape: Shape = UNSHAPED,
+        span: Span | None = None,
+    ) -> None:
+        self.op, self.args, self.data, self.shape, self.span = op, args, data, shape, span
+        key = op if data is None else f"{op}:{data!r}" if op == "size" else f"{op}:{data}"
+        if op in _SIZED:
+            key += repr((*shape.rows, *shape.columns))
+        depth, free = 0, frozenset((data,)) if op in _NAMING else _NO_NAMES
+        if args:
+            for arg in args:
+                depth = max(depth, arg.depth)
+                free = free | arg.free if free else arg.free
+            key = f"{key}({','.join([arg.key for arg in args])})"
+            if len(key) > 300:
+                key = blake2b(key.encode(errors="replace"), digest_size=16).hexdigest()
+            if depth >= MAX_DEPTH:
+                raise NotationError(f"this is nested more than {MAX_NESTING} levels deep", span)
+        self.depth: int = depth + 1
+        self.key: str = key
+        # The names that the value depends on, through definitions too.
+        self.free: frozenset[str] = free - {data} if op in LOOPS else free
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        parts = [*([] if self.data is None else [str(self.data)]), *map(repr, self.args)]
+        return f"{self.op}({', '.join(parts)})"
+
+    def with_args(self, *args: "Node") -> "Node":
+        """The same operation, of the same shape, on other arguments."""
+        return Node(self.op, args, self.data, self.shape, self.span)
+
+    def placed(self, span: Span | None) -> "Node":
+        return Node(self.op, self.args, self.data, self.shape, span)
+
+
+def number(value: Fraction | int, span: Span | None = None) -> Node:
+    return Node(
+        "number", (), value if isinstance(value, Fraction) else Fraction(value), SCALAR, span
+    )
+
+
+def symbol(name: str, shape: Shape, span: Span | None = None) -> Node:
+    return Node("symbol", (), name, shape, span)
+
+
+def index(name: str, span: Span | None = None) -> Node:
+    return Node("index", (), name, SCALAR, span)
+
+
+def size(value: Size, span: Span | None = None) -> Node:
+    return Node("size", (), value, SCALAR, span) if value.names else number(value.offset, span)
+
+
+def as_size(node: Node) -> Size | None:
+    """The size that a scalar such as 3, n or n − 1 stands for, if it is one."""
+    match node:
+        case Node("size", _, Size() as found):
+            return found
+        case Node("number", _, value) if value.denominator == 1:
+            return Size((), int(value))
+        case Node("neg", (Node("number", _, value),)) if value.denominator == 1:
+            return Size((), -int(value))
+        case Node("add", terms):
+            result = Size()
+            for part in map(as_size, terms):
+                if part is None:
+                    return None
+                result = result.plus(part)
+            return result
+    return None
+
+
+def is_number(node: Node, value: Fraction | int) -> bool:
+    return node.op == "number" and bool(node.data == value)
+
+
+def walk(node: Node, *, written: bool = False) -> Iterator[Node]:
+    """Every node once, parents first. With `written`, definitions are not looked into."""
+    pending, seen = [node], set()
+    while pending:
+        current = pending.pop()
+        if id(current) not in seen:
+            seen.add(id(current))
+            yield current
+            hidden = written and current.op in ("named", "call")
+            pending += current.args[:0:-1] if hidden else current.args[::-1]
+
+
+def rewrite(node: Node, rule: Callable[[Node], Node]) -> Node:
+    """Apply `rule` to every node, children first."""
+    done: dict[int, Node] = {}
+
+    def visit(current: Node) -> Node:
+        if id(current) not in done:
+            args = [visit(arg) for arg in current.args]
+            same = all(new is old for new, old in zip(args, current.args, strict=True))
+            done[id(current)] = rule(current if same else current.with_args(*args))
+        return done[id(current)]
+
+    return visit(node)
+
+
+def substitute(node: Node, name: str, value: Node) -> Node:
+    """Put `value`, of the same shape, wherever the symbol, index or definition `name` is free."""
+    done: dict[int, Node] = {}
+
+    def visit(current: Node) -> Node:
+        if name not in current.free:
+            return current
+        if current.op in _NAMING and current.data == name:
+            return value
+        if id(current) not in done:
+            inner = current
+            if current.op in LOOPS and current.data in value.free:
+                fresh = unused_index(current.free | value.free | {current.data})
+                args = tuple(substitute(arg, current.data, index(fresh)) for arg in current.args)
+                inner = Node(current.op, args, fresh, current.shape, current.span)
+            args = tuple(map(visit, inner.args))
+            done[id(current)] = args[0] if current.op == "named" else inner.with_args(*args)
+        return done[id(current)]
+
+    return visit(node)
+
+
+def unused_index(taken: frozenset[str] | set[str]) -> str:
+    spare = (letter for letter in "ijklrstuv" if letter not in taken)
+    return next(spare, "i" + "′" * len(taken))
+
+
+def inlined(node: Node) -> Node:
+    """The tree with every defined name replaced by what it stands for."""
+    return rewrite(node, lambda part: part.args[0] if part.op in ("named", "call") else part)
+
+
+def cover(*nodes: Node) -> Span | None:
+    """The span from the first to the last of `nodes`."""
+    spans = [node.span for node in nodes if node.span]
+    return (min(spans)[0], max(span[1] for span in spans)) if spans else None

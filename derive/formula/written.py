@@ -1,0 +1,60 @@
+"""Parts of an unshaped tree that both the readers and the binder need to know."""
+
+from typing import NamedTuple
+
+from derive.formula.tree import Node, cover
+
+POSTFIXES = frozenset({"sup", "transpose", "pinv", "sub", "example", "factorial"})
+
+
+class Brackets(NamedTuple):
+    opening: str
+    separators: str
+
+
+class Subscript(NamedTuple):
+    label: str  # the subscript as text, in case it is part of a name
+    bold: bool = False
+
+
+def ungrouped(node: Node) -> Node:
+    while node.op == "group" and len(node.args) == 1 and node.data.opening in "({[⦃":
+        node = node.args[0]
+    return node
+
+
+def marked(node: Node, mark: str) -> Node | None:
+    """`node` with `mark` added to the name that it starts with, if it is a name."""
+    if node.op == "group" and node.data == ("{", ""):
+        return marked(node.args[0], mark)
+    if node.op == "name":
+        return Node("name", (), node.data + mark, span=node.span)
+    # A bar over x² is the mean of the squares, but a hat over σ² belongs to σ.
+    if node.op in ("sub", "example") or (node.op in ("sup", "transpose") and mark != "\u0304"):
+        base = marked(node.args[0], mark)
+        return node.with_args(base, *node.args[1:]) if base else None
+    return None
+
+
+def full_name(node: Node) -> str | None:
+    """The name that a letter with its labels would be declared under: x, β_0 or θ^(t)."""
+    node = ungrouped(node) if node.op == "group" and node.data.opening == "{" else node
+    if node.op == "name":
+        return str(node.data)
+    if node.op in ("sub", "example") and (base := full_name(node.args[0])):
+        return f"{base}_{node.data.label}" if node.op == "sub" else f"{base}^({node.data.label})"
+    return None
+
+
+def core(node: Node) -> Node:
+    """What the powers, transposes and subscripts of a factor are attached to."""
+    while node.op in POSTFIXES:
+        node = node.args[0]
+    return node
+
+
+def with_core(node: Node, new: Node) -> Node:
+    if node.op not in POSTFIXES:
+        return new
+    args = (with_core(node.args[0], new), *node.args[1:])
+    return Node(node.op, args, node.data, span=cover(node, new))

@@ -1,0 +1,256 @@
+"""The small language that says what the names are."""
+
+import re
+from collections.abc import Iterable
+
+from derive.formula.binding import Binder
+from derive.formula.errors import FormulaError, InputError, NotationError
+from derive.formula.inference import infer
+from derive.formula.names import INDEX_LETTERS, bold, other_case
+from derive.formula.scope import (
+    PROPERTIES,
+    SQUARE_PROPERTIES,
+    Declaration,
+    Definition,
+    Scope,
+    SizeRelation,
+)
+from derive.formula.shapes import ONE, SCALAR, Shape, Size
+from derive.formula.tree import Node
+from derive.formula.written import full_name, ungrouped
+from derive.notation.heads import definition_head, parse_name
+from derive.notation.parser import parse
+
+MAX_SIZE = 200
+_SHAPE_HINT = 'Write a shape such as "scalar", "n" or "n x d", then any properties.'
+_SYNONYMS = {"centred": "centered", "pd": "spd", "orthonormal": "orthogonal", "sym": "symmetric"}
+_CLASHES = [{"positive", "centered"}, {"positive", "signs"}, {"binary", "signs"}]
+_CLASHES += [{"intercept", p} for p in ("centered", "orthogonal", "unit", "diagonal", "spd", "psd")]
+_CLASHES += [
+    {"centered", p}
+    for p in ("unit", "orthogonal", "binary", "signs", "spd", "psd", "diagonal", "symmetric")
+]
+_CLASHES += [{"orthogonal", p} for p in ("spd", "psd", "binary", "signs", "positive")]
+_AXIS = r"(?:\([^()]*\)|[^\W\d_]\w*(?:\s*[-+]\s*\d+)?|\d+)"
+_SHAPE = re.compile(rf"\s*({_AXIS})(?:(?:\s+[xX]\s+|\s*(?:×|\\times|\*)\s*)({_AXIS}))?")
+_MEMBERSHIP = re.compile(
+    r"(.+?)\s*(?:\\in|∈|\sin\s)\s*(?:\\mathbb\s*\{?R\}?|\\R|ℝ|R)(?:\^\{?([^{}]+)\}?)?(.*)"
+)
+_SIZE_TERMS = re.compile(r"\s*([-+]?)\s*(?:(\d+)|([^\W\d_]\w*))\s*")
+
+
+def read_givens(givens: Iterable[str] | str, base: Scope | None = None) -> Scope:
+    """The scope that `givens` describe, on top of `base`. Raises `InputError`."""
+    scope = base.copy() if base else Scope()
+    lines = [givens] if isinstance(givens, str) else list(givens)
+    lines = [line.strip() for text in lines for line in _statements(text) if line.strip()]
+    formulas = []
+    declared_here: set[str] = set()
+    for line in sorted(lines, key=lambda text: not _is_declaration(text)):
+        try:
+            if _is_declaration(line):
+                _declare(scope, line, declared_here)
+            elif not _relate(scope, line):
+                formulas.append(line)
+        except FormulaError as error:
+            raise InputError.blame("in the givens", line, error) from None
+    _add_formulas(scope, formulas)
+    return scope
+
+
+def _statements(text: str) -> list[str]:
+    if not isinstance(text, str):
+        raise InputError(f"a given must be text, not {type(text).__name__}")
+    if control := re.search(r"[\x00-\x09\x0b\x0c\x0e-\x1f]", text):
+        hint = r"A backslash may have been lost, as in '\theta': use a raw string or single quotes."
+        raise InputError("in the givens: there is a control character", text, control.span(), hint)
+    return re.split(r"(?<!\\);(?![^\[(]*[\])])", text)
+
+
+def _is_declaration(line: str) -> bool:
+    head, colon, rest = line.partition(":")
+    return bool(colon and "=" not in head and not rest.startswith("=")) or bool(
+        _MEMBERSHIP.fullmatch(line)
+    )
+
+
+def _declare(scope: Scope, line: str, declared_here: set[str]) -> None:
+    head, _, rest = line.partition(":")
+    if member := None if rest else _MEMBERSHIP.fullmatch(line):
+        head, rest = member[1], f"{member[2] or 'scalar'} {member[3]}"
+    shape, properties = _shape_and_properties(rest, len(line) - len(rest))
+    for part in re.split(r",(?![^{]*\})", head):
+        written, is_bold = parse_name(part, line.find(part))
+        name, own = full_name(written), shape
+        if written.op in ("sub", "example") and written.data.label == "i":  # x_i: d
+            rows = Binder(scope).examples_axis() or Size(("n",))
+            own = Shape(rows, (shape or SCALAR).length)
+            name = full_name(written.args[0])
+            name = name and (other_case(name) if own.is_matrix and name[0].islower() else name)
+        if name is None:
+            raise NotationError("this is not a name", written.span)
+        earlier = scope.declared.get(name)
+        if earlier and own and earlier.shape != own and name in declared_here:
+            if not is_bold:
+                hint = "Give each name one shape."
+                raise NotationError(
+                    f"{name} is already {earlier.shape.describe()}", written.span, hint
+                )
+            name, earlier = bold(name), None
+        own = own or (earlier.shape if earlier else SCALAR)
+        kept = earlier.properties if earlier and earlier.shape == own else frozenset()
+        declaration = Declaration(own, kept | properties)
+        _check(name, declaration, (len(line) - len(rest.lstrip()), len(line)))
+        scope.declare(name, declaration)
+        declared_here.add(name)
+        if name in scope.sizes and own != SCALAR:
+            raise NotationError(f"{name} is also the name of a size", written.span)
+    for letter in scope.sizes.keys() & scope.declared.keys():
+        if scope.declared.pop(letter).shape != SCALAR:
+            raise NotationError(f"{letter} is both a size and an array", (0, len(line)))
+
+
+def _shape_and_properties(text: str, offset: int) -> tuple[Shape | None, frozenset[str]]:
+    shape, position = None, 0
+    found = _SHAPE.match(re.sub(r"(?<=\b\w)x(?=\w\b|\()", "*", text))
+    if found and found[1].lower() not in PROPERTIES | _SYNONYMS.keys():
+        position = found.end()
+        span = (offset + found.start(1), offset + position)
+        axes = [] if found[1].lower() in ("scalar", "real") else filter(None, found.groups())
+        shape = Shape(*[_size(axis, span) for axis in axes] or [ONE])
+        if any(not axis.names and not 0 < axis.offset <= MAX_SIZE for axis in shape):
+            hint = "Use a letter: the sizes that are tried are small ones."
+            raise NotationError(f"a size must be from 1 to {MAX_SIZE}", span, hint)
+    properties = set()
+    for word in re.finditer(r"[^\s,]+", text[position:]):
+        name = _SYNONYMS.get(word[0].lower(), word[0].lower())
+        if name not in PROPERTIES:
+            span = (offset + position + word.start(), offset + position + word.end())
+            raise NotationError(f"“{word[0]}” is not a property", span, _nearest_property(name))
+        properties.add(name)
+    if shape is None and not properties:
+        raise NotationError("the shape is missing", (offset - 1, offset), _SHAPE_HINT)
+    return shape, frozenset(properties)
+
+
+def _nearest_property(word: str) -> str:
+    from difflib import get_close_matches
+
+    if word == "x":
+        return _SHAPE_HINT
+    near = get_close_matches(word, sorted(PROPERTIES), n=1)
+    return f"Did you mean {near[0]}?" if near else f"Properties: {', '.join(sorted(PROPERTIES))}."
+
+
+def _size(text: str, span: tuple[int, int]) -> Size:
+    inside = text.strip().removeprefix("(").removesuffix(")")
+    terms = list(_SIZE_TERMS.finditer(inside))
+    is_whole = terms and "".join(term[0] for term in terms) == inside
+    if not is_whole or any(not t[1] for t in terms[1:]) or any(t[1] == "-" and t[3] for t in terms):
+        raise NotationError(f"“{text}” is not a size", span, _SHAPE_HINT)
+    if any(len(term[0]) > 12 or re.fullmatch(r"[^\W\d_]{4,}", term[3] or "") for term in terms):
+        raise NotationError(f"“{text}” is not a size or a property", span, _nearest_property(text))
+    names = tuple(sorted(term[3] for term in terms if term[3]))
+    return Size(names, sum(int(term[1] + term[2]) for term in terms if term[2]))
+
+
+def _check(name: str, declaration: Declaration, span: tuple[int, int]) -> None:
+    shape, properties = declaration.shape, declaration.properties
+    if shape.rows != shape.columns and (needs_square := properties & SQUARE_PROPERTIES):
+        raise NotationError(f"{name} must be square to be {min(needs_square)}", span, _SHAPE_HINT)
+    for clash in _CLASHES:
+        if clash <= properties:
+            raise NotationError(f"{name} cannot be both {' and '.join(sorted(clash))}", span)
+
+
+def _relate(scope: Scope, line: str) -> bool:
+    """Take in `n > d`, `n > d > k` or `λ > 0`, if that is what the line is."""
+    parts = re.split(r"\s*(>=|<=|>|<|≥|≤|\\geq?\b|\\leq?\b)\s*", line)
+    if len(parts) < 3 or line.startswith("assume") or re.search(r"(?<![<>])=", line):
+        return False
+    for left, sign, right in zip(parts[0::2], parts[1::2], parts[2::2], strict=False):
+        larger, smaller = (left, right) if sign[0] in ">≥" or "g" in sign else (right, left)
+        is_strict, span = sign in "<>", (0, len(line))
+        if (
+            smaller == "0"
+            and (name := full_name(parse_name(larger, 0)[0]))
+            and name not in scope.sizes
+        ):
+            scope.declared.setdefault(name, Declaration(SCALAR))
+            scope.declared = scope.assuming(
+                name, "positive" if is_strict else "nonnegative"
+            ).declared
+            continue
+        relation = SizeRelation(_size(larger, span), _size(smaller, span), int(is_strict))
+        for letter in relation.larger.names + relation.smaller.names:
+            if letter in scope.declared:
+                hint = 'Only sizes are compared. For a value, use "positive" or "assume".'
+                raise NotationError(f"{letter} is not a size", span, hint)
+            scope.sizes.setdefault(letter, Size((letter,)))
+        scope.relations.append(relation)
+    return True
+
+
+def _add_formulas(scope: Scope, lines: list[str]) -> None:
+    """Definitions, distributions and assumptions, which may use each other in any order."""
+    heads = (definition_head(line, scope.names()) for line in lines)
+    known = scope.names() | {name for name in heads if name}
+    checks: list[tuple[str, Node]] = []
+    for line in lines:
+        try:
+            checks += [(line, written) for written in _add_formula(scope, line, known)]
+        except FormulaError as error:
+            raise InputError.blame("in the givens", line, error) from None
+    for line, written in checks:
+        try:
+            infer(lambda binder, tree=written: [binder.bind(tree)], scope, slack=-1)  # type: ignore[misc]
+        except FormulaError as error:
+            raise InputError.blame("in the givens", line, error) from None
+
+
+def _add_formula(scope: Scope, line: str, known: frozenset[str]) -> list[Node]:
+    """Add one line to the scope, and return the trees that must make sense once all are in."""
+    if words := re.match(r"independent\s", line):
+        names = [full_name(parse_name(part, 0)[0]) for part in line[words.end() :].split(",")]
+        scope.independent.append(frozenset(name for name in names if name))
+        return []
+    keyword = re.match(r"assume\s", line)
+    text = " " * len(keyword[0]) + line[keyword.end() :] if keyword else line
+    written = parse(text.replace("~", "∼"), known)
+    if written.op != "chain":
+        hint = 'A given looks like "X: n x d", "n > d" or "H = X (X^T X)^{-1} X^T".'
+        raise NotationError("this says nothing about a name", (0, len(line)), hint)
+    head, body = written.args[0], written.args[-1]
+    if keyword:
+        if set(written.data) != {"="}:
+            raise NotationError("only an equation can be assumed", written.span)
+        scope.assumptions += zip(written.args, written.args[1:], strict=False)
+        return [Node("add", written.args, span=written.span)]
+    if written.data == ("∼",):
+        base = head.args[0] if head.op in ("sub", "example") and head.data.label == "i" else head
+        if not (name := full_name(base)):
+            raise NotationError("only a name can have a distribution", head.span)
+        scope.distributions[name] = body
+        return [body]
+    if not set(written.data) <= {"=", ":="} or not define(scope, head, body):
+        hint = f'To require an equation, write "assume {line}".'
+        raise NotationError("the left side is not a name that can be defined", head.span, hint)
+    return [body]
+
+
+def define(scope: Scope, head: Node, body: Node) -> str | None:
+    """Let `head` (H, L(w) or r_i) stand for `body`, and return its name, if it can be defined."""
+    parameters: tuple[Node, ...] = ()
+    indices: tuple[str, ...] = ()
+    if head.op == "product" and len(head.args) == 2 and head.args[1].op == "group":
+        head, parameters = head.args[0], tuple(map(ungrouped, head.args[1].args))
+    elif head.op in ("sub", "example") and head.args[1:]:
+        letters = tuple(part.data for part in head.args[1:])
+        if set(letters) <= INDEX_LETTERS - scope.sizes.keys() and len(set(letters)) == len(letters):
+            head, indices = head.args[0], letters
+    elif head.op == "sup" and head.args[1].data == 2:  # σ̂² = …
+        head, body = head.args[0], Node("apply", (body,), "sqrt", span=body.span)
+    name = full_name(head)
+    if name is not None:
+        scope.definitions[name] = Definition(body, parameters, indices)
+    return name

@@ -1,0 +1,69 @@
+"""How far a sum reaches: over the following terms that use its index."""
+
+from derive.formula.doubts import Doubt, Doubts
+from derive.formula.names import INDEX_LETTERS
+from derive.formula.tree import LOOPS, OPTIMA, Node, cover
+
+MISSING = Node("missing")
+_OPEN_ENDED = frozenset({"neg", "product", "times", "over"})
+
+
+def index_letters(node: Node) -> list[str]:
+    """The letters that stand in subscripts and that no inner sum binds, likeliest index first."""
+    found: set[str] = set()
+    if node.op in ("sub", "example"):
+        found.update(*(index.free for index in node.args[1:]))
+    for arg in node.args:
+        found.update(index_letters(arg))
+    letters = found & (INDEX_LETTERS | {"n", "t"}) & node.free
+    return sorted(letters)
+
+
+def joined(terms: list[Node], doubts: Doubts) -> Node:
+    """The sum of `terms`, once each unbracketed ∑ has taken the later terms that it covers."""
+    kept, place = [], 0
+    while place < len(terms):
+        term, place = terms[place], place + 1
+        operator = _last_operator(term) if place < len(terms) else None
+        count = _covered(operator, terms[place:], doubts) if operator else 0
+        if operator and count:
+            term = _extended(term, operator, terms[place : place + count], doubts)
+        kept.append(term)
+        place += count
+    return kept[0] if len(kept) == 1 else Node("add", tuple(kept), span=cover(*kept))
+
+
+def _last_operator(term: Node) -> Node | None:
+    while term.op in _OPEN_ENDED:
+        term = term.args[-1]
+    is_open = term.op in LOOPS or term.op in OPTIMA or term.op == "derivative"
+    # An operator whose operand ends before it does, as in ∂f/∂w, is closed.
+    if is_open and term.span and term.args[0].span and term.span[1] == term.args[0].span[1]:
+        return term
+    return None
+
+
+def _covered(operator: Node, later: list[Node], doubts: Doubts) -> int:
+    if operator.op in OPTIMA:
+        return len(later)
+    if operator.op == "derivative":
+        if doubts.choose(Doubt.DERIVATIVE_TAKES_ALL_TERMS):
+            return len(later)
+        inner = _last_operator(operator.args[0])
+        return _covered(inner, later, doubts) if inner and inner.op in LOOPS else 0
+    using = [place for place, term in enumerate(later, 1) if operator.data in term.free]
+    inner = _last_operator(operator.args[0])
+    count = max(using, default=0)
+    if count and doubts.choose(Doubt.SUM_TAKES_ONE_TERM):
+        return 0
+    if count < len(later) and doubts.choose(Doubt.SUM_TAKES_ALL_TERMS):
+        return len(later)
+    return max(count, _covered(inner, later, doubts) if inner and inner.op in LOOPS else 0)
+
+
+def _extended(term: Node, operator: Node, later: list[Node], doubts: Doubts) -> Node:
+    if term is operator:
+        args = (joined([term.args[0], *later], doubts), *term.args[1:])
+    else:
+        args = (*term.args[:-1], _extended(term.args[-1], operator, later, doubts))
+    return Node(term.op, args, term.data, span=cover(term, later[-1]))

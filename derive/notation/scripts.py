@@ -1,0 +1,193 @@
+"""What follows a factor: powers, transposes, subscripts and marks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.formula.doubts import Doubt
+from derive.formula.errors import NotationError
+from derive.formula.names import MARK_WORDS
+from derive.formula.tree import Node, cover
+from derive.formula.written import Subscript, marked, ungrouped
+from derive.notation.numerals import numeral
+from derive.notation.spellings import ACRONYMS, CLOSING, RELATIONS
+from derive.notation.tokens import TIGHT, Token
+
+if TYPE_CHECKING:
+    from derive.notation.parser import Parser
+
+_TRANSPOSES = ("⊤", "'", "T", "t")
+_BLANKS = (":", "·", "*", ".")
+_ENDINGS = RELATIONS | set(CLOSING.values()) | {"", "+", ",", "^", "_", "'", "|", "‖", "*", "/"}
+
+
+def scripted(parser: Parser, node: Node) -> Node:
+    bold = parser.tokens[parser.position - 1].bold
+    while True:
+        token = parser.token
+        if token.kind in ("^", "_") and node.op == "group" and node.data == ("{", ""):
+            inner = node.args[0]
+            if inner.op == "product" and parser.doubts.choose(Doubt.BRACES_ARE_INVISIBLE):
+                last = scripted(parser, inner.args[-1])
+                return Node("product", (*inner.args[:-1], last), span=cover(inner, last))
+            node = inner if inner.op in ("sub", "example", "norm") else node
+        if parser.accept("^"):
+            new = _raised(parser, node, bold)
+        elif parser.accept("_"):
+            new = _lowered(parser, node, bold)
+        elif parser.accept("'", "⊤"):
+            new = Node("transpose", (node,), token.kind)
+        elif parser.accept("!", "†"):
+            new = Node("factorial" if token.kind == "!" else "pinv", (node,))
+        elif token.kind == "mark" or (token.kind == "*" and _is_star(parser, node)):
+            new = _with_mark(node, parser.advance())
+        else:
+            return node
+        node = new.placed(((node.span or token.span)[0], parser.since(token)[1]))
+
+
+def _is_star(parser: Parser, node: Node) -> bool:
+    """`w*` with no right operand is `w^*`."""
+    if node.op != "name" or parser.token.space != TIGHT:
+        return False
+    following = parser.peek()
+    return following.kind in _ENDINGS or (following.kind == "-" and following.space != TIGHT)
+
+
+def _with_mark(node: Node, token: Token, mark: str = "") -> Node:
+    named = marked(node, mark or (token.kind if token.kind == "*" else token.text))
+    if named is None:
+        raise NotationError("this mark belongs on a single name", token.span)
+    return named
+
+
+def script_tokens(parser: Parser) -> list[Token]:
+    """The tokens of the script that comes next, without the braces around them."""
+    if parser.token.kind not in ("{", "("):
+        return [parser.token]
+    inside = parser.tokens[parser.position + 1 : parser.group_end(parser.position + 1)]
+    return [token for token in inside if token.kind not in ("{", "}")]
+
+
+def skip_script(parser: Parser) -> None:
+    opening = parser.advance()
+    if opening.kind in ("{", "("):
+        parser.position = parser.group_end(parser.position)
+        parser.close(opening)
+
+
+def _raised(parser: Parser, base: Node, bold: bool) -> Node:
+    first, inside = parser.token, script_tokens(parser)
+    signs = [token.text if token.kind in ("name", "number") else token.kind for token in inside]
+    if first.kind == "-" and _sign_of(parser.peek()) in ("⊤", "T"):
+        parser.advance()
+        signs = ["-", "T"]
+    label = "".join(signs)
+    if special := _special_power(base, signs, first):
+        skip_script(parser)
+        return special
+    is_round = first.kind == "(" or (signs[:1] in (["("], ["["]) and signs[-1] in ")]")
+    exponent = raised_value(parser)
+    bracketed = exponent.op == "group" and len(exponent.args) == 1
+    if is_round and bracketed and base.op in ("name", "sub") and ungrouped(exponent).op != "neg":
+        label = label if first.kind == "(" else label[1:-1]
+        # Round brackets are how plain text raises anything, so only a letter can be an index.
+        if first.kind != "(" or label in ("i", "j", "k", "t", "t+1", "t-1", "k+1"):
+            return Node("example", (base, exponent.args[0]), Subscript(label, bold))
+    if parser.token.kind == "^" and first.kind != "{" and exponent.op in ("number", "name"):
+        if _sign_of(parser.peek()) not in _TRANSPOSES:
+            parser.descend()
+            exponent = scripted(parser, exponent)  # a^b^c is a^(b^c)
+            parser.nesting -= 1
+    return Node("sup", (base, exponent))
+
+
+def _sign_of(token: Token) -> str:
+    return token.text if token.kind == "name" else token.kind
+
+
+def _special_power(base: Node, signs: list[str], first: Token) -> Node | None:
+    minus_one = numeral("1", first.span)
+    match signs:
+        case [sign] if sign in _TRANSPOSES and not (sign == "t" and first.kind == "("):
+            return Node("transpose", (base,), sign)
+        case ["-", "⊤" | "T" | "t" | "'"] if base.data != "e":
+            inverse = Node("sup", (base, Node("neg", (minus_one,))), span=base.span)
+            return Node("transpose", (inverse,), "⊤")
+        case ["+" | "†"]:
+            return Node("pinv", (base,))
+        case ["*"]:
+            return _with_mark(base, first)
+        case ["*", sign] if sign in _TRANSPOSES:
+            return Node("transpose", (_with_mark(base, first, "*"),), sign)
+        case [word] if word in MARK_WORDS:
+            return _with_mark(base, first, MARK_WORDS[word])
+        case [word] | ["(", word, ")"] if word.isalpha() and (len(word) > 2 or word in ACRONYMS):
+            return _with_mark(base, first, f"^{word}")
+    return None
+
+
+def raised_value(parser: Parser) -> Node:
+    """An exponent, or the upper end of a sum."""
+    first = parser.token
+    sign = parser.accept("-", "+")
+    parser.descend()
+    node = parser.atom()
+    parser.nesting -= 1
+    node = node.args[0] if node.op == "group" and node.data == ("{", "") else node
+    return Node("neg", (node,), span=parser.since(first)) if sign and sign.kind == "-" else node
+
+
+def _lowered(parser: Parser, base: Node, bold: bool) -> Node:
+    first, inside = parser.token, script_tokens(parser)
+    label = "".join(
+        t.text if t.kind in ("name", "number", "function", "text") else t.kind for t in inside
+    )
+    if not first.kind or not label:
+        raise parser.unexpected()
+    if label in MARK_WORDS:
+        skip_script(parser)
+        return _with_mark(base, first, MARK_WORDS[label])
+    indices = _indices(parser, inside)
+    if base.op == "sup" and base.args[0].op in ("norm", "name"):  # ‖x‖^2_2 and x^2_i
+        lowered = _subscripted(base.args[0], indices, Subscript(label, bold))
+        return Node("sup", (lowered.placed(base.span), base.args[1]))
+    if base.op == "transpose" and base.args[0].op in ("name", "example", "ones"):  # x^T_i
+        lowered = _subscripted(base.args[0], indices, Subscript(label, bold))
+        return Node("transpose", (lowered.placed(base.span),), base.data)
+    return _subscripted(base, indices, Subscript(label, bold))
+
+
+def _subscripted(base: Node, indices: list[Node], subscript: Subscript) -> Node:
+    if base.op == "norm" and len(base.args) == 1:
+        return Node(
+            "norm", (base.args[0], Node("name", (), subscript.label) if not indices else indices[0])
+        )
+    return Node("sub", (base, *indices), subscript)
+
+
+def _indices(parser: Parser, inside: list[Token]) -> list[Node]:
+    """The indices of a subscript, or none if it can only be a label."""
+    kinds = {token.kind for token in inside}
+    if kinds <= {"name", "number", ",", "∞", *_BLANKS} and not _is_size_pair(inside):
+        skip_script(parser)
+        return [index for token in inside if token.kind != "," for index in _simple_indices(token)]
+    if kinds & {"function", "text", "|", "'"} or inside[0].kind == "-" or kinds & RELATIONS:
+        skip_script(parser)
+        return []
+    node = parser.argument()
+    items = list(node.args) if node.op == "group" else [node]
+    return list(items[0].args) if items[0].op == "times" else items
+
+
+def _is_size_pair(inside: list[Token]) -> bool:
+    return any(token.text in ("×", r"\times") for token in inside)
+
+
+def _simple_indices(token: Token) -> list[Node]:
+    if token.kind == "number":
+        return [numeral(token.text, token.span)]
+    if token.kind != "name":
+        return [Node("infinity" if token.kind == "∞" else "all", span=token.span)]
+    letters = token.text if set(token.text) <= set("ijkl") else [token.text]
+    return [Node("name", (), letter, span=token.span) for letter in letters]

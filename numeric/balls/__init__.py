@@ -1,0 +1,1 @@
+"""Ball arithmetic: numbers that carry a bound on their own rounding error."""
