@@ -21,6 +21,7 @@ _LAYOUT_MARK = re.compile(r"\\\\(?:\[[^\]]*\])?|&|\\q?quad|\\begin\{|\\end\{")
 _REASON = re.compile(
     r"(?i)\b(?:since|because|using|by|as|if|when|for|from|s\.t|subject|otherwise)\b"
 )
+_REMARK = re.compile(r"\s*(?:[(\[]|\w+ing\b|by\b|so\b)")
 _ASIDE = re.compile(r"(?i)\b(?:where|with|let|here)\b|其中")
 
 
@@ -108,12 +109,13 @@ def _pieces(row: list[Token]) -> Iterator[_Piece]:
             yield _Piece(current, words, arrow, first, aside)
             current, words, arrow, first = [], "", "", False
         if token.kind == "arrow":
-            arrow, aside = token.text, False
+            arrow, aside = token.text, aside and not related
         elif related and (token.kind == "reason" or _REASON.search(token.text)):
             return
         elif token.kind == "words":
             words += f" {token.text}"
-            aside = aside or (related and bool(_ASIDE.search(token.text)))
+            is_indented = not related and row[0].kind == "column"
+            aside = aside or is_indented or (related and bool(_ASIDE.search(token.text)))
         elif token.kind == "column":
             aside = True
     if arrow or words:
@@ -141,7 +143,7 @@ class _Cutter:
             self.items.append(Statement([Form(passage.math, passage.source)], passage, self.words))
             self.main = self.display = None
             return
-        if re.search(r"\w", passage.prose):
+        if re.search(r"\w", passage.prose) or self.relation == "→":
             self.relation = ""
         clean = tidy(passage.math.text)
         self.passage, self.clean = passage, clean
@@ -174,7 +176,8 @@ class _Cutter:
     def _resume(self, piece: _Piece) -> None:
         """A piece opens with a relation sign: pick the chain that it continues."""
         style = self.passage.style
-        if piece.words and (style != "display" or not piece.opens_row):
+        is_remark = style == "display" and piece.opens_row and _REMARK.match(piece.words)
+        if piece.words and not is_remark:
             self.last = None  # its left side is in words
         elif self.last and not piece.opens_row:
             return

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from derive.documents.conventions import customary_macro
 from derive.documents.including import INCLUDES, Includer, call_at
 from derive.documents.masking import Comment, masked, without_tex_comments
 from derive.documents.sources import Source
@@ -65,7 +66,7 @@ class Finder:
     """Reads sources in order. Files are included only if `root` is given, and only from it."""
 
     def __init__(self, macros: Macros | None = None, root: Path | None = None) -> None:
-        self.macros = macros or Macros()
+        self.macros = macros or Macros(customary_macro)
         self.includer = Includer(root)
         self._environments: set[str] = set()
 
@@ -179,7 +180,8 @@ def _until(
     style = "inline" if mark[0].endswith("(") else "display"
     # Prose, or the same opening again, shows that the closing mark belongs to a later formula.
     if close and not _PROSE_PARAGRAPH.search(text, mark.end(), close.start()):
-        if mark["dollars"] or text.find(mark[0], mark.end(), close.start()) < 0 or mark["bracket"]:
+        is_reopened = not mark["dollars"] and mark[0] in text[mark.end() : close.start()]
+        if not is_reopened or mark["bracket"]:
             return (start, close.start()), close.end(), style, ""
     gap = _PARAGRAPH.search(text, mark.end(), limit)
     end = gap.start() if gap else min(len(text), limit)

@@ -47,11 +47,10 @@ def tidy(text: str) -> Tidy:
             inside, end = read_argument(text, position) or ("", position)
             if fate == "-":
                 erase(position, end)
-            elif (text[end - 1] == "}" and not _SCRIPT.match(text, end)) or "brace" in name:
+            elif text[end - 1] == "}" and ("brac" in name or not _SCRIPT.match(text, end)):
                 # Left in, the braces would group terms that the reader sees ungrouped.
-                if text[end - 1] == "}":
-                    erase(position, end - len(inside) - 1)
-                    erase(end - 1, end)
+                erase(position, end - len(inside) - 1)
+                erase(end - 1, end)
             position = end
         if "brac" in name and (script := _SCRIPT.match(text, position)):
             erase(position, (read_argument(text, script.end()) or ("", position))[1])

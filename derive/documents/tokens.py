@@ -26,23 +26,17 @@ RELATIONS = {
     "→": r"\to \rightarrow \longrightarrow \xrightarrow \mapsto -> →",
     "←": r"\leftarrow \gets <- ←",
 }
-_SIGNS = {
-    **{
-        spelling: ("relation", sign)
-        for sign, all_ in RELATIONS.items()
-        for spelling in all_.split()
-    },
-    **dict.fromkeys(
-        [r"\Rightarrow", r"\implies", r"\Longrightarrow", r"\therefore", r"=>", r"==>", r"⇒", r"⟹", r"∴"], ("arrow", "⇒")
-    ),
-    **dict.fromkeys([r"\Leftrightarrow", r"\iff", r"\Longleftrightarrow", r"<=>", r"⇔", r"⟺"], ("arrow", "⇔")),
-    **dict.fromkeys([r"\Leftarrow", r"\Longleftarrow", r"\because", r"\impliedby", r"⇐", r"∵"], ("reason", "")),
-    **dict.fromkeys([r"\forall", r"\exists", r"∀"], ("words", "for all")),
-    **dict.fromkeys([r"\quad", r"\qquad", r"\enspace", r",", r";", r"，", r"；", r"。"], ("gap", "")),
-    "&": ("column", ""),
-    r"\cr": ("row", ""),
-    r"\newline": ("row", ""),
+_MARKS = {
+    **{("relation", sign): spellings for sign, spellings in RELATIONS.items()},
+    ("arrow", "⇒"): r"\Rightarrow \implies \Longrightarrow \therefore => ==> ⇒ ⟹ ∴",
+    ("arrow", "⇔"): r"\Leftrightarrow \iff \Longleftrightarrow <=> ⇔ ⟺",
+    ("reason", ""): r"\Leftarrow \Longleftarrow \because \impliedby ⇐ ∵",
+    ("words", "for all"): r"\forall \exists ∀",
+    ("gap", ""): r"\quad \qquad \enspace , ; ， ； 。",
+    ("column", ""): "&",
+    ("row", ""): r"\cr \newline",
 }
+_SIGNS = {spelling: mark for mark, spellings in _MARKS.items() for spelling in spellings.split()}
 _TOKEN = re.compile(
     r"""(?P<row>\\\\\*?(?:\s*\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?(?:\\\\)*)
     | \\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+)\*?\}
@@ -50,20 +44,24 @@ _TOKEN = re.compile(
     | (?P<gap>\\hspace\*?\{[^{}]*\} | (?:~\s*){2,} | (?:\\[ ;]\s*){3,})
     | (?P<open>[(\[]|\\\{|\\langle|\\lbrace|⟨) | (?P<close>[)\]]|\\\}|\\rangle|\\rbrace|⟩)
     | (?P<word>[A-Za-z]{2,}(?:'[a-z]{1,2}\b(?=\ [a-z]{2}))?|[\u3400-\u9fff]+)
-    | \\not= | \\[A-Za-z]+ | \\. | &(?:lt|gt); | <=> | ==> | [:<>=!]= | =[:>] | -> | <-(?=\s) | \S""",
+    | \\not= | \\[A-Za-z]+ | \\. | &(?:lt|gt);
+    | <=> | ==> | [:<>=!]= | =[:>] | -> | <-(?=\s) | \S""",
     re.VERBOSE | re.DOTALL,
 )
 _LAYOUT = re.compile(rf"{DISPLAYS}|subequations")
 _LAYOUT_OPTIONS = re.compile(r"\s*(?:\[[tbc]\])?(?:\{(?:\d+|[rclRCL|@{} ]+)\})?")
 _ALIGNED_ARRAY = re.compile(r"\s*\{[rcl ]+\}(?:(?!\\end|\\begin).)*?=", re.DOTALL)
-_SMALL_WORDS = frozenset(
-    ["so", "and", "if", "is", "to", "we", "the", "for", "let", "set", "as", "of", "or", "with", "then", "thus", "hence", "where", "since", "by", "gives", "get"]
+_SMALL_WORD = re.compile(
+    r"(?i)so|and|if|is|to|we|the|for|let|set|as|of|or|with|then|thus|hence|where|since|by|gives|get"
+    r"|when|use|now|but|has|are|our|s\.t\.|i\.e\.|otherwise|because|using"
 )
 _MATH_WORD = re.compile(
     r"(?i)alpha|beta|gamma|delta|eps|zeta|theta|kappa|lambda|sigma|omega|upsilon|bar$|hat$|tilde$"
     r"|^(?:arg|sqrt|diag|trace|prod|mean|norm|grad|nabla|const|sigmoid|softmax|logit|tanh|sinh|cosh"
     r"|sign|rank|corr|bias|loss|cost|relu|partial|transpose)"
 )
+_NEXT_WORD = re.compile(r",? +[^-+*/=<>\s]")
+_PRONOUNCEABLE = re.compile(r"[A-Za-z](?=.*[aeiou])[a-z']+")
 _NAME_IN_TEXT = re.compile(r"\s*(?:[^\W\d]+\.?|arg\W+m(?:in|ax)|\d+)\s*")
 
 
@@ -83,7 +81,9 @@ def tokens(text: str, bare: bool) -> list[Token]:
             opened.append(len(found))
         elif token.kind == "close" and opened:
             first = opened.pop()
-            found[first:] = _bracket(found[first:], token)
+            found[first:] = _bracket(
+                found[first:], token, not first or _starts_row(found[first - 1 : first])
+            )
             continue
         elif token.kind == "relation" and _starts_row(found):
             opened.clear()  # a bracket left open on the row before stays that row's fault
@@ -95,11 +95,14 @@ def _starts_row(found: list[Token]) -> bool:
     return any(token.kind in ("row", "column") for token in found[-1:])
 
 
-def _bracket(inside: list[Token], closing: Token) -> list[Token]:
-    """A bracket is one piece of mathematics, unless it is a remark in words."""
-    words = [token.text for token in inside if token.kind in ("words", "reason")]
-    is_remark = len(inside) > 1 and inside[1].kind in ("words", "reason")
-    return [Token("words" if is_remark else "math", " ".join(words), inside[0].start, closing.end)]
+def _bracket(inside: list[Token], closing: Token, stands_alone: bool) -> list[Token]:
+    """A bracket is one piece of mathematics, unless it is a remark."""
+    words = " ".join(token.text for token in inside if token.kind in ("words", "reason"))
+    kinds = [token.kind for token in inside]
+    is_equation = stands_alone and "relation" in kinds and "gap" not in kinds
+    if is_equation or {"words", "reason"} & set(kinds[1:4]):
+        return [Token("words", f"({words})", inside[0].start, closing.end)]
+    return [Token("math", "", inside[0].start, closing.end)]
 
 
 def _flat(text: str, bare: bool) -> Iterator[Token]:
@@ -155,7 +158,7 @@ def _environment_end(text: str, name: str, position: int) -> int:
 
 def _is_prose(said: str, command: str) -> bool:
     """Whether `\\text{said}` holds words, and not a name such as Var or RSS."""
-    if said.strip().lower() in _SMALL_WORDS | {"s.t.", "i.e.", "otherwise", "because", "using"}:
+    if _SMALL_WORD.fullmatch(said.strip()):
         return True
     if "mathrm" in command:
         return False
@@ -164,22 +167,15 @@ def _is_prose(said: str, command: str) -> bool:
 
 
 def _is_word(text: str, match: re.Match[str], bare: bool) -> bool:
-    word, before, after = (
-        match[0],
-        text[match.start() - 1 : match.start()],
-        text[match.end() : match.end() + 1],
-    )
+    """Whether a run of letters is a word of prose, and not a product or a name."""
+    word, before = match[0], text[match.start() - 1 : match.start()]
+    after = text[match.end() : match.end() + 1]
     if not word.isascii():
         return True
     if after in ("(", "_", "^", "[", "*", "/") or before in ("*", "/"):
         return False
-    if word.lower() in _SMALL_WORDS and (
-        len(word) > 2 or (bare and word != "by" and word[1].islower()) or "~" in before + after
-    ):
-        return True
-    is_pronounceable = re.fullmatch(r"[A-Za-z][a-z']{3,}", word) and re.search("[aeiou]", word[1:])
-    return (
-        bool(is_pronounceable)
-        and not _MATH_WORD.search(word)
-        and (bare or len(word) > 4 or "~" in before + after)
-    )
+    is_tied = "~" in before + after
+    if _SMALL_WORD.fullmatch(word) and word[1:].islower():
+        return len(word) > 2 or is_tied or (bare and bool(_NEXT_WORD.match(text, match.end())))
+    is_long = len(word) > (3 if bare or is_tied else 4)
+    return is_long and bool(_PRONOUNCEABLE.fullmatch(word)) and not _MATH_WORD.search(word)

@@ -224,11 +224,17 @@ _PHYSICS: dict[str, Macro | Callable[[_Call], list[_Token]]] = {
 
 
 class Macros:
-    """The macros defined so far."""
+    """The macros defined so far. `guess` may supply one for a command that nothing defines."""
 
-    def __init__(self) -> None:
+    def __init__(self, guess: Callable[[str], Macro | None] = lambda _: None) -> None:
+        self.guess = guess
         self.defined: dict[str, Macro] = {}
         self._saved: set[str] = set()
+
+    def copy(self) -> "Macros":
+        twin = Macros(self.guess)
+        twin.defined, twin._saved = dict(self.defined), set(self._saved)
+        return twin
 
     def define_at(self, text: str, start: int) -> int | None:
         """Learn the definition at `start`. Returns its end, or None if there is none to read."""
@@ -278,17 +284,20 @@ class Macros:
         `offset` is where the text stands in its source. Raises NotationError past the budget.
         """
         text = self.define_all(text)
-        if not any(name in self.defined or name in _PHYSICS for name in _COMMAND.findall(text)):
+        if not any(map(self._meaning, _COMMAND.findall(text))):
             return Traced.of(text, offset)
         stack = [_Token(t[0], offset + t.start(), offset + t.end()) for t in _TOKEN.finditer(text)]
         stack.reverse()
         return _joined(self._expanded(stack))
 
+    def _meaning(self, command: str) -> Macro | Callable[[_Call], list[_Token]] | None:
+        return self.defined.get(command) or _PHYSICS.get(command) or self.guess(command)
+
     def _expanded(self, stack: list[_Token]) -> Iterable[_Token]:
         budget = TOKEN_BUDGET
         while stack:
             token = stack.pop()
-            macro = self.defined.get(token.text) or _PHYSICS.get(token.text)
+            macro = self._meaning(token.text) if token.text[0] == "\\" else None
             if macro is None or token.final:
                 yield token
                 continue

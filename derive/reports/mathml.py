@@ -9,16 +9,18 @@ from latex2mathml import exceptions
 from latex2mathml.converter import convert_to_element
 
 MAX_LENGTH = 20_000
-_TAGS = frozenset(
-    ["math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot", "mtable", "mtr", "mtd", "mstyle"]
+_TAGS = re.compile(
+    "math|mrow|mi|mn|mo|mtext|mspace|msub|msup|msubsup|munder|mover|munderover|mfrac|msqrt|mroot"
+    "|mtable|mtr|mtd|mstyle"
 )
-_ATTRIBUTES = frozenset(
-    ["display", "displaystyle", "mathvariant", "accent", "accentunder", "stretchy", "fence", "form", "movablelimits", "columnalign", "largeop"]
+_ATTRIBUTES = re.compile(
+    "display|displaystyle|mathvariant|accent|accentunder|stretchy|fence|form|movablelimits"
+    "|columnalign|largeop"
 )
 # Sizes are kept only when small, so that a formula cannot cover the page around it.
 _SIZES = frozenset({"width", "minsize", "maxsize", "linethickness", "lspace", "rspace"})
 _SMALL = re.compile(r"[0-3](?:\.\d+)?(?:em)?")
-_FAULTS = (
+_FAULTS: tuple[type[Exception], ...] = (
     *(fault for fault in vars(exceptions).values() if isinstance(fault, type)),
     *(AttributeError, LookupError, RecursionError, StopIteration, TypeError, ValueError),
 )
@@ -40,9 +42,9 @@ def mathml(latex: str, display: bool = False) -> str:
 
 
 def _safe(node: Element) -> Element:
-    copy = Element(node.tag if node.tag in _TAGS else "mrow")
+    copy = Element(node.tag if _TAGS.fullmatch(node.tag) else "mrow")
     for name, value in node.attrib.items():
-        if name in _ATTRIBUTES or (name in _SIZES and _SMALL.fullmatch(value)):
+        if _ATTRIBUTES.fullmatch(name) or (name in _SIZES and _SMALL.fullmatch(value)):
             copy.set(name, value)
     copy.text = html.unescape(node.text or "")
     if copy.tag == "mo" and _OPERATOR_NAME.fullmatch(copy.text):

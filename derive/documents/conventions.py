@@ -1,0 +1,33 @@
+"""What a macro means when its definition is in a file that we were not given."""
+
+import re
+
+from derive.formula.names import GREEK
+from derive.notation import spellings
+from derive.notation.macros import Macro
+
+_CUSTOMARY = {
+    **dict.fromkeys((r"\mat", r"\matr", r"\mtx", r"\vect", r"\bvec"), Macro(r"\mathbf{#1}", 1)),
+    **dict.fromkeys((r"\inner", r"\inprod", r"\dotp"), Macro(r"\langle #1, #2\rangle", 2)),
+    **dict.fromkeys((r"\R", r"\RR", r"\reals", r"\Reals"), Macro(r"\mathbb{R}")),
+    **dict.fromkeys((r"\EE", r"\Ex", r"\expect"), Macro(r"\mathbb{E}")),
+    r"\inv": Macro("^{-1}"),
+    r"\half": Macro(r"\frac{1}{2}"),
+    r"\N": Macro(r"\mathcal{N}"),
+}
+_LETTER = re.compile(
+    rf"\\(?P<font>b|bf|bm|v|m)?(?P<letter>{'|'.join(GREEK)}|[A-Za-z])(?P<mark>hat|bar|tilde)?"
+)
+_STANDARD = re.compile(r"\\(?:[EPST]|bf|bm|mp|[bvm]ar|hbar|vec)")
+
+
+def customary_macro(command: str) -> Macro | None:
+    r"""\bX is a bold X, \betahat is β̂ and \x is x, as nearly everyone defines them."""
+    if command in _CUSTOMARY:
+        return _CUSTOMARY[command]
+    found = _LETTER.fullmatch(command)
+    if not found or command in spellings.LETTERS or _STANDARD.fullmatch(command):
+        return None
+    letter = "\\" * (found["letter"] in GREEK) + found["letter"]
+    body = rf"\mathbf{{{letter}}}" if found["font"] or not found["mark"] else letter
+    return Macro(rf"\{found['mark']}{{{body}}}" if found["mark"] else body)
