@@ -1,7 +1,16 @@
 """What a planned formula calls where NumPy's own function would be slow or lose digits."""
 
 from numeric.solvers.factors import factor, factor_gram, factor_spd
-from numeric.solvers.functions import log_sum_exp, matrix_root, norm, sigmoid, softmax
+from numeric.solvers.functions import (
+    log_det,
+    log_product,
+    log_sum_exp,
+    matrix_power,
+    matrix_root,
+    norm,
+    sigmoid,
+    softmax,
+)
 from numeric.solvers.kernel import least_squares, minimum_norm
 
 __all__ = [
@@ -9,7 +18,10 @@ __all__ = [
     "factor_gram",
     "factor_spd",
     "least_squares",
+    "log_det",
+    "log_product",
     "log_sum_exp",
+    "matrix_power",
     "matrix_root",
     "minimum_norm",
     "norm",

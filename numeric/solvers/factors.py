@@ -6,7 +6,7 @@ import numpy as np
 
 from numeric.arrays import EPSILON, Array, listed
 from numeric.errors import DataError, SingularError
-from numeric.solvers.functions import norm
+from numeric.solvers.functions import log_det, norm
 from numeric.solvers.rationals import involved
 
 # Past this, the rounding of the data to float64 alone leaves hardly a digit of the answer.
@@ -43,6 +43,9 @@ class Factored:
 
     def inverse(self) -> Any:
         return self.solve(np.eye(len(self.core)))
+
+    def log_det(self) -> Any:
+        return log_det(self.core) + np.log(self.rows).sum() + np.log(self.columns).sum()
 
     def _solve_core(self, right: Array, transposed: bool) -> Any:
         if self.lu is None:

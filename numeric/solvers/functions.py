@@ -42,3 +42,18 @@ def matrix_root(matrix: Array, name: str = "the matrix") -> Any:
     if values[0] < -rounding or np.abs(matrix - matrix.T).max() > 1e6 * rounding:
         raise DataError(f"{name} has no symmetric square root: it is not positive semi-definite.")
     return (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+
+
+def log_det(matrix: Array) -> Any:
+    sign, size = np.linalg.slogdet(matrix)
+    return size + np.log(sign)
+
+
+def log_product(x: Array, axis: int | None = None) -> Any:
+    return np.sum(np.log(np.abs(x)), axis=axis) + np.log(np.prod(np.sign(x), axis=axis))
+
+
+def matrix_power(matrix: Array, exponent: float) -> Any:
+    if not float(exponent).is_integer():
+        raise DataError(f"A matrix cannot be raised to the power {exponent}. Use a whole number.")
+    return np.linalg.matrix_power(matrix, int(exponent))

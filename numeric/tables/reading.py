@@ -78,13 +78,14 @@ def _table(name: str, rows: list[Row], separator: str, expected: Collection[str]
 def _header_index(rows: list[list[str]], expected: Collection[str]) -> int:
     """Titles and notes fill fewer cells than the table's rows do; a header fills as many."""
     filled = [sum(map(bool, cells)) for cells in rows]
-    usual = max(sorted(filled)[3 * len(filled) // 4], min(2, max(filled)))
+    usual = max(sorted(filled)[3 * (len(filled) - 1) // 4], min(2, max(filled)))
     wanted = set(map(fold, expected))
     named = [len(wanted.intersection(map(fold, cells))) for cells in rows[:MAX_TITLE_ROWS]]
     if candidates := [at for at, count in enumerate(named) if count and 2 * filled[at] > usual]:
         return max(candidates, key=lambda at: (named[at], min(filled[at], usual)))
     full = next(at for at, count in enumerate(filled) if count >= usual)
-    # A header may be a cell short, as when a column of row numbers has no name.
-    if full and filled[full - 1] > 1 and any(map(is_number, rows[full])):
-        return full if any(map(is_number, rows[full - 1])) else full - 1
-    return full
+    # A row with numbers is data, under a header that is short, as when row numbers have no name.
+    headings = [
+        at for at in range(full + 1) if filled[at] > 1 and not any(map(is_number, rows[at]))
+    ]
+    return max(headings, default=full)
