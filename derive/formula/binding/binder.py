@@ -54,6 +54,7 @@ class Binder(Builder):
         self.last_axes: dict[str, Size] = {}
         self.implicit_index: Node | None = None
         self.expanding: tuple[str, ...] = ()
+        self.used: set[str] = set()  # the scope's names that the text itself has written
         self.work = 0
 
     def bind(self, written: Node) -> Node:

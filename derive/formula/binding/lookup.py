@@ -39,6 +39,8 @@ def known_value(binder: Binder, name: str, span: Span | None) -> Node | None:
         return index(binder.indices[name].name, span)
     if name in binder.arguments:
         return binder.arguments[name]
+    if not binder.expanding:
+        binder.used.add(name)
     if name in scope.definitions and name not in binder.expanding:
         return _defined(binder, name, span)
     if declaration := binder.declaration(name):

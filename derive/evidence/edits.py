@@ -1,0 +1,336 @@
+"""The single edits that undo common slips, the likeliest kinds first."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.formula.shapes import SCALAR, UNSHAPED
+from derive.formula.tree import LOOPS, Node, cover, is_number, number, substitute
+
+
+class Edit(NamedTuple):
+    """`replacement` may hold unshaped nodes. `{}` in `advice` stands for the `blamed` part."""
+
+    replacement: Node
+    advice: str
+    blamed: Node | None = None  # by default, the part that is replaced
+
+
+class Site(NamedTuple):
+    node: Node
+    path: tuple[int, ...]
+    parent: Node | None
+
+    @property
+    def is_term(self) -> bool:
+        return self.parent is None or self.parent.op == "add"
+
+
+# An edit's maker is given a site and the names, sizes and indices that either formula uses.
+Maker = Callable[[Site, Sequence[Node]], Iterator[Edit]]
+EDITS: list[tuple[str, Maker]] = []
+
+
+def edit(mistake: str) -> Callable[[Maker], Maker]:
+    def register(maker: Maker) -> Maker:
+        EDITS.append((mistake, maker))
+        return maker
+
+    return register
+
+
+def sites(node: Node, path: tuple[int, ...] = (), parent: Node | None = None) -> Iterator[Site]:
+    """The parts of a formula as it was written, the outermost first."""
+    yield Site(node, path, parent)
+    if node.op not in ("named", "call"):
+        for place, arg in enumerate(node.args[:1] if node.op in _INDEXED else node.args):
+            yield from sites(arg, (*path, place), node)
+
+
+_INDEXED = LOOPS | {"entry", "row", "column", "derivative", "argmin", "argmax"}
+
+
+def _of(op: str, *args: Node) -> Node:
+    return args[0] if op in ("add", "mul") and len(args) == 1 else Node(op, args)
+
+
+def _without(node: Node, place: int) -> Node:
+    return _of(node.op, *node.args[:place], *node.args[place + 1 :])
+
+
+def _is_array(node: Node) -> bool:
+    return node.shape != SCALAR
+
+
+@edit("index")
+def _indices(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op == "identity" and node.data:
+        yield Edit(Node("identity", shape=node.shape), "{} has the wrong size.")
+    elif node.op in ("sum", "prod"):
+        body, lower, upper, *rest = node.args
+        ends = [(number(1 - is_number(lower, 1)), upper)]
+        ends += [(lower, leaf) for leaf in leaves if leaf.op == "size" and leaf != upper]
+        ends += [(lower, _of("add", upper, number(step))) for step in (1, -1)]
+        for pair in ends:
+            yield Edit(
+                Node(node.op, (body, *pair, *rest), node.data),
+                "This sum or product runs over the wrong range.",
+            )
+    elif node.op in ("entry", "row", "column"):
+        array, *positions = node.args
+        if len(positions) == 2:
+            yield Edit(
+                _of("entry", array, *positions[::-1]), "The indices of {} are the wrong way round."
+            )
+        elif node.op != "entry":
+            yield Edit(
+                _of("row" if node.op == "column" else "column", *node.args),
+                "{} picks along the wrong axis.",
+            )
+        for place, position in enumerate(positions, 1):
+            others = [leaf for leaf in leaves if leaf.op == "index" and leaf != position]
+            others += (
+                [number(position.data + step) for step in (-1, 1)]
+                if position.op == "number"
+                else []
+            )
+            for other in others:
+                yield Edit(
+                    _of(node.op, *node.args[:place], other, *node.args[place + 1 :]),
+                    "{} has the wrong index.",
+                )
+
+
+@edit("sign")
+def _signs(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op == "neg":
+        yield Edit(node.args[0], "The sign of {} is wrong.", node.args[0])
+    elif site.parent is None:
+        yield Edit(_of("neg", node), "The sign of the whole expression is wrong.")
+    elif site.is_term or site.parent.op in ("exp", "sigmoid", "above", "beside"):
+        yield Edit(_of("neg", node), "The sign of {} is wrong.")
+    if node.op == "add" and len(node.args) == 2 and site.parent and site.parent.op != "neg":
+        yield Edit(_of("neg", node), "The sign of {} is wrong.")
+
+
+@edit("missing-inverse")
+def _inverses(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    is_square = node.shape.rows == node.shape.columns and node.shape not in (SCALAR, UNSHAPED)
+    if node.op == "inverse":
+        yield Edit(node.args[0], "{} should not be inverted.", node.args[0])
+    elif node.op == "div" and node.shape == UNSHAPED and node.args[1].shape.is_matrix:
+        top, bottom = node.args
+        yield Edit(
+            _of("mul", _of("inverse", bottom), top),
+            "Multiply by the inverse of {}: a matrix cannot divide.",
+            bottom,
+        )
+    elif is_square and node.op != "identity":
+        yield Edit(_of("inverse", node), "{} should be inverted.")
+    if node.op == "mul" and len(node.args) > 2:
+        for start in range(len(node.args) - 1):
+            pair = Node(
+                "mul", node.args[start : start + 2], span=cover(*node.args[start : start + 2])
+            )
+            first, second = (arg.shape for arg in pair.args)
+            if first.rows == second.columns and first.is_matrix:
+                rest = node.args[start + 2 :]
+                yield Edit(
+                    _of("mul", *node.args[:start], _of("inverse", pair), *rest),
+                    "{} should be inverted.",
+                    pair,
+                )
+
+
+@edit("transpose")
+def _transposes(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op == "transpose":
+        yield Edit(node.args[0], "{} should not be transposed.", node.args[0])
+    elif (
+        _is_array(node)
+        and node.op != "identity"
+        and not (site.parent and site.parent.op == "transpose")
+    ):
+        yield Edit(
+            _of("transpose", node),
+            "{} should be transposed." if site.parent else "The result should be transposed.",
+        )
+    if node.op == "mul":
+        for place, (left, right) in enumerate(zip(node.args, node.args[1:], strict=False)):
+            if (
+                left.shape.is_vector
+                and right.shape.is_vector
+                and "transpose" in (left.op, right.op)
+            ):
+                flipped = (
+                    f.args[0] if f.op == "transpose" else _of("transpose", f) for f in (left, right)
+                )
+                blamed = Node("mul", (left, right), span=cover(left, right))
+                replacement = _of("mul", *node.args[:place], *flipped, *node.args[place + 2 :])
+                yield Edit(replacement, "In {} the transpose is on the wrong factor.", blamed)
+
+
+@edit("order")
+def _orders(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op in ("above", "beside") and len(node.args) <= 3:
+        yield Edit(_of(node.op, *node.args[::-1]), "The entries are in the wrong order.")
+    if node.op != "mul":
+        return
+    numbers = [arg for arg in node.args if not _is_array(arg)]
+    arrays = [arg for arg in node.args if _is_array(arg)][:7]
+    orders = {tuple(arrays[::-1]): None}
+    for source, factor in enumerate(arrays):
+        rest = arrays[:source] + arrays[source + 1 :]
+        orders |= {(*rest[:place], factor, *rest[place:]): None for place in range(len(arrays))}
+    for order in orders:
+        if order != tuple(arrays) and len(order) + len(numbers) == len(node.args):
+            yield Edit(_of("mul", *numbers, *order), "The factors of {} are in the wrong order.")
+
+
+@edit("elementwise")
+def _entrywise(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    bare = [arg.args[0] if arg.op == "broadcast" else arg for arg in node.args]
+    identity = Node("identity")
+    if node.op == "hadamard":
+        yield Edit(
+            _of("mul", *bare), "{} multiplies entry by entry, where a matrix product is needed."
+        )
+    elif node.op == "pow" and node.args[0].shape.is_matrix:
+        yield Edit(
+            _of("matpow", *bare), "{} raises each entry, where the power of the matrix is needed."
+        )
+    elif node.op == "div" and bare[1].shape.is_matrix:
+        yield Edit(
+            _of("mul", bare[0], _of("inverse", bare[1])),
+            "{} divides entry by entry, where an inverse is needed.",
+        )
+    elif node.op == "broadcast" and node.args[0].shape == SCALAR and node.shape.is_matrix:
+        yield Edit(
+            _of("mul", node.args[0], identity),
+            "{} is added to every entry, not just the diagonal: multiply it by I.",
+            node.args[0],
+        )
+    elif node.op == "mul" and len(node.args) == 2 and all(map(_is_array, node.args)):
+        yield Edit(_of("hadamard", *bare), "{} should multiply entry by entry.")
+
+
+@edit("inverse-of-product")
+def _split_inverses(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op == "inverse" and node.shape == UNSHAPED:
+        yield Edit(
+            _of("pinv", *node.args),
+            "{} is not square, so it has no inverse: keep the product that is inverted whole.",
+            node.args[0],
+        )
+    if node.op == "mul":
+        for place, (left, right) in enumerate(zip(node.args, node.args[1:], strict=False)):
+            if left.op == right.op == "inverse":
+                blamed = Node("mul", (left, right), span=cover(left, right))
+                for pair in ((left, right), (right, left)):
+                    joined = _of("inverse", _of("mul", *(factor.args[0] for factor in pair)))
+                    replacement = _of("mul", *node.args[:place], joined, *node.args[place + 2 :])
+                    yield Edit(
+                        replacement, "The inverse of a product cannot be split into {}.", blamed
+                    )
+    if node.op == "add" and len(node.args) == 2 and any(arg.op == "inverse" for arg in node.args):
+        yield Edit(
+            _of("inverse", _of("add", *(_of("inverse", arg) for arg in node.args))),
+            "The inverse of a sum is not the sum of the inverses.",
+        )
+
+
+@edit("factor")
+def _factors(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op == "mul":
+        for place, factor in enumerate(node.args):
+            if factor.shape == SCALAR:
+                yield Edit(_without(node, place), "The factor {} should not be there.", factor)
+    elif node.op == "div" and node.args[1].shape == SCALAR:
+        yield Edit(node.args[0], "It should not be divided by {}.", node.args[1])
+    if site.is_term or node.op == "number":
+        subject = "{}" if site.parent else "The whole expression"
+        yield Edit(_of("mul", number(2), node), f"{subject} is too small by a factor of 2.")
+        yield Edit(
+            _of("mul", number(Fraction(1, 2)), node), f"{subject} is too large by a factor of 2."
+        )
+        for leaf in leaves if site.is_term else ():
+            if leaf.shape == SCALAR and leaf.op != "index":
+                name = str(leaf.data).replace("{", "").replace("}", "")
+                yield Edit(_of("mul", leaf, node), f"{subject} should be multiplied by {name}.")
+                yield Edit(_of("div", node, leaf), f"{subject} should be divided by {name}.")
+    if (
+        node.op == "symbol"
+        and node.shape == SCALAR
+        and not (site.parent and site.parent.op == "pow")
+    ):
+        yield Edit(_of("pow", node, number(2)), "{} should be squared.")
+
+
+@edit("wrong-symbol")
+def _symbols(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op in ("symbol", "named", "size"):
+        for leaf in leaves:
+            fits = leaf.shape == node.shape and (leaf.op == "size") == (node.op == "size")
+            if fits and leaf != node and leaf.op != "index":
+                yield Edit(leaf, "{} is the wrong symbol here.")
+    elif node.op in ("sum", "mul", "add") and site.parent and node.shape != UNSHAPED:
+        arrays = [leaf for leaf in leaves if leaf.op == "symbol" and leaf.shape.is_vector]
+        for old in (leaf for leaf in arrays if leaf.data in node.free):
+            for new in (leaf for leaf in arrays if leaf.shape == old.shape and leaf != old):
+                yield Edit(
+                    substitute(node, old.data, new), f"In {{}}, {old.data} is the wrong symbol."
+                )
+
+
+@edit("extra-term")
+def _extras(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    for place, part in enumerate(node.args if node.op in ("add", "mul") else ()):
+        if node.op == "add":
+            yield Edit(_without(node, place), "The term {} should not be there.", part)
+        elif _is_array(part):
+            yield Edit(_without(node, place), "The factor {} should not be there.", part)
+
+
+@edit("missing-term")
+def _omissions(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if (
+        site.parent
+        and site.parent.op == "add"
+        and site.parent.shape == UNSHAPED
+        and node.shape == SCALAR
+    ):
+        yield Edit(
+            _of("mul", node, Node("identity")),
+            "{} is a scalar, and needs an I to be added to a matrix.",
+        )
+    if node.shape == SCALAR or not (site.is_term or node.op == "add"):
+        return
+    for leaf in leaves:
+        if leaf.shape.is_matrix and leaf.op != "index":
+            for factor in (leaf, _of("transpose", leaf)):
+                yield Edit(_of("mul", factor, node), "A matrix factor is missing before {}.")
+
+
+@edit("")
+def _powers(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    if node.op == "pow" and is_number(node.args[1], 2):
+        yield Edit(node.args[0], "{} should not be squared.", node.args[0])
+    elif node.op in ("norm", "add") and not (site.parent and site.parent.op == "pow"):
+        yield Edit(_of("pow", node, number(2)), "{} should be squared.")
+    elif node.op in ("argmin", "argmax"):
+        yield Edit(
+            _of("argmin" if node.op == "argmax" else "argmax", *node.args),
+            "The minimum and the maximum are swapped.",
+        )

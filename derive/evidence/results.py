@@ -1,0 +1,161 @@
+"""The standard for a reference that is a value, or several."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import permutations
+
+from derive.evidence.comparison import Finding, compare
+from derive.evidence.rounding import Rounding, is_numeric, judge_rounding
+from derive.evidence.rulings import Ruling, all_of
+from derive.formula.building import apply, conformed
+from derive.formula.scope import Scope
+from derive.formula.shapes import SCALAR, UNSHAPED
+from derive.formula.tree import MOMENTS, Node, is_number, walk
+from derive.notation.labels import Label
+from derive.notation.reading import EQUALITIES, Claim
+
+# (reference, answer, scope, salt)
+Match = Callable[[Node, Node, Scope, str], Finding]
+_UNWORKED = {"derivative": "a derivative", "argmin": "an argmin", "argmax": "an argmax"}
+
+
+def equality(reference: Node, answer: Node, scope: Scope, salt: str) -> Finding:
+    return compare(reference, answer, scope, salt=salt)
+
+
+class Results:
+    labels = True
+
+    def __init__(self, wanted: Sequence[Claim], scope: Scope, match: Match = equality) -> None:
+        self.wanted, self.scope, self.match = wanted, scope, match
+
+    def rule(self, claims: Sequence[Claim], salt: str) -> Ruling:
+        if len(self.wanted) > 1:
+            return self._several(claims, salt)
+        (wanted,) = self.wanted
+        if len(claims) == 1:
+            return self._claim(wanted, claims[0], salt)
+        if wanted.members[-1].shape.is_vector and (vector := _stacked(claims)):
+            return self._claim(wanted, vector, salt)
+        named = [claim for claim in claims if claim.label.name == wanted.label.name != ""]
+        rulings = [self._claim(wanted, claim, salt) for claim in named or claims]
+        labels = {claim.label.name for claim in named or claims} - {""}
+        if len(labels) > 1 and any(ruling.status != "incorrect" for ruling in rulings):
+            if all_of(rulings).status != "correct":
+                return Ruling("undecided", "it gives several results, and only one was asked for")
+        return all_of(rulings)
+
+    def _several(self, claims: Sequence[Claim], salt: str) -> Ruling:
+        wanted, names = self.wanted, [claim.label.name for claim in claims]
+        if all(w.label.name and w.label.name in names for w in wanted):
+            pairs = [
+                (w, claim) for w in wanted for claim in claims if claim.label.name == w.label.name
+            ]
+            return all_of(self._claim(*pair, salt) for pair in pairs)
+        if (
+            len(claims) == 1
+            and claims[0].members[-1].shape.is_vector
+            and (vector := _stacked(wanted))
+        ):
+            return self._claim(vector, claims[0], salt)
+        if len(claims) < len(wanted):
+            reason = f"it gives {len(claims)} of the {len(wanted)} results asked for"
+            return Ruling("incorrect", reason, mistake="missing-term")
+        if len(claims) > len(wanted):
+            return Ruling(
+                "undecided", f"it gives {len(claims)} results, and {len(wanted)} were asked for"
+            )
+        orders = permutations(_by_number(claims)) if len(claims) <= 4 else iter([tuple(claims)])
+        pairings = (zip(_by_number(wanted), order, strict=True) for order in orders)
+        rulings = (all_of(self._claim(w, claim, salt) for w, claim in pairs) for pairs in pairings)
+        in_order = next(rulings)
+        if in_order.status == "incorrect" and any(ruling.status == "correct" for ruling in rulings):
+            return Ruling(
+                "undecided", "the values are right, but nothing says which result is which"
+            )
+        return in_order
+
+    def _claim(self, wanted: Claim, claim: Claim, salt: str) -> Ruling:
+        expected, members = wanted.members[-1], claim.members
+        if not set(claim.relations) <= EQUALITIES:
+            return Ruling("incorrect", "it is not a value but a relation", span=members[0].span)
+        ruling = all_of(self._member(wanted, claim, member, salt) for member in reversed(members))
+        if ruling.status == "incorrect" and len(members) > 1:
+            if (
+                is_number(members[-1], 0)
+                and self._member(wanted, claim, members[-2], salt).status == "correct"
+            ):
+                return Ruling(
+                    "undecided", "it is right, but is then set to zero", span=members[-1].span
+                )
+            if not claim.label.name and wanted.label.name in self.scope:
+                return Ruling(
+                    "undecided", f"it is an equation, not a formula for {wanted.label.name}"
+                )
+        return _restated(expected, members[-1], ruling) or ruling
+
+    def _member(self, wanted: Claim, claim: Claim, answer: Node, salt: str) -> Ruling:
+        expected = wanted.members[-1]
+        if answer.shape == UNSHAPED:
+            return Ruling("incorrect", "its shapes do not fit", expected, answer)
+        if _may_transpose(wanted, claim, answer) and conformed(expected, answer) is None:
+            answer = apply("transpose", answer)
+        finding = self.match(expected, answer, self.scope, salt)
+        ruling = Ruling.of(finding, expected, answer)
+        if finding.agrees_where_defined and any(
+            found.inferred for found in self.scope.declared.values()
+        ):
+            return ruling._replace(status="correct", reason="agrees wherever both have a value")
+        if not finding.differs or self.match is not equality:
+            return ruling
+        match judge_rounding(expected, answer, self.scope):
+            case Rounding.RIGHT:
+                return ruling._replace(status="correct", reason="is correctly rounded")
+            case Rounding.DOUBTFUL:
+                return ruling._replace(
+                    status="undecided", reason="it agrees only to the few digits given"
+                )
+            case Rounding.NEAR:
+                return ruling._replace(mistake="rounding", reason="the last digit is wrong")
+        return ruling
+
+
+def _may_transpose(wanted: Claim, claim: Claim, answer: Node) -> bool:
+    is_derivative = wanted.label.is_derivative or claim.label.is_derivative
+    is_derivative |= any(part.op == "derivative" for part in walk(wanted.members[-1]))
+    is_free = claim.free_layout or wanted.free_layout or is_derivative
+    return claim.label.is_transposed or (is_free and answer.shape.is_vector)
+
+
+def _restated(expected: Node, answer: Node, ruling: Ruling) -> Ruling | None:
+    """An answer that only repeats the question is not worked out, whatever its value."""
+    asked = (
+        [part for part in walk(expected) if part.op in MOMENTS] if expected.op in MOMENTS else []
+    )
+    for part in walk(answer, written=True):
+        if part.op in _UNWORKED or part in asked:
+            what = _UNWORKED.get(part.op, "the expectation or variance that was asked for")
+            reason = f"it still holds {what}, which has to be worked out"
+            return Ruling("incorrect", reason, mistake="unevaluated", span=part.span)
+        if part.op in ("named", "symbol") and ruling.status == "correct" and is_numeric(expected):
+            reason = "it still holds names, where the result is plain numbers"
+            return Ruling("incorrect", reason, mistake="unevaluated", span=part.span)
+    return None
+
+
+def _by_number(claims: Sequence[Claim]) -> list[Claim]:
+    """β₁, β₀ in the order β₀, β₁. Claims with no numbers keep their order."""
+    numbers = [re.search(r"\d{1,3}$", claim.label.name) for claim in claims]
+    if not all(numbers):
+        return list(claims)
+    places = sorted(range(len(claims)), key=lambda place: int(numbers[place][0]))  # type: ignore[index]
+    return [claims[place] for place in places]
+
+
+def _stacked(claims: Sequence[Claim]) -> Claim | None:
+    """Scalar results as the entries of one vector."""
+    values = [claim.members[-1] for claim in _by_number(claims)]
+    labels = [claim.label.name for claim in claims if claim.label.name]
+    if any(value.shape != SCALAR for value in values) or len(set(labels)) < len(labels):
+        return None
+    return Claim(Label(), [apply("above", *values)], free_layout=True)

@@ -1,0 +1,70 @@
+"""Decimals that stand for the numbers which round to them."""
+
+from enum import Enum, auto
+from itertools import islice
+
+from derive.evidence.mistakes import value_at
+from derive.evidence.points import general_points, with_indices
+from derive.evidence.survey import Survey
+from derive.formula.building import conformed
+from derive.formula.scope import Scope
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Decimal, Node, rewrite, walk
+from numeric.balls.values import magnitude, radius
+
+ENOUGH_DIGITS = 3
+
+
+class Rounding(Enum):
+    RIGHT = auto()
+    DOUBTFUL = auto()  # it rounds correctly, but to too few digits to be sure
+    NEAR = auto()  # only the last digit is wrong
+    WRONG = auto()
+
+
+def is_numeric(node: Node) -> bool:
+    """Whether the formula works out to plain numbers."""
+    return not any(
+        part.op in ("symbol", "size", "index", "identity", "ones") for part in walk(node)
+    )
+
+
+def judge_rounding(reference: Node, answer: Node, scope: Scope) -> Rounding:
+    """How an answer that is not exactly the reference stands, once its decimals are seen as rounded."""
+    pair = conformed(reference, answer)
+    if pair is None or not any(isinstance(p.data, Decimal) for node in pair for p in walk(node)):
+        return Rounding.WRONG
+    reference, answer = pair
+    if (tight := _covers(reference, _blurred(answer, ENOUGH_DIGITS), scope)) is not None:
+        return Rounding.RIGHT if tight else Rounding.DOUBTFUL
+    least = 1 if is_numeric(reference) else ENOUGH_DIGITS
+    if _covers(reference, _blurred(answer, least), scope) is not None:
+        return Rounding.DOUBTFUL
+    # The reference may itself be rounded, and the answer the more exact of the two.
+    if _covers(_blurred(reference, ENOUGH_DIGITS), answer, scope) is not None:
+        return Rounding.DOUBTFUL
+    near = _covers(reference, _blurred(answer, ENOUGH_DIGITS, width=8), scope) is not None
+    return Rounding.NEAR if near else Rounding.WRONG
+
+
+def _blurred(formula: Node, least_digits: int, width: int = 1) -> Node:
+    def blur(node: Node) -> Node:
+        if isinstance(node.data, Decimal) and node.data.digits >= least_digits:
+            return Node("rounded", (), (node.data, node.data.unit * width / 2), SCALAR)
+        return node
+
+    return rewrite(formula, blur)
+
+
+def _covers(reference: Node, answer: Node, scope: Scope) -> bool | None:
+    """None unless the two overlap everywhere; then, whether the answer's range is a narrow one."""
+    survey, narrow = Survey(reference, answer), []
+    for point in (
+        inner for p in islice(general_points(scope), 8) for inner in with_indices(p, survey)
+    ):
+        expected, found = value_at(reference, point), value_at(answer, point)
+        if expected is not None:
+            if found is None or not expected.overlaps(found):
+                return None
+            narrow.append(radius(found) < magnitude(expected) / 50)
+    return 2 * sum(narrow) >= len(narrow) if narrow else None

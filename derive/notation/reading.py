@@ -1,0 +1,220 @@
+"""Text in any notation to the results that it claims."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derive.formula.binding import Binder
+from derive.formula.doubts import Doubts
+from derive.formula.errors import FormulaError, InputError, NotationError
+from derive.formula.inference import Reading, infer
+from derive.formula.scope import Scope
+from derive.formula.tree import Node, is_number
+from derive.formula.written import core, full_name
+from derive.notation.characters import normalised
+from derive.notation.givens import define
+from derive.notation.labels import Label, is_label
+from derive.notation.statements import Statement, statements
+from derive.notation.tokens import tokenize
+from derive.notation.wrapping import unwrapped
+
+MATHEMATICS = ("latex", "plain", "unicode")
+NOTATIONS = (*MATHEMATICS, "numpy", "r", "matlab", "julia")
+EQUALITIES = frozenset({"=", ":=", "≈"})
+
+
+class Claim(NamedTuple):
+    """One result: the members of its chain, after any label."""
+
+    label: Label
+    members: list[Node]
+    relations: tuple[str, ...] = ()
+    # A 1-D array, which is neither a row nor a column.
+    free_layout: bool = False
+    # It restates a definition of the givens, as in "…, where H = …", and is not itself a result.
+    is_aside: bool = False
+
+
+class Prepared(NamedTuple):
+    """Text that has been parsed. `scope` includes the names that the text itself defines."""
+
+    scope: Scope
+    claims: Callable[[Binder], list[Claim]]
+
+
+def notations_of(text: str, forced: str | None = None) -> tuple[str, ...]:
+    """The notations whose marks the text bears. LaTeX, plain text and Unicode are read alike."""
+    from derive.notation.code import languages
+
+    if forced is not None and forced.lower() not in NOTATIONS:
+        raise InputError(
+            f"there is no notation “{forced}”", hint=f"Use one of {', '.join(NOTATIONS)}."
+        )
+    return (forced.lower(),) if forced else languages(text) or MATHEMATICS[:1]
+
+
+def formula_text(text: str) -> str:
+    """The text with its sentence blanked. Raises `NotationError`."""
+    normalised(text)
+    return unwrapped(text)
+
+
+def prepare(
+    text: str, notation: str, scope: Scope, doubts: Doubts, *, labels: bool = True
+) -> Prepared:
+    """Parse the result of `formula_text`. Without `labels`, a left side is a member like any other."""
+    if notation not in MATHEMATICS:
+        from derive.notation.code import read_code
+
+        def code_claims(binder: Binder) -> list[Claim]:
+            results = read_code(text, notation, binder)
+            return [Claim(Label.spelt(label), [value], (), free) for label, value, free in results]
+
+        return Prepared(scope, code_claims)
+    known = scope.names()
+    found = statements(tokenize(text, known), known, doubts)
+    if len(found) > 1:
+        scope, found = _without_definitions(found, scope)
+        found = _without_working(found, scope, labels)
+    return Prepared(
+        scope, lambda binder: [_claim(statement, binder, labels) for statement in found]
+    )
+
+
+def _uses(statement: Statement) -> frozenset[str]:
+    forms = statement.forms[len(statement.forms) > 1 :]
+    return frozenset().union(*(form.free for form in forms if isinstance(form, Node)))
+
+
+def _without_definitions(found: list[Statement], scope: Scope) -> tuple[Scope, list[Statement]]:
+    """In `A⁻¹b, where A = XᵀX`, the second statement only defines a name for the first."""
+    extended, kept = scope.copy(), []
+    for statement in found:
+        head, body = statement.forms[0], statement.forms[-1]
+        if (
+            isinstance(head, Node)
+            and isinstance(body, Node)
+            and set(statement.relations) & EQUALITIES
+        ):
+            stem = core(head.args[0] if head.op == "product" else head)
+            is_used = any(stem.data in _uses(other) for other in found if other is not statement)
+            is_new = stem.op == "name" and stem.data not in scope and full_name(head) not in scope
+            if is_used and is_new and define(extended, head, body):
+                # A numbered name, such as β̂₁ in the formula for β̂₀, is a result as well.
+                if head.op != "sub" or not head.data.label.isdigit():
+                    continue
+            elif statement.joint == "where":
+                statement = statement._replace(joint="aside")
+        kept.append(statement)
+    if not kept:
+        raise NotationError("these names are defined only in terms of each other")
+    return (extended if extended.definitions != scope.definitions else scope), kept
+
+
+def _without_working(found: list[Statement], scope: Scope, labels: bool) -> list[Statement]:
+    """Drop the equations that lead to the result, and the conditions that follow it."""
+    kept = []
+    for place, statement in enumerate(found):
+        later = [other for other in found[place + 1 :] if other.joint not in ("aside", "where")]
+        is_named = is_label(statement.forms[0], statement.head, scope)
+        last = statement.forms[-1]
+        is_condition = (
+            isinstance(last, Node)
+            and is_number(last, 0)
+            and Label.written(statement.forms[0], statement.head).is_derivative
+        )
+        is_remark = not statement.relations and is_named and len(statement.head) < 6
+        leads_on = bool(later) and (later[0].joint == "so" or (labels and later[0].joint == "and"))
+        is_working = bool(statement.relations) and (not is_named or is_condition or not labels)
+        is_proviso = place > 0 and labels and not set(statement.relations) <= EQUALITIES
+        is_afterword = is_remark and kept and statement.joint in ("where", "so")
+        if not (
+            (leads_on and (is_working or (is_remark and later[0].joint == "so")))
+            or is_proviso
+            or is_afterword
+        ):
+            kept.append(statement)
+    return kept
+
+
+def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
+    forms, relations, scope = list(statement.forms), list(statement.relations), binder.scope
+    label, is_aside = Label(), statement.joint == "aside"
+    if labels and not is_aside and relations and relations[0] in EQUALITIES | {"∼", "∝"}:
+        if is_label(forms[0], statement.head, scope):
+            label = Label.written(forms.pop(0), statement.head)
+            sign = relations.pop(0)
+            if sign == "∝":
+                binder.liberties.append("it is only said to be proportional to this")
+        # In ŵ = w_ML = …, and in … = ŵ, a name that the givens lack is one more label.
+        for place in reversed(range(len(forms))):
+            form = forms[place]
+            if (
+                len(forms) > 1
+                and isinstance(form, Node)
+                and _is_unknown_label(form, statement, binder)
+            ):
+                del forms[place], relations[min(place, len(relations) - 1)]
+    for form in forms:
+        if isinstance(form, NotationError):
+            raise form
+    members = [binder.bind(form) for form in forms if isinstance(form, Node)]
+    return Claim(label, members, tuple(relations), is_aside=is_aside)
+
+
+def _is_unknown_label(form: Node, statement: Statement, binder: Binder) -> bool:
+    if not is_label(form, statement.head, binder.scope):
+        return False
+    trial = Binder(binder.scope)
+    try:
+        trial.finish([trial.bind(form)])
+    except NotationError:
+        return not binder.guesses or form is not statement.forms[-1]
+    return False
+
+
+def read_claims(
+    text: str,
+    scope: Scope,
+    *,
+    place: str,
+    notation: str | None = None,
+    labels: bool = True,
+    slack: int = 0,
+) -> list[tuple[Reading, list[Claim]]]:
+    """The readings of a formula of the problem itself, the best first. Raises `InputError`."""
+    layout: list[Claim] = []
+    try:
+        formula = formula_text(text)
+        prepared = prepare(
+            formula, notations_of(formula, notation)[0], scope, Doubts(), labels=labels
+        )
+
+        def read(binder: Binder) -> list[Node]:
+            layout[:] = prepared.claims(binder)
+            for claim in layout:
+                if len(claim.members) > 1 and binder.guesses and set(claim.relations) <= EQUALITIES:
+                    binder.apply("add", *claim.members)
+            return [member for claim in layout for member in claim.members]
+
+        readings = infer(read, prepared.scope, slack=slack)
+    except FormulaError as error:
+        raise InputError.blame(f"in {place}", text, error) from None
+    return [(reading, with_members(layout, reading.nodes)) for reading in readings]
+
+
+def with_members(claims: list[Claim], members: list[Node]) -> list[Claim]:
+    """The claims with their members, taken in order, replaced."""
+    remaining = iter(members)
+    return [claim._replace(members=[next(remaining) for _ in claim.members]) for claim in claims]
+
+
+def read_formula(
+    text: str, scope: Scope, *, place: str = "the formula", notation: str | None = None
+) -> Reading:
+    """One formula of the problem itself, without its label, as `nodes[0]`. Raises `InputError`."""
+    reading, claims = read_claims(text, scope, place=place, notation=notation)[0]
+    if len(reading.nodes) != 1:
+        raise InputError(
+            f"in {place}: one formula is needed, not several", text, claims[-1].members[-1].span
+        )
+    return reading

@@ -1,0 +1,97 @@
+"""An answer in LaTeX, plain text or Unicode, cut into statements and those into forms."""
+
+from typing import NamedTuple
+
+from derive.formula.doubts import Doubts
+from derive.formula.errors import NotationError
+from derive.formula.tree import Node
+from derive.notation.cursor import split_at
+from derive.notation.parser import parse_tokens
+from derive.notation.spellings import CLOSING, RELATIONS
+from derive.notation.tokens import GAP, TIGHT, Token
+
+MAX_FORMS = 40
+_BREAKS = frozenset({",", ";", "⇒", "text", "break"})
+_UNFINISHED = RELATIONS | _BREAKS | {"+", "-", "*", "·", "/", "^", "_"}
+_JOINTS = {
+    "where": ("where", "with"),
+    "or": ("or", "i.e.", "or equivalently", "equivalently"),
+    "and": ("and", ",", ";", "break"),
+    "so": ("so", "thus", "hence", "then", "therefore", "⇒", "implies"),
+}
+
+
+class Statement(NamedTuple):
+    """Forms with `relations` between them. A form that cannot be parsed is its error."""
+
+    joint: str  # to the statement before: "where", "or", "and" or "so"
+    forms: list[Node | NotationError]
+    relations: tuple[str, ...]
+    head: list[Token]  # the tokens of the first form
+
+
+def statements(tokens: list[Token], known: frozenset[str], doubts: Doubts) -> list[Statement]:
+    runs, cuts = split_at(_with_breaks(tokens), _BREAKS)
+    found: list[Statement] = []
+    joint = "and"
+    for place, run in enumerate(runs):
+        if place:
+            joint = _joint(cuts[place - 1], runs[place - 1], run, joint)
+        while run and run[-1].kind == ".":
+            run.pop()
+        if not run:
+            continue
+        parts, signs = split_at(run, RELATIONS)
+        # A line may end in "=" and the next start with it again, or an answer may open with it.
+        kept = [(part, sign) for part, sign in zip(parts, [None, *signs], strict=True) if part]
+        if not kept or not parts[-1]:
+            raise NotationError(f"something is missing after {run[-1].text}", run[-1].span)
+        forms = [_form(part, known, doubts) for part, _ in kept]
+        relations = tuple(sign.kind for _, sign in kept[1:] if sign)
+        found.append(Statement(joint, forms, relations, kept[0][0]))
+        joint = "and"
+    if sum(len(statement.forms) for statement in found) > MAX_FORMS:
+        raise NotationError(f"an answer may hold at most {MAX_FORMS} formulas", tokens[0].span)
+    if not found:
+        raise NotationError("there is no formula here")
+    return found
+
+
+def _form(tokens: list[Token], known: frozenset[str], doubts: Doubts) -> Node | NotationError:
+    try:
+        return parse_tokens(tokens, known, doubts)
+    except NotationError as error:
+        return error
+
+
+def _joint(cut: Token, before: list[Token], after: list[Token], current: str) -> str:
+    between_digits = before and after and before[-1].kind == after[0].kind == "number"
+    if cut.kind == "," and between_digits and cut.space == after[0].space == TIGHT:
+        hint = "Write a decimal with a point, and put a space after a comma between results."
+        raise NotationError("this comma could be a decimal mark", cut.span, hint)
+    word = cut.text.rstrip(":") if cut.kind == "text" else cut.kind
+    for joint, words in _JOINTS.items():
+        if word in words:
+            return current if joint == "and" and not before else joint
+    if cut.kind == "text" and (not before or not after) and not word.startswith(("not", "no ")):
+        return current  # a remark beside the formula
+    raise NotationError(f"the words “{cut.text}” stand inside the formula", cut.span)
+
+
+def _with_breaks(tokens: list[Token]) -> list[Token]:
+    """A wide gap or a new line starts a statement if a relation of its own follows."""
+    if not any(token.space == GAP for token in tokens[1:]):
+        return tokens
+    lines: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        if token.space == GAP and depth <= 0 and lines[-1]:
+            lines.append([])
+        depth += (token.kind in CLOSING) - (token.kind in CLOSING.values())
+        lines[-1].append(token)
+    result = lines[0]
+    for line in lines[1:]:
+        continues = line[0].kind in _UNFINISHED or result[-1].kind in _UNFINISHED
+        is_own = bool(split_at(line, RELATIONS)[1]) or result[-1].kind == "."
+        result += [line[0]._replace(kind="break")] * (is_own and not continues) + line
+    return result

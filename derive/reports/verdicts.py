@@ -1,0 +1,23 @@
+"""A verdict as terminal text and as JSON."""
+
+from typing import Any
+
+from derive.evidence.verdict import Verdict
+from derive.reports.terminal import excerpt, paint, wrap
+
+_COLOURS = {"correct": "green", "incorrect": "red"}
+
+
+def verdict_text(verdict: Verdict, answer: str) -> str:
+    lines = [paint(verdict.heading, _COLOURS.get(verdict.status, "yellow"), bold=True)]
+    if verdict.span:
+        lines.append(excerpt(answer, verdict.span))
+    reading = verdict.read_as and f"Read as: {verdict.read_as}"
+    details = (verdict.message, verdict.hint, verdict.counterexample, reading)
+    lines += [wrap(str(detail), "  ", "    ") for detail in details if detail]
+    return "\n".join(lines)
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    example = verdict.counterexample
+    return verdict._asdict() | {"counterexample": example._asdict() if example else None}
