@@ -16,6 +16,13 @@ from derive.notation.writing import to_latex, to_unicode
 
 
 def explained(ruling: Ruling, scope: Scope) -> Verdict:
+    verdict = _verdict(ruling, scope)
+    if ruling.origin and verdict.span:
+        return verdict._replace(span=ruling.origin(verdict.span))
+    return verdict
+
+
+def _verdict(ruling: Ruling, scope: Scope) -> Verdict:
     names = scope.names()
     verdict = Verdict(
         ruling.status,
@@ -49,7 +56,7 @@ def _diagnosed(
     if verdict.mistake in (None, "shape", "index"):
         if mistake := name_mistake(answer, expected, scope, ruling.accepts):
             cause = "" if point else f"{verdict.message} "
-            span = verdict.span if answer.shape == UNSHAPED else mistake.span
+            span = mistake.span or verdict.span
             name = mistake.name or verdict.mistake
             verdict = verdict._replace(mistake=name, message=cause + mistake.message, span=span)
         elif point:

@@ -7,7 +7,7 @@ from derive.evidence.comparison import compare
 from derive.evidence.rulings import Ruling, Standard, all_of
 from derive.formula.binding import Binder
 from derive.formula.binding.lookup import value_of
-from derive.formula.building import elastic_sizes
+from derive.formula.building import Builder, elastic_sizes
 from derive.formula.doubts import Doubt, Doubts, Weight
 from derive.formula.errors import NotationError, UnknownNameError
 from derive.formula.names import other_case, without_accents
@@ -36,10 +36,15 @@ class Judge(NamedTuple):
 
     def rule(self, answer: str) -> Ruling:
         try:
-            text = formula_text(answer)
+            text, origin = formula_text(answer)
         except NotationError as error:
             return Ruling.unreadable(error)
+        return self._in_all_shapes(text)._replace(origin=origin)
+
+    def _in_all_shapes(self, text: str) -> Ruling:
         rulings = [self._under(standard, text) for standard in self.standards]
+        # Shapes under which the answer makes no sense are not those that its writer had in mind.
+        rulings = [r for r in rulings if r.claims and r.mistake != "shape"] or rulings
         ruling = next((found for found in rulings if found.status != "unreadable"), rulings[0])
         others = [found.status for found in rulings]
         if ruling.status == "incorrect":
@@ -145,12 +150,29 @@ def _ruled(standard: Standard, prepared: Prepared, binder: Binder, salt: str) ->
         ruling = all_of([*asides, ruling])
     if ruling.status == "correct" and binder.liberties:
         ruling = Ruling("undecided", f"it is right only if {binder.liberties[0]}")
-    if ruling.status == "incorrect" and ruling.finding and ruling.finding.point and ruling.answer:
-        if ruling.answer.shape.is_scalar and elastic_sizes(ruling.answer):
-            ruling = Ruling(
-                "undecided", "nothing says how large its I or 1 is", hint="Write it as I_n."
-            )
+    differs = ruling.status == "incorrect" and ruling.finding and ruling.finding.point
+    if (
+        differs
+        and ruling.answer
+        and elastic_sizes(ruling.answer)
+        and _fits_some_size(ruling, standard)
+    ):
+        ruling = Ruling("undecided", "nothing says how large its I or 1 is", hint="Write I_n.")
     return ruling._replace(claims=results)
+
+
+def _fits_some_size(ruling: Ruling, standard: Standard) -> bool:
+    """Whether the answer is right once the I of a tr(I) is given one of the problem's sizes."""
+    if ruling.answer is None or ruling.expected is None:
+        return False
+    for size in dict.fromkeys(a for found in standard.scope.declared.values() for a in found.shape):
+        builder = Builder()
+        builder.solver.solved = dict.fromkeys(elastic_sizes(ruling.answer), size)
+        if compare(
+            ruling.expected, builder.resolved(ruling.answer), standard.scope, points=3
+        ).agrees:
+            return True
+    return False
 
 
 def _misshapen(standard: Standard, claims: list[Claim], binder: Binder) -> Ruling:

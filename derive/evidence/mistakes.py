@@ -43,7 +43,7 @@ class Mistake(NamedTuple):
 def name_mistake(
     answer: Node, reference: Node, scope: Scope, accepts: Callable[[Node], bool] | None = None
 ) -> Mistake | None:
-    """The slip in `answer`, which may be ill-shaped. `accepts` replaces equality with `reference`."""
+    """The slip in `answer`, which may be ill-shaped. `accepts` stands in for equality."""
     parts = list(islice(sites(answer), _MAX_SITES + 1))
     work = Survey(answer).work
     if len(parts) > _MAX_SITES or work > _EDIT_WORK // 8:

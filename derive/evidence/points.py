@@ -62,7 +62,7 @@ def branch_points(scope: Scope, survey: Survey, salt: str = "") -> Iterator[Poin
         except NoValue:
             continue
         if 2.0**-200 < size < 2.0**200 and not 0.25 < size < 4:
-            scales += [2 * size.fmpq(), size.fmpq() / 2]
+            scales += [factor * size.fmpq() for factor in (1, 2, 4, 8, 16, 32, 64)]
     for number, scale in enumerate(scales * 2):
         style = Style(scale, _STEPS, positive=number % 7 == 6)
         sizes = scope.cache["sizes"][number % len(scope.cache["sizes"])]

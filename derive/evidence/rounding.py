@@ -30,7 +30,7 @@ def is_numeric(node: Node) -> bool:
 
 
 def judge_rounding(reference: Node, answer: Node, scope: Scope) -> Rounding:
-    """How an answer that is not exactly the reference stands, once its decimals are seen as rounded."""
+    """How an answer that differs from the reference stands, if its decimals are rounded."""
     pair = conformed(reference, answer)
     if pair is None or not any(isinstance(p.data, Decimal) for node in pair for p in walk(node)):
         return Rounding.WRONG
@@ -43,7 +43,7 @@ def judge_rounding(reference: Node, answer: Node, scope: Scope) -> Rounding:
     # The reference may itself be rounded, and the answer the more exact of the two.
     if _covers(_blurred(reference, ENOUGH_DIGITS), answer, scope) is not None:
         return Rounding.DOUBTFUL
-    near = _covers(reference, _blurred(answer, ENOUGH_DIGITS, width=8), scope) is not None
+    near = _covers(reference, _blurred(answer, ENOUGH_DIGITS, width=20), scope) is not None
     return Rounding.NEAR if near else Rounding.WRONG
 
 

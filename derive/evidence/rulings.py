@@ -32,6 +32,8 @@ class Ruling(NamedTuple):
     span: Span | None = None
     hint: str = ""
     claims: Sequence[Claim] = ()
+    # From a span of the text with its macros expanded to one of the text as it was typed.
+    origin: Callable[[Span], Span] | None = None
 
     @classmethod
     def of(cls, finding: Finding, expected: Node | None, answer: Node | None) -> "Ruling":

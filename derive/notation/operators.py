@@ -110,7 +110,8 @@ def _loop(parser: Parser, op: str, first: Token) -> Node:
         _bracketed_sum(parser) if is_call and parser.token.space == TIGHT else parser.signed_term()
     )
     parser.sum_indices = outer
-    span, outside = parser.since(first), ()
+    span = parser.since(first)
+    outside: tuple[Node, ...] = ()
     for name, lower, last in reversed(ranges):
         name = name or _likely_index(body, outer)
         if op == "prod" and name:
@@ -135,7 +136,7 @@ def _require_all_data(membership: Node) -> None:
 def _likely_index(body: Node, outer: tuple[str, ...]) -> str | None:
     letters = index_letters(body)
     fresh = [letter for letter in letters if letter not in outer]
-    return (fresh or letters or [None])[0]
+    return next(iter(fresh or letters), None)
 
 
 def _product_reach(parser: Parser, body: Node, name: str) -> tuple[Node, tuple[Node, ...]]:
@@ -240,7 +241,7 @@ def _family(word: str) -> str:
 
 def _optimum(parser: Parser, op: str, first: Token) -> Node:
     below, _ = _limits(parser)
-    variables = []
+    variables: list[Node] = []
     for item in below:
         is_whole_space = item.op == "chain" and item.data == ("∈",) and "R" in item.args[1].free
         if item.op == "chain" and not is_whole_space:

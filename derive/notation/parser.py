@@ -61,9 +61,7 @@ class Parser(Cursor):
 
     def chain(self) -> Node:
         forms, signs = [self.expression()], []
-        while self.token.kind in RELATIONS and not (
-            self.open_bar == "<" and self.token.kind == ">"
-        ):
+        while self.token.kind in RELATIONS:
             signs.append(self.advance().kind)
             forms.append(self.expression())
         return Node("chain", tuple(forms), tuple(signs), span=cover(*forms)) if signs else forms[0]
@@ -111,7 +109,8 @@ class Parser(Cursor):
         if token.kind in _STARTS:
             if token.kind == "number" and self.tokens[self.position - 1].kind == "number":
                 before = self.tokens[self.position - 2].kind
-                if before not in ("^", "_", "frac", "number", "/"):
+                are_ones = token.text == self.tokens[self.position - 1].text == "1"
+                if before not in ("^", "_", "frac", "number", "/") and not are_ones:
                     raise NotationError("two numbers stand side by side", token.span)
             return True
         if token.kind not in ("|", "‖") or self.position == self.given_bar or token.side > 0:
@@ -156,7 +155,7 @@ class Parser(Cursor):
             return self._bars()
         if kind == "begin":
             return self._environment()
-        if kind in CLOSING or (kind == "<" and self._is_inner_product()):
+        if kind in CLOSING:
             return self.group()
         if kind in ("ones", "zeros", "∞"):
             return Node("infinity" if kind == "∞" else kind, span=self.advance().span)
@@ -199,24 +198,17 @@ class Parser(Cursor):
         self.nesting -= 1
         return node.args[0] if node.op == "group" and node.data == ("{", "") else node
 
-    def _is_inner_product(self) -> bool:
-        rest = [token.kind for token in self.tokens[self.position :]]
-        return ">" in rest and "," in rest[: rest.index(">")]
-
     def group(self) -> Node:
         opening = self.advance()
         outer = self.open_bar, self.given_bar
-        self.open_bar, self.given_bar = "<" * (opening.kind == "<"), self._find_given_bar()
+        self.open_bar, self.given_bar = "", self._find_given_bar()
         items, separators = [self.chain()], ""
         while self.token.kind in (",", ";") or self.position == self.given_bar:
             separators += self.advance().kind
             items.append(self.chain())
-        if opening.kind != "<":
-            self.close(opening)
-        elif not self.accept(">"):
-            raise self.unexpected()
+        self.close(opening)
         self.open_bar, self.given_bar = outer
-        kind = "⟨" if opening.kind == "<" else opening.kind
+        kind = opening.kind
         if kind == "{" and not separators and items[0].op in ("name", "number", "group"):
             return items[0]
         return Node("group", tuple(items), Brackets(kind, separators), span=self.since(opening))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.formula.binding import Binder
 from derive.formula.doubts import Doubts
-from derive.formula.errors import FormulaError, InputError, NotationError
+from derive.formula.errors import FormulaError, InputError, NotationError, Span
 from derive.formula.inference import Reading, infer
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, is_number
@@ -13,6 +13,7 @@ from derive.formula.written import core, full_name
 from derive.notation.characters import normalised
 from derive.notation.givens import define
 from derive.notation.labels import Label, is_label
+from derive.notation.macros import expand_macros
 from derive.notation.statements import Statement, statements
 from derive.notation.tokens import tokenize
 from derive.notation.wrapping import unwrapped
@@ -52,16 +53,23 @@ def notations_of(text: str, forced: str | None = None) -> tuple[str, ...]:
     return (forced.lower(),) if forced else languages(text) or MATHEMATICS[:1]
 
 
-def formula_text(text: str) -> str:
-    """The text with its sentence blanked. Raises `NotationError`."""
+def formula_text(text: str) -> tuple[str, Callable[[Span], Span] | None]:
+    """The text with its macros expanded and its sentence blanked, and the way back for spans."""
     normalised(text)
-    return unwrapped(text)
+    if "\\" not in text:
+        return unwrapped(text), None
+    expanded = expand_macros(text)
+    try:
+        return unwrapped(expanded.text), expanded.origin
+    except NotationError as error:
+        error.span = error.span and expanded.origin(error.span)
+        raise
 
 
 def prepare(
     text: str, notation: str, scope: Scope, doubts: Doubts, *, labels: bool = True
 ) -> Prepared:
-    """Parse the result of `formula_text`. Without `labels`, a left side is a member like any other."""
+    """Parse what `formula_text` gave. Without `labels`, a left side is an ordinary member."""
     if notation not in MATHEMATICS:
         from derive.notation.code import read_code
 
@@ -112,7 +120,7 @@ def _without_definitions(found: list[Statement], scope: Scope) -> tuple[Scope, l
 
 def _without_working(found: list[Statement], scope: Scope, labels: bool) -> list[Statement]:
     """Drop the equations that lead to the result, and the conditions that follow it."""
-    kept = []
+    kept: list[Statement] = []
     for place, statement in enumerate(found):
         later = [other for other in found[place + 1 :] if other.joint not in ("aside", "where")]
         is_named = is_label(statement.forms[0], statement.head, scope)
@@ -183,8 +191,9 @@ def read_claims(
 ) -> list[tuple[Reading, list[Claim]]]:
     """The readings of a formula of the problem itself, the best first. Raises `InputError`."""
     layout: list[Claim] = []
+    origin = None
     try:
-        formula = formula_text(text)
+        formula, origin = formula_text(text)
         prepared = prepare(
             formula, notations_of(formula, notation)[0], scope, Doubts(), labels=labels
         )
@@ -198,6 +207,7 @@ def read_claims(
 
         readings = infer(read, prepared.scope, slack=slack)
     except FormulaError as error:
+        error.span = origin(error.span) if origin and error.span else error.span
         raise InputError.blame(f"in {place}", text, error) from None
     return [(reading, with_members(layout, reading.nodes)) for reading in readings]
 

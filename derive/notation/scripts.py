@@ -86,6 +86,18 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
     if special := _special_power(base, signs, first):
         skip_script(parser)
         return special
+    if (
+        first.kind == "{"
+        and signs[0:3:2] == ["(", ")"]
+        and len(signs) == 4
+        and signs[-1] in (*_TRANSPOSES, "2")
+    ):
+        # In x^{(i)T} one script holds the example's index and a transpose or a square.
+        last = parser.group_end(parser.position + 1) - 1
+        last -= [token.kind for token in parser.tokens[last::-1]].index(")") - 1
+        closing = parser.tokens[last]
+        parser.tokens[last:last] = [closing._replace(kind=kind) for kind in "}^{"]
+        return _raised(parser, base, bold)
     is_round = first.kind == "(" or (signs[:1] in (["("], ["["]) and signs[-1] in ")]")
     exponent = raised_value(parser)
     bracketed = exponent.op == "group" and len(exponent.args) == 1
@@ -94,11 +106,11 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
         # Round brackets are how plain text raises anything, so only a letter can be an index.
         if first.kind != "(" or label in ("i", "j", "k", "t", "t+1", "t-1", "k+1"):
             return Node("example", (base, exponent.args[0]), Subscript(label, bold))
-    if parser.token.kind == "^" and first.kind != "{" and exponent.op in ("number", "name"):
-        if _sign_of(parser.peek()) not in _TRANSPOSES:
-            parser.descend()
-            exponent = scripted(parser, exponent)  # a^b^c is a^(b^c)
-            parser.nesting -= 1
+    is_tower = parser.token.kind == "^" and first.kind != "{" and exponent.op in ("number", "name")
+    if is_tower and _sign_of(parser.peek()) not in _TRANSPOSES:
+        parser.descend()
+        exponent = scripted(parser, exponent)  # a^b^c is a^(b^c)
+        parser.nesting -= 1
     return Node("sup", (base, exponent))
 
 

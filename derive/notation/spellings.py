@@ -4,6 +4,10 @@ from derive.formula.functions import SPELLINGS
 from derive.formula.names import BAR, CHECK, DOT, GREEK, HAT, TILDE
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _table(rows: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, row in rows.items() for spelling in row.split()}
 
@@ -91,78 +95,23 @@ ACCENT_COMMANDS = _table(
         CHECK: r"\check",
     }
 )
-BOLD_FONTS = frozenset(
-    [
-        r"\mathbf",
-        r"\boldsymbol",
-        r"\bm",
-        r"\pmb",
-        r"\textbf",
-        r"\vec",
-        r"\bold",
-        r"\mathbfit",
-        r"\symbf",
-        r"\overrightarrow",
-        r"\underline",
-        r"\boldmath",
-        r"\mathbold",
-    ]
+BOLD_FONTS = _words(
+    r"\mathbf \boldsymbol \bm \pmb \textbf \vec \bold \mathbfit \symbf \overrightarrow"
+    r" \underline \boldmath \mathbold"
 )
-UPRIGHT_FONTS = frozenset(
-    [
-        r"\mathrm",
-        r"\text",
-        r"\textrm",
-        r"\operatorname",
-        r"\mbox",
-        r"\mathsf",
-        r"\textsf",
-        r"\mathit",
-        r"\textit",
-        r"\mathtt",
-        r"\texttt",
-        r"\textnormal",
-        r"\textup",
-        r"\textsc",
-        r"\hbox",
-    ]
+UPRIGHT_FONTS = _words(
+    r"\mathrm \text \textrm \operatorname \mbox \mathsf \textsf \mathit \textit \mathtt"
+    r" \texttt \textnormal \textup \textsc \hbox"
 )
 DOUBLE_FONTS = frozenset({r"\mathbb", r"\mathds", r"\mathbbm", r"\Bbb"})
-PLAIN_FONTS = frozenset(
-    [r"\mathcal", r"\mathscr", r"\mathfrak", r"\mathnormal", r"\mathop", r"\ensuremath", r"\cancel"]
-)
+PLAIN_FONTS = _words(r"\mathcal \mathscr \mathfrak \mathnormal \mathop \ensuremath \cancel")
 FONTS = BOLD_FONTS | UPRIGHT_FONTS | DOUBLE_FONTS | PLAIN_FONTS
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal"}
 
-SPACES = frozenset(
-    ["\\ ", "~", "$", "&"]
-    + [
-        r"\,",
-        r"\;",
-        r"\:",
-        r"\!",
-        r"\>",
-        r"\enspace",
-        r"\thinspace",
-        r"\space",
-        r"\displaystyle",
-        r"\textstyle",
-        r"\scriptstyle",
-        r"\limits",
-        r"\nolimits",
-        r"\nonumber",
-        r"\notag",
-        r"\it",
-        r"\small",
-        r"\large",
-        r"\Large",
-        r"\normalsize",
-        r"\(",
-        r"\)",
-        r"\[",
-        r"\]",
-        r"\hline",
-    ]
+SPACES = _words(
+    r"~ $ & \, \; \: \! \> \enspace \thinspace \space \displaystyle \textstyle \scriptstyle"
+    r" \limits \nolimits \nonumber \notag \it \small \large \Large \normalsize \( \) \[ \]"
+    r" \hline"
 )
 GAPS = frozenset({"\\\\", r"\quad", r"\qquad", r"\newline", r"\cr"})
 SIZERS = {r"\left": -1, r"\right": 1, r"\middle": 0, r"\mleft": -1, r"\mright": 1} | {
@@ -171,76 +120,17 @@ SIZERS = {r"\left": -1, r"\right": 1, r"\middle": 0, r"\mleft": -1, r"\mright": 
     for end, side in (("", 0), ("m", 0), ("l", -1), ("r", 1))
 }
 # Commands whose first argument is no part of the formula.
-ASIDES = frozenset(
-    [
-        r"\label",
-        r"\tag",
-        r"\color",
-        r"\textcolor",
-        r"\phantom",
-        r"\vphantom",
-        r"\hphantom",
-        r"\hspace",
-        r"\vspace",
-        r"\overset",
-        r"\stackrel",
-        r"\colorbox",
-    ]
+ASIDES = _words(
+    r"\label \tag \color \textcolor \phantom \vphantom \hphantom \hspace \vspace \overset"
+    r" \stackrel \colorbox"
 )
 FRAMES = frozenset({r"\boxed", r"\fbox", r"\underbrace", r"\overbrace"})
-MATRICES = frozenset(
-    [
-        "matrix",
-        "bmatrix",
-        "pmatrix",
-        "vmatrix",
-        "Bmatrix",
-        "smallmatrix",
-        "psmallmatrix",
-        "bsmallmatrix",
-        "array",
-        "cases",
-    ]
+MATRICES = _words(
+    "matrix bmatrix pmatrix vmatrix Bmatrix smallmatrix psmallmatrix bsmallmatrix array cases"
 )
 
 # Words that are called like functions but need more than a row of the table.
-OPERATORS = frozenset(
-    [
-        "argmin",
-        "argmax",
-        "arg",
-        "var",
-        "cov",
-        "dot",
-        "outer",
-        "eye",
-        "ones",
-        "zeros",
-        "len",
-        "length",
-    ]
-)
+OPERATORS = _words("argmin argmax arg var cov dot outer eye ones zeros len length")
 FUNCTION_WORDS = frozenset(SPELLINGS) | OPERATORS
-JOINING_WORDS = frozenset(
-    ["and", "or", "where", "with", "so", "thus", "hence", "then", "therefore"]
-)
-ACRONYMS = frozenset(
-    [
-        "RSS",
-        "SSE",
-        "SSR",
-        "SST",
-        "TSS",
-        "ESS",
-        "MSE",
-        "RMSE",
-        "MAE",
-        "NLL",
-        "OLS",
-        "MLE",
-        "MAP",
-        "WLS",
-        "GLS",
-        "ELBO",
-    ]
-)
+JOINING_WORDS = _words("and or where with so thus hence then therefore")
+ACRONYMS = _words("RSS SSE SSR SST TSS ESS MSE RMSE MAE NLL OLS MLE MAP WLS GLS ELBO")

@@ -8,15 +8,10 @@ from derive.formula.errors import NotationError, Span
 from derive.formula.names import ACCENTS, INDEX_LETTERS, MARK_WORDS
 from derive.notation import spellings as spelt
 from derive.notation.characters import FRACTIONS, SUBSCRIPTS, SUPERSCRIPTS, is_bold, normalised
+from derive.notation.lexemes import lexemes
 from derive.notation.words import guess_macro, split_word, stems, whole_word
 
 TIGHT, SPACED, GAP = range(3)
-_LEXEME = re.compile(
-    r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\\\(?:\[[-\d.]+[a-z]{2}\])?|\\operatorname\*|\\[A-Za-z]+|\\."
-    r"|[A-Za-z]+|(?:[0-9]+\.(?!\.)[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+(?![\d^_]))?"
-    rf"|[{''.join(SUPERSCRIPTS)}]+|[{''.join(SUBSCRIPTS)}]+|\*\*|[:<>!=]=|=>|\.\.\.|\S",
-    re.DOTALL,
-)
 _RAISED_PARTS = re.compile(r"-?T|[^T]+?(?=-?T|$)")
 
 
@@ -38,7 +33,21 @@ class Token(NamedTuple):
 
 def tokenize(text: str, known: frozenset[str] = frozenset()) -> list[Token]:
     """`known` holds the declared names, which decide how runs of letters are cut."""
-    return _Scanner(text, known).scan()
+    tokens = _Scanner(text, known).scan()
+    return _with_angle_brackets(tokens) if "<" in text else tokens
+
+
+def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
+    """Plain text writes the inner product ⟨a, b⟩ as <a, b>."""
+    opening, has_comma = None, False
+    for place, token in enumerate(tokens):
+        if token.kind == "<":
+            opening, has_comma = place, False
+        elif token.kind == ">" and opening is not None and has_comma:
+            tokens[opening] = tokens[opening]._replace(kind="⟨")
+            tokens[place], opening = token._replace(kind="⟩"), None
+        has_comma |= token.kind == ","
+    return tokens
 
 
 class _Scanner:
@@ -46,7 +55,7 @@ class _Scanner:
         self.source, self.known = source, known
         self.text = normalised(source)
         self.latex = "\\" in source
-        self.lexemes = [(m.group(), *m.span()) for m in _LEXEME.finditer(self.text)]
+        self.lexemes = lexemes(self.text)
         self.partner = self._pair_braces()
         self.tokens: list[Token] = []
         self.position = 0
@@ -163,7 +172,7 @@ class _Scanner:
         elif first == "Π" and self._is_summation():
             self._emit("∏", first, start, end)
         elif first.isalpha():
-            letter, *marks = unicodedata.normalize("NFD", first)
+            letter, *marks = list(unicodedata.normalize("NFD", first))
             self._emit("name", letter, start, end)
             for mark in marks:
                 self._emit("mark", mark, start, end)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
+from itertools import pairwise
 
 from derive.formula.names import ACCENTS, GREEK_WORDS
 from derive.notation.characters import FRACTIONS, SUBSCRIPTS, SUPERSCRIPTS
@@ -194,7 +195,7 @@ class Unicode(Typesetter):
 
     def product(self, factors: list[str]) -> str:
         text = factors[0]
-        for before, factor in zip(factors, factors[1:], strict=False):
+        for before, factor in pairwise(factors):
             text += self._joint(before, factor) + factor
         return text
 

@@ -45,6 +45,8 @@ def split_word(word: str, known: frozenset[str], latex: bool) -> tuple[Piece, ..
         return (Piece("name", word, 1),)
     if found := whole_word(word, known):
         return (found,)
+    if len(word) > 10 * LONGEST_WORD:
+        return (Piece("name", word[:LONGEST_WORD] + "…", len(word)),)
     best: list[tuple[float, int]] = [(0.0, 0)]  # for each prefix: its cost, and its unknown letters
     last: list[Piece] = []
     for end in range(1, len(word) + 1):
@@ -99,7 +101,7 @@ def _looks_like_a_word(word: str) -> bool:
 
 
 def guess_macro(command: str, known: frozenset[str]) -> tuple[str, str] | None:
-    r"""The declared letter, and any mark, that a private macro such as \bX or \betahat stands for."""
+    r"""The declared letter, and any mark, that a private macro such as \bX stands for."""
     word, mark = command[1:], ""
     for ending, accent in MARK_WORDS.items():
         if word.endswith(ending):

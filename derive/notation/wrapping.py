@@ -14,13 +14,13 @@ _CUES = (
     "|therefore|then|got|think|it's|its|just|simply"
 )
 _LEAD_IN = re.compile(
-    rf"\s*(?:\(?[a-z\d]\)\s+(?=\S)(?![-+*/^=]))?(?:{_PROSE}{{0,24}}"
+    rf"\s*(?:[a-z\d]\)\s+|\([a-h]\)\s+(?=\S+ ?=|[A-Z][a-z]{{2}}))?(?:{_PROSE}{{0,24}}"
     rf"(?:(?i:{_CUES})\b[\s,:]+(?![=<*/^(@%]\s|=)|[A-Za-z]{{3,}}:(?![=:])))?"
 )
 _COMMENT = re.compile(
-    r"(?:[,.;]\s*|\s+)\(?(?i:because|since|assuming|provided|if|which|when|whenever|given that|by the"
-    r"|by using|using|as (?:required|desired|expected|long)|for (?:all|each|every|any)|this is"
-    r"|note that|is the|i think|i believe|from the)\b.*",
+    r"(?:[,.;]\s*|\s+)\(?(?i:because|since|assuming|provided|if|which|when|whenever|given that"
+    r"|by the|by using|using|as (?:required|desired|expected|long)|for (?:all|each|every|any)"
+    r"|this is|note that|is the|i think|i believe|from the)\b.*",
     re.DOTALL,
 )
 _HEDGE = re.compile(
@@ -82,13 +82,10 @@ def _delimited_only(text: str, pieces: list[re.Match[str]]) -> str:
     gaps = _gaps(text, pieces)
     for place, piece in enumerate(pieces):
         start, end = gaps[place]
-        if (
-            place
-            and _COMMENT.search(f" {text[start:end]} ")
-            and not re.search(r"\b(?:or|but)\b", text[start:])
-        ):
-            if any("=" in earlier[0] or len(earlier[0]) > 14 for earlier in pieces[:place]):
-                return "".join(kept)
+        has_result = any("=" in earlier[0] or len(earlier[0]) > 14 for earlier in pieces[:place])
+        is_comment = has_result and _COMMENT.search(f" {text[start:end]} ")
+        if is_comment and not re.search(r"\b(?:or|but)\b", text[start:]):
+            return "".join(kept)
         _require_harmless(text, start, end, before_formula=True)
         first, last = piece.span(piece.lastindex or 0)
         kept[first:last] = text[first:last]

@@ -48,7 +48,8 @@ def _is_offset(term: Node) -> bool:
 
 @binds("product")
 def _product(binder: Binder, written: Node) -> Node:
-    items, factors = list(written.args), []
+    items = list(written.args)
+    factors: list[Node] = []
     while items:
         item = items.pop(0)
         if item.op == "over":
@@ -60,16 +61,18 @@ def _product(binder: Binder, written: Node) -> Node:
         elif items and (call := called(binder, item, items[0])):
             factors.append(call)
             del items[0]
-        elif (
-            is_number(item, 1)
-            and items
-            and items[0].op == "transpose"
-            and is_number(items[0].args[0], 1)
-        ):
-            factors.append(binder.filler("ones", span=item.span))  # 11ᵀ
+        elif is_number(item, 1) and _is_ones(factors, items):
+            factors.append(binder.filler("ones", span=item.span))
         else:
             factors.append(binder.bind(item))
     return multiplied(binder, factors)
+
+
+def _is_ones(before: list[Node], after: list[Node]) -> bool:
+    """The 1 of Xᵀ1, of b1 and of 11ᵀ is a vector, as nobody multiplies by the number there."""
+    if not after:
+        return bool(before)
+    return after[0].op == "transpose" and is_number(after[0].args[0], 1)
 
 
 def _may_join_divisor(binder: Binder, last: Node, item: Node, divisors: list[Node]) -> bool:

@@ -28,7 +28,7 @@ def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = Fal
     name = (
         unused_index(outside | written.free | set(binder.indices)) if letter in outside else letter
     )
-    use = IndexUse(name, lower and as_size(lower), upper and as_size(upper))
+    use = IndexUse(name, *(as_size(end) if end else None for end in (lower, upper)))
     use.has_range = upper is not None
     implicit_index = index(name) if implicit else binder.implicit_index
     with binder.setting(indices={**binder.indices, letter: use}, implicit_index=implicit_index):

@@ -37,9 +37,9 @@ def _subscripted(binder: Binder, written: Node) -> Node:
             base = base.args[0]
     if special := _standard(binder, written, base, positions):
         return special
-    if positions and all(_is_position(binder, part) for part in positions):
-        if (array := _array(binder, written, base, positions)) is not None:
-            return array
+    is_indexed = positions and all(_is_position(binder, part) for part in positions)
+    if is_indexed and (part := _array(binder, written, base, positions)):
+        return part
     if written.op == "example" and not (name and written.data.label[0] in "tk"):
         return binder.bind(Node("sup", written.args, span=written.span))
     if name is None:

@@ -1,0 +1,36 @@
+"""Text as commands, words, numbers and signs, before any of them is given a meaning."""
+
+import re
+
+from derive.notation.characters import SUBSCRIPTS, SUPERSCRIPTS
+
+Lexeme = tuple[str, int, int]  # its text, start and end
+
+_LEXEME = re.compile(
+    r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\\\(?:\[[-\d.]+[a-z]{2}\])?|\\operatorname\*|\\[A-Za-z]+|\\."
+    r"|[A-Za-z]+|1(?=1(?:'|ᵀ|\^\{?(?:T|\\top)))"
+    r"|(?:[0-9]+\.(?!\.)[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+(?![\d^_]))?"
+    rf"|[{''.join(SUPERSCRIPTS)}]+|[{''.join(SUBSCRIPTS)}]+|\*\*|[:<>!=]=|=>|\.\.\.|\S",
+    re.DOTALL,
+)
+# The range of a sum as plain text has it: _i=1^n, (i=1 to n), _{i=1..n}, "from i=1 to n of".
+_RANGE = re.compile(
+    r"(?:(?<=[∑Σ∏Π])|(?<=[sS]um)|(?<=prod))(?:\s+(?:from|over|for)\s+|\s?_?(?P<open>[({\[])?\s?)"
+    r"(?P<index>[a-z])\s?=\s?(?P<lower>[01])\s?(?:\^|to|:|,?\s?(?:\.\.\.?|…|\\[lc]?dots)\s?,?|,)\s?"
+    r"(?P<upper>[A-Za-z]\b)(?(open)\s?[)}\]])(?:\s+of\b)?"
+)
+
+
+def lexemes(text: str) -> list[Lexeme]:
+    found: list[Lexeme] = []
+    done = 0
+    for limits in _RANGE.finditer(text) if "=" in text else ():
+        found += _between(text, done, limits.start())
+        parts = ("_", "{", limits["index"], "=", limits["lower"], "}", "^", limits["upper"])
+        found += [(part, limits.start(), limits.end()) for part in parts]
+        done = limits.end()
+    return found + _between(text, done, len(text))
+
+
+def _between(text: str, start: int, end: int) -> list[Lexeme]:
+    return [(found.group(), *found.span()) for found in _LEXEME.finditer(text, start, end)]

@@ -1,0 +1,169 @@
+"""No text may raise, hang or earn a mark it does not deserve."""
+
+import random
+
+import pytest
+from flint import ctx
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import derive
+
+GIVEN = ["X: n x d", "y: n", "w: d", "n > d", "A: d x d", "c: scalar"]
+OLS = "(X^T X)^{-1} X^T y"
+PIECES = [
+    r"X",
+    r"y",
+    r"w",
+    r"A",
+    r"c",
+    r"n",
+    r"d",
+    r"i",
+    r"j",
+    r"I",
+    r"0",
+    r"1",
+    r"2",
+    r"0.5",
+    r"(",
+    r")",
+    r"[",
+    r"]",
+    r"{",
+    r"}",
+    r"^",
+    r"_",
+    r"^T",
+    r"'",
+    r"+",
+    r"-",
+    r"*",
+    r"/",
+    r"|",
+    r"\|",
+    r",",
+    r";",
+    r"=",
+    r"<",
+    r">",
+    r"\frac",
+    r"\sum",
+    r"\prod",
+    r"\log",
+    r"\det",
+    r"\nabla",
+    r"\partial",
+    r"\hat",
+    r"\bar",
+    r"\sqrt",
+    r"\mathbf",
+    r"\text",
+    r"\left",
+    r"\right",
+    r"\begin{bmatrix}",
+    r"&",
+    r"\\",
+    r"\end{bmatrix}",
+    r"\begin{cases}",
+    r"\arg\min",
+    r"tr",
+    r"diag",
+    r"max",
+    r"norm",
+    r"$",
+    r"ᵀ",
+    r"⁻¹",
+    r"ᵢ",
+    r"Σ",
+    r"where",
+    r"or",
+    r"is",
+    r"E",
+    r"N",
+    r"!",
+    r":",
+    r".",
+] + [" "]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "",
+        "  \n",
+        "(" * 20_000,
+        "(" * 9_000 + "w" + ")" * 9_000,
+        "{" * 9_000 + "w" + "}" * 9_000,
+        "w" + "'" * 19_000,
+        "w" + "/c" * 9_000,
+        "w" + "+w" * 9_000,
+        "c" * 19_000 + "w",
+        "-" * 19_000 + "w",
+        "c^" * 9_000 + "c",
+        r"\hat" * 4_000 + " w",
+        r"\nabla_w (" * 150 + "c" + ") c" * 150,
+        r"\sum_i \sum_j \sum_k \sum_l " * 10 + "w",
+        "w " * 10_001,
+        "9^9^9^9 w",
+        "A^{10^{9}} w",
+        "1e999999999 w",
+        "(10^{9})! w",
+        r"\sum_{i=1}^{10^{12}} w",
+        r"\sum_{i=1}^{1000000000000} w",
+        r"I_{1000000000} w",
+        r"\operatorname{tr}(I_{1000000000}) w",
+        "__import__('os').system('true')",
+        "\x00\x1b[31m\u202e",
+        "\ud800",
+        r"\def\a{\a\a}\a",
+    ],
+    ids=lambda text: ascii(text[:24]),
+)
+def test_hostile_text_is_never_correct(answer):
+    assert derive.verify(answer, OLS, GIVEN).status != "correct"
+
+
+def test_nesting_up_to_the_limit_is_read():
+    assert derive.verify("(" * 190 + OLS + ")" * 190, OLS, GIVEN)
+    assert derive.verify("(0 + 1 " * 190 + "c" + ")" * 190, "c", GIVEN)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
+def test_arbitrary_text_never_raises(text):
+    assert derive.verify(text, OLS, GIVEN).status in ("incorrect", "unreadable", "undecided")
+
+
+def polynomial(rng):
+    """Terms over a square A and a scalar c. Distinct ones are linearly independent."""
+    words = {"".join(rng.choices(["A ", "A^T "], k=rng.randint(0, 3))) for _ in range(4)}
+    return [(rng.choice([-3, -1, 1, 2]), rng.randint(0, 2), word) for word in sorted(words)]
+
+
+def text_of(terms):
+    return " + ".join(f"({number}) c^{power} {word}w" for number, power, word in terms)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_an_edit_that_changes_the_value_is_incorrect_and_a_reordering_is_not(seed):
+    rng = random.Random(seed)
+    terms = polynomial(rng)
+    (number, power, word), *rest = rng.sample(terms, len(terms))
+    edits = [
+        (-number, power, word),
+        (number + 1, power, word),
+        (number, power + 1, word),
+        (number, power, word + "A "),
+    ]
+    assert derive.verify(text_of([(number, power, word), *rest]), text_of(terms), GIVEN)
+    assert (
+        derive.verify(text_of([rng.choice(edits), *rest]), text_of(terms), GIVEN).status
+        == "incorrect"
+    )
+
+
+def test_the_callers_precision_is_left_alone():
+    before = ctx.prec
+    derive.verify("X^+ y + 10^{-90} w", OLS, GIVEN)
+    assert ctx.prec == before

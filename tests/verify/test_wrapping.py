@@ -1,0 +1,139 @@
+"""Labels, sentences, chains and lists around the formula."""
+
+import pytest
+
+import derive
+
+GIVEN = ["X: n x d", "y: n", "w: d", "n > d", "H = X (X^T X)^{-1} X^T"]
+OLS = "(X^T X)^{-1} X^T y"
+LINE = r"\beta_0 = \bar y - b \bar x, \beta_1 = b"
+LINE_GIVEN = ["x: n", "y: n", "b = cov(x, y) / var(x)"]
+
+
+@pytest.mark.parametrize(
+    "template, status",
+    [
+        ("w* = RIGHT", "correct"),
+        (r"\hat{w}_{\text{OLS}} := RIGHT\,.", "correct"),
+        (r"\hat w = \boxed{RIGHT}", "correct"),
+        (r"\boxed{\hat w = RIGHT}", "correct"),
+        ("= RIGHT", "correct"),
+        (r"RIGHT = \hat w", "correct"),
+        (r"\hat w = w_{ML} = RIGHT", "correct"),
+        ("optimal weights = RIGHT", "correct"),
+        ("w^T = y^T X (X^T X)^{-1}", "correct"),
+        ("The answer is RIGHT.", "correct"),
+        ("Answer: RIGHT", "correct"),
+        ("So we get w = RIGHT, assuming X has full rank", "correct"),
+        ("I think it is RIGHT because the gradient vanishes", "correct"),
+        ("The minimiser is $RIGHT$, provided $X^TX$ is invertible.", "correct"),
+        (r"Setting $\nabla L = 0$ gives \(\hat w = RIGHT\).", "correct"),
+        ("The optimal $w$ is $$RIGHT$$", "correct"),
+        (r"X^TXw = X^Ty \implies w = RIGHT", "correct"),
+        ("X^TXw = X^Ty\nw = RIGHT", "correct"),
+        (r"\begin{aligned} w &= X^+ y \\ &= RIGHT \end{aligned}", "correct"),
+        ("w = A^{-1} b, where A = X^T X and b = X^T y", "correct"),
+        (r"w = RIGHT \quad \text{(normal equations)}", "correct"),
+        ("RIGHT or X^+ y", "correct"),
+        ("w = WRONG = RIGHT", "incorrect"),
+        ("w = RIGHT = WRONG", "incorrect"),
+        ("RIGHT or WRONG", "incorrect"),
+        ("$RIGHT$ or maybe $WRONG$", "incorrect"),
+        (r"w = WRONG \implies w = RIGHT", "incorrect"),
+        ("2w = RIGHT", "incorrect"),
+        ("w > 0", "incorrect"),
+        ("w = A b, where A = X^T X and b = X^T y", "incorrect"),
+        (r"\arg\min_w \|Xw - y\|^2", "incorrect"),
+        (r"w \propto RIGHT", "undecided"),
+        ("X^+ H y, where H = I_n", "undecided"),
+        ("a = RIGHT, b = WRONG", "undecided"),
+        ("It is not RIGHT", "unreadable"),
+        ("The answer is not $RIGHT$", "unreadable"),
+        ("twice $RIGHT$", "unreadable"),
+        ("the inverse of $X^T X$ times $X^T y$", "unreadable"),
+        ("$RIGHT$ divided by two", "unreadable"),
+        ("RIGHT if n > d, or else WRONG", "unreadable"),
+        ("I don't know", "unreadable"),
+        ("no idea", "unreadable"),
+        ("see attached", "unreadable"),
+    ],
+)
+def test_wrapping(template, status):
+    answer = template.replace("RIGHT", OLS).replace("WRONG", "(X^T X) X^T y")
+    verdict = derive.verify(answer, OLS, GIVEN)
+    assert verdict.status == status, verdict
+
+
+@pytest.mark.parametrize(
+    "answer, status",
+    [
+        (
+            r"\hat\beta_1 = S_{xy}/S_{xx}, \quad \hat\beta_0 = \bar y - \hat\beta_1 \bar x",
+            "correct",
+        ),
+        (r"\hat\beta_0 = \bar y - b\bar x \text{ and } \hat\beta_1 = b", "correct"),
+        ("b1 = b\nb0 = ybar - b xbar", "correct"),
+        (r"(\bar y - b \bar x, b)", "correct"),
+        (r"\hat\beta_1 = \bar y - b\bar x, \hat\beta_0 = b", "incorrect"),
+        (r"\hat\beta_1 = b", "incorrect"),
+        (r"b, \bar y - b \bar x", "undecided"),
+    ],
+)
+def test_several_results(answer, status):
+    verdict = derive.verify(answer, LINE, LINE_GIVEN)
+    assert verdict.status == status, verdict
+
+
+@pytest.mark.parametrize(
+    "answer, reference, status",
+    [
+        ("1/2n ||y||^2", r"\frac{1}{2n} y^T y", "undecided"),
+        ("1/2 n ||y||^2", r"\frac{n}{2} y^T y", "correct"),
+        ("sum(y_i)^2", "y^T y", "undecided"),
+        (r"\log(n)^2", r"2 \log n", "undecided"),
+        (r"\|X\|_2^2", r"\operatorname{tr}(X^T X)", "undecided"),
+        (r"\|X\|^2", r"\operatorname{tr}(X^T X)", "correct"),
+        (r"\sum_{i=0}^{n-1} y_i^2", "y^T y", "undecided"),
+        (r"\|y - n\|^2", r"\sum_i (y_i - n)^2", "undecided"),
+        (r"\operatorname{tr}(I) - d", "n - d", "undecided"),
+        (r"\operatorname{tr}(I - H)", "n - d", "correct"),
+        ("0,5", "1/2", "unreadable"),
+    ],
+)
+def test_two_readings_never_cost_marks(answer, reference, status):
+    verdict = derive.verify(answer, reference, GIVEN)
+    assert verdict.status == status, verdict
+
+
+@pytest.mark.parametrize(
+    "answer, status, mistake",
+    [
+        ("1.41", "correct", None),
+        ("1.41421", "correct", None),
+        ("1.414e0", "correct", None),
+        ("1.4", "undecided", None),
+        ("1.42", "incorrect", "rounding"),
+        ("1.410", "incorrect", "rounding"),
+        ("1000 (1.00 - 1.00)", "undecided", None),
+        (r"\|v\|", "incorrect", "unevaluated"),
+    ],
+)
+def test_decimals(answer, status, mistake):
+    verdict = derive.verify(answer, r"\sqrt{v^T v}", ["v = [1; 1]"])
+    assert (verdict.status, verdict.mistake) == (status, mistake)
+
+
+@pytest.mark.parametrize(
+    "answer, status",
+    [
+        (r"(\Phi^T \Phi)^{-1} \Phi^T t", "correct"),
+        (r"(\sum_{i=1}^m a_i a_i^T)^{-1} \sum_{i=1}^m b_i a_i", "correct"),
+        (r"\Phi^T \Phi \Phi^T t", "incorrect"),
+        (r"(\Phi^T X)^{-1} X^T y", "unreadable"),
+    ],
+)
+def test_renaming(answer, status):
+    assert derive.verify(answer, OLS, GIVEN).status == "unreadable"
+    verdict = derive.verify(answer, OLS, GIVEN, rename=True)
+    assert verdict.status == status, verdict
+    assert ("for X" in verdict.hint) == (status != "unreadable")
