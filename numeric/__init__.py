@@ -7,6 +7,8 @@ from typing import Any
 _HOMES = {
     "DataError": "numeric.errors",
     "SingularError": "numeric.errors",
+    "eigen": "numeric.spectra",
+    "fit": "numeric.regression.linear",
     "lambdify": "numeric.lambdifying",
     "least_squares": "numeric.solvers",
 }

@@ -12,9 +12,9 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from numeric.arrays import listed, require_finite
 from numeric.errors import DataError
 from numeric.expressions import Column, Row
+from numeric.keywords import keyword_for
 from numeric.planning import source
 from numeric.planning.binding import Parameter, bind, check_values, size_rules
-from numeric.planning.keywords import keyword_for
 from numeric.planning.nodes import Node, walk
 from numeric.planning.ordering import TYPICAL_SIZE, Planner
 from numeric.planning.properties import KNOWN
@@ -81,7 +81,8 @@ class PlannedFunction:
             symbol: sizes.get(name, TYPICAL_EXAMPLES if symbol in tall - wide else TYPICAL_SIZE)
             for name, symbol in self._sizes.items()
         }
-        return source.reveal(self._write(Planner(chosen).plan(self._graph)), self._names)
+        names = [name + "_" * (name in source.RESERVED) for name in self._names]
+        return source.reveal(self._write(Planner(chosen).plan(self._graph)), names)
 
     def __call__(self, /, **given: Any) -> Any:
         given = self._by_keyword(given)

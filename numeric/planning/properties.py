@@ -45,6 +45,8 @@ def _centered(array: Array, slack: float) -> bool:
 _TESTS: dict[str, tuple[Callable[[Array, float], object], str]] = {
     "positive": (lambda a, _: (a > 0).all(), "every entry must be above 0"),
     "nonnegative": (lambda a, _: (a >= 0).all(), "no entry may be below 0"),
+    "probability": (lambda a, _: ((a >= 0) & (a <= 1)).all(), "every entry must be from 0 to 1"),
+    "integer": (lambda a, _: (a == np.rint(a)).all(), "every entry must be a whole number"),
     "binary": (lambda a, _: ((a == 0) | (a == 1)).all(), "every entry must be 0 or 1"),
     "signs": (lambda a, _: (np.abs(a) == 1).all(), "every entry must be -1 or 1"),
     "intercept": (lambda a, _: (a.T[0] == 1).all(), "its first column must be all ones"),
@@ -61,7 +63,7 @@ _TESTS: dict[str, tuple[Callable[[Array, float], object], str]] = {
     "unit": (_unit, "its length must be 1"),
     "centered": (_centered, "each column must sum to 0"),
 }
-KNOWN = frozenset({*_TESTS, "diagonal", "columns"})
+KNOWN = frozenset({*_TESTS, "diagonal", "columns", "random"})
 
 
 def require_properties(array: Array, words: frozenset[str], name: str, slack: float) -> None:

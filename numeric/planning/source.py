@@ -19,6 +19,7 @@ from numeric.planning.nodes import Node, number, walk
 SUM, PRODUCT, POWER, ATOM = range(4)
 Code = tuple[str, int]  # text, and how tightly it binds
 LONG = 60
+RESERVED = {"np", "scipy", "math", "functools", "range", "float", *solvers.__all__}
 _HOLE = re.compile(r"\b_(\d+)_\b")
 _CONSTANTS = {S.Pi: "np.pi", S.NaN: "np.nan", S.Infinity: "np.inf", -S.Infinity: "-np.inf"}
 

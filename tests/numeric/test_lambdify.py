@@ -9,7 +9,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement as At
 import numeric
 from numeric import expressions as ex
 from numeric.errors import DataError, SingularError
-from numeric.planning.keywords import keyword_for
+from numeric.keywords import keyword_for
 
 n, d, k = sp.symbols("n d k", positive=True, integer=True)
 i, j, u = sp.symbols("i j u")
@@ -73,13 +73,21 @@ CASES = [
         (X.T * S.inv() * X).inv() * X.T * S.inv() * y,
         lambda X, y, S, **_: inv(X.T @ inv(S) @ X) @ X.T @ inv(S) @ y,
     ),
-    (y.T * (In - HAT) * y / (n - d), lambda X, y, **_: y @ (y - hat(X) @ y) / np.subtract(*X.shape)),
+    (
+        y.T * (In - HAT) * y / (n - d),
+        lambda X, y, **_: y @ (y - hat(X) @ y) / np.subtract(*X.shape),
+    ),
     ((In - ones * ones.T / n) * X, lambda X, **_: X - X.mean(axis=0)),
     (sp.Trace(HAT), lambda X, **_: X.shape[1]),
     (ex.Diagonal(In - HAT), lambda X, **_: 1 - np.diag(hat(X))),
     (w.T * A.inv() * A.T.inv() * B, lambda w, A, B, **_: w @ inv(A) @ inv(A.T) @ B),
-    (A**3 - A**-2 + A**11, lambda A, **_: sum(s * np.linalg.matrix_power(A, p) for s, p in [(1, 3), (-1, -2), (1, 11)])),
-    (S ** sp.S.Half * S ** sp.S.Half * y, lambda S, y, **_: S @ y),
+    (
+        A**3 - A**-2 + A**11,
+        lambda A, **_: sum(
+            s * np.linalg.matrix_power(A, p) for s, p in [(1, 3), (-1, -2), (1, 11)]
+        ),
+    ),
+    (S**sp.S.Half * S**sp.S.Half * y, lambda S, y, **_: S @ y),
     (sp.log(sp.Determinant(2 * S)), lambda S, **_: np.linalg.slogdet(2 * S)[1]),
     (sp.log(sp.Determinant(X.T * X)), lambda X, **_: np.linalg.slogdet(X.T @ X)[1]),
     (sp.Determinant(A.inv()), lambda A, **_: 1 / np.linalg.det(A)),
@@ -87,7 +95,10 @@ CASES = [
     (sp.BlockMatrix([[ones, X]]).T * y, lambda X, y, **_: np.r_[y.sum(), X.T @ y]),
     (sp.KroneckerProduct(w, A), lambda w, A, **_: np.kron(w[:, None], A)),
     (ex.Reshaped(B, d * k, 1), lambda B, **_: B.T.ravel()),
-    (ex.Norm(X * w - y, 1) + ex.Norm(X, 2), lambda X, w, y, **_: abs(X @ w - y).sum() + np.linalg.norm(X)),
+    (
+        ex.Norm(X * w - y, 1) + ex.Norm(X, 2),
+        lambda X, w, y, **_: abs(X @ w - y).sum() + np.linalg.norm(X),
+    ),
     (sp.HadamardProduct(y, X * w).applyfunc(sp.erf), lambda X, w, y, **_: special.erf(y * (X @ w))),
     (y.applyfunc(sp.Lambda(u, sp.Max(0, 1 - u) ** 2)), lambda y, **_: np.maximum(0, 1 - y) ** 2),
     (over_rows((y[i, 0] - score) ** 2), lambda X, w, y, **_: ((y - X @ w) ** 2).sum()),
@@ -110,7 +121,10 @@ CASES = [
         sp.Sum((y[i, 0] - y[j, 0]) ** 2 * S[i, j], (i, 0, n - 1), (j, 0, n - 1)),
         lambda y, S, **_: ((y[:, None] - y) ** 2 * S).sum(),
     ),
-    (sp.Sum(i * y[i, 0] * y[i - 1, 0], (i, 1, n - 1)), lambda y, **_: (np.arange(1, len(y)) * y[1:] * y[:-1]).sum()),
+    (
+        sp.Sum(i * y[i, 0] * y[i - 1, 0], (i, 1, n - 1)),
+        lambda y, **_: (np.arange(1, len(y)) * y[1:] * y[:-1]).sum(),
+    ),
     (over_rows(sp.Sum(y[j, 0], (j, 0, i)) ** 2), lambda y, **_: (np.cumsum(y) ** 2).sum()),
     (over_rows(sp.DiagMatrix(x_i) * A), lambda X, A, **_: np.diag(X.sum(axis=0)) @ A),
     (over_rows(sp.Piecewise((y[i, 0], sp.Ne(i, 2)), (0, True))), lambda y, **_: y.sum() - y[2]),
@@ -118,7 +132,7 @@ CASES = [
     (ex.FromEntries(sp.Sum(y[j, 0], (j, 0, i)), i, u, n, 1), lambda y, **_: np.cumsum(y)),
     (sp.Product(1 + y[i, 0] / 9, (i, 0, n - 1)), lambda y, **_: np.prod(1 + y / 9)),
     (sp.Matrix([[lam, 1], [2, 3]]), lambda **_: [[0.3, 1], [2, 3]]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("size", [(7, 3), (80, 1), (90, 70)])
@@ -257,7 +271,7 @@ def test_a_singular_system_has_its_own_error():
         ("β̂₀", "beta_hat_0"),
         ("w^*", "w_star"),
         (r"\mathbf{x}", "x"),
-        ("np", "np_"),
+        ("np", "np"),
         ("a); print(1", "a_print_1"),
     ],
 )

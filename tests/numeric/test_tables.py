@@ -37,6 +37,11 @@ def test_a_table_reads_the_same_however_it_was_saved(data):
     assert [row.cells for row in table.rows] == CELLS
 
 
+@pytest.mark.parametrize("cell", ["−2", "σ²", "Xᵀy", "é"])
+def test_a_few_letters_of_utf_8_are_not_taken_for_windows_text(cell):
+    assert parse_table(f"a,b\n1,{cell}\n".encode(), "t.csv").rows[0].cells == ["1", cell]
+
+
 def test_rows_are_numbered_as_in_a_spreadsheet():
     table = parse_table(b'Title\n\nid,answer\n1,"a\r\n= b"\n\n2,c,d\n', "t.csv")
     assert table.header_row == 3

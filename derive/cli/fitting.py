@@ -1,0 +1,157 @@
+"""`derive fit` and `derive eigen`, and the options of every command that reads a table."""
+
+import re
+from typing import Any
+
+import click
+
+from derive.cli.options import RIGHT, WRONG, Command, echo_json, format_option
+
+
+def _names(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+    """`a,b` or `"a, in m",b`, and the option may be repeated."""
+    import csv
+
+    rows = csv.reader((" ".join(text.splitlines()) for text in given), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()] or None
+
+
+def _mark(_context: click.Context, _option: click.Parameter, word: str | None) -> str | None:
+    return word and {"point": ".", "comma": ","}[word]
+
+
+def _degrees(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{1,4})\s*(?:(?:\.\.|[-:])\s*(\d{1,4})\s*)?", text)
+    if not found or int(found[2] or found[1]) < int(found[1]):
+        raise click.BadParameter("Give a degree, such as 3, or a rising range, such as 1..8.")
+    return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+def assignments(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+    """`a=1,b=2` as a dict."""
+    pairs = [item.partition("=") for text in given for item in text.split(",")]
+    try:
+        return {name.strip(): float(value) for name, _, value in pairs}
+    except ValueError:
+        raise click.BadParameter("Write NAME=NUMBER, with commas between several.") from None
+
+
+def table_options(command: Command) -> Command:
+    marks = click.Choice(["point", "comma"], case_sensitive=False)
+    features = "The columns to use, such as a,b.  [default: all]"
+    for option in (
+        click.option("--decimal", type=marks, callback=_mark, help="Where 1,234 is ambiguous."),
+        click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+        click.option("--features", multiple=True, metavar="NAMES", callback=_names, help=features),
+    ):
+        command = option(command)
+    return command
+
+
+def _picture(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        from numeric.plots import check_path
+
+        check_path(path)
+    return path
+
+
+plot_option = click.option(
+    "--plot", metavar="FILE", callback=_picture, help="Draw it in a .png, .svg or .pdf file."
+)
+intercept_option = click.option("--no-intercept", is_flag=True, help="Leave out the constant term.")
+
+
+@click.command()
+@click.argument("file")
+@click.option("--target", required=True, metavar="NAME", help="The column to predict.")
+@table_options
+@click.option(
+    "--degree", metavar="P|P..Q", callback=_degrees, help="A degree, or a range to choose in."
+)
+@intercept_option
+@click.option("--ridge", type=float, metavar="λ", help="Add λ‖w‖², the intercept excepted.")
+@click.option("--model", metavar="FORMULA", help="A nonlinear model of columns and parameters.")
+@click.option(
+    "--start",
+    multiple=True,
+    metavar="NAME=NUMBER",
+    callback=assignments,
+    help="Where a parameter of --model starts.",
+)
+@click.option("--test-fraction", type=float, metavar="F", help="The share of rows to hold out.")
+@click.option("--folds", type=int, metavar="K", help="Cross-validate on K folds.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seeds the held-out rows.")
+@plot_option
+@format_option()
+def fit(
+    file: str,
+    target: str,
+    model: str | None,
+    start: dict[str, float],
+    plot: str | None,
+    layout: str,
+    **options: Any,
+) -> None:
+    """Least squares on a CSV, TSV or XLSX table, with validation and plots.
+
+    \b
+    Examples:
+      derive fit cars.csv --target distance --degree 2
+      derive fit cars.csv --target distance --degree 1..8 --plot fit.png
+      derive fit cars.csv --target distance --model "a * speed^b"
+    """
+    from derive.reports import fits
+
+    linear = {name: options.pop(name) for name in ("features", "degree", "no_intercept", "ridge")}
+    if model is None:
+        from numeric.regression.linear import fit as fit_table
+
+        if start:
+            raise click.UsageError("--start is for the parameters of --model.")
+        intercept = not linear.pop("no_intercept")
+        chosen = {name: value for name, value in linear.items() if value is not None}
+        result: Any = fit_table(file, target, intercept=intercept, **chosen, **options)
+        report = (fits.fit_json if layout == "json" else fits.fit_text)(result)
+    else:
+        from derive.api.fitting import fit_model
+
+        if used := [name.replace("_", "-") for name, value in linear.items() if value]:
+            raise click.UsageError(
+                f"--{used[0]} does not go with --model, which names its own terms."
+            )
+        result = fit_model(model, file, target, start=start, **options)
+        report = (fits.nonlinear_json if layout == "json" else fits.nonlinear_text)(result)
+    if plot:
+        from numeric.plots import plot_fit
+
+        plot_fit(result, plot)
+    (echo_json if layout == "json" else click.echo)(report)
+    raise SystemExit(RIGHT if model is None or result.converged else WRONG)
+
+
+@click.command()
+@click.argument("file")
+@table_options
+@plot_option
+@format_option()
+def eigen(file: str, plot: str | None, layout: str, **options: Any) -> None:
+    """The spectrum of a table's Gram matrices, with each property checked.
+
+    \b
+    Example:
+      derive eigen cars.csv --plot axes.png
+    """
+    from derive.reports.spectra import spectrum_json, spectrum_text
+    from numeric import plots, spectra
+
+    spectrum = spectra.eigen(file, **options)
+    if plot:
+        plots.plot_spectrum(spectrum, plot)
+    if layout == "json":
+        echo_json(spectrum_json(spectrum))
+    else:
+        click.echo(spectrum_text(spectrum))
+    raise SystemExit(WRONG if any(check.status == "failed" for check in spectrum.checks) else RIGHT)

@@ -1,0 +1,1 @@
+"""Regression on tables: linear and polynomial fits, their validation, and nonlinear fits."""

@@ -1,0 +1,262 @@
+"""Linear and polynomial least squares on a table."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from numeric import datasets
+from numeric.arrays import Array, as_floats, listed
+from numeric.errors import DataError, SingularError
+from numeric.regression import validation
+from numeric.regression.design import Design, short_decimals
+from numeric.regression.estimates import Model, statistics
+from numeric.regression.validation import Split, Validation
+from numeric.solvers import rationals
+from numeric.solvers.factors import MAX_CONDITION
+from numeric.tables.columns import Numbers
+from numeric.tables.table import quoted
+
+MAX_DEGREE = 30
+MAX_TERMS = 500
+
+
+class Fit(NamedTuple):
+    terms: list[str]
+    coefficients: Array  # the intercept first, then each feature's powers in turn
+    standard_errors: Array
+    residual_sd: float
+    r_squared: float  # about zero, not the mean, if there is no intercept
+    condition_number: float
+    scaled_condition_number: float
+    degrees_of_freedom: float
+    degree: int
+    intercept: bool
+    ridge: float
+    is_exact: bool  # whether no rounding came before that of the results themselves
+    validation: Validation | None
+    data: Numbers
+    centres: Array
+    about_centres: Array  # for each feature, the coefficients of (x − centre)⁰, (x − centre)¹, …
+
+    def __repr__(self) -> str:
+        pairs = zip(self.terms, self.coefficients.tolist(), strict=True)
+        return f"Fit({dict(pairs)}, residual_sd={self.residual_sd}, r_squared={self.r_squared})"
+
+    def predict(self, features: Any) -> Array:
+        """For a row of features, in the order of the fit, at each point."""
+        points, count = as_floats(features, "the features"), len(self.centres)
+        if count == 1 and points.ndim < 2:
+            points = points.reshape(-1, 1)
+        if points.shape[-1:] != (count,):
+            raise DataError(f"Each point needs {count} features, but the shape is {points.shape}.")
+        total = np.zeros(points.shape[:-1])
+        for column, centre, powers in zip(points.T, self.centres, self.about_centres, strict=True):
+            total += np.polyval(powers[::-1], column - centre)
+        return total
+
+
+def fit(
+    data: Any,
+    target: Any,
+    *,
+    features: Sequence[str] | None = None,
+    degree: int | Iterable[int] = 1,
+    intercept: bool = True,
+    ridge: float = 0.0,
+    test_fraction: float | None = None,
+    folds: int | None = None,
+    seed: int = 0,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Fit:
+    """Least squares: `fit("cars.csv", "distance")`, `fit(frame, "y")` or `fit(X, y)`.
+
+    Given several degrees, it sets test rows aside, chooses a degree by cross-validation on the
+    rest, and estimates the variance on the test rows alone.
+    """
+    degrees, penalty = _degrees(degree), _penalty(ridge)
+    table = datasets.load(data, target, features, sheet=sheet, decimal=decimal)
+    _require_sizes(table, degrees, intercept, bool(penalty))
+    rows, choosing = len(table.values), len(degrees) > 1
+    split = validation.split_rows(
+        rows, choosing=choosing, test_fraction=test_fraction, folds=folds, seed=seed
+    )
+    design = Design(table, max(1, degrees[-1]))
+    models = {each: Model(design.terms(each, intercept), penalty) for each in degrees}
+    if split is None:
+        chosen, gram, checked = degrees[0], design.gram(), None
+    else:
+        chosen, gram, checked = _validate(table, design, models, split, seed)
+    return _summarize(table, design, chosen, models[chosen], gram, checked)
+
+
+def _degrees(degree: Any) -> list[int]:
+    degrees = sorted(set(degree)) if isinstance(degree, Iterable) else [degree]
+    if not degrees or not all(
+        isinstance(d, Integral) and 0 <= int(d) <= MAX_DEGREE for d in degrees
+    ):
+        raise DataError(f"A degree must be a whole number from 0 to {MAX_DEGREE}.")
+    return list(map(int, degrees))
+
+
+def _penalty(ridge: float) -> fmpq:
+    if not 0 <= ridge < np.inf:
+        raise DataError(f"The ridge penalty must be a number of at least 0, not {ridge}.")
+    return fmpq(*Fraction(repr(float(ridge))).as_integer_ratio())
+
+
+def _require_sizes(table: Numbers, degrees: list[int], intercept: bool, ridge: bool) -> None:
+    fewest, most = (intercept + (len(table.names) - 1) * degrees[end] for end in (0, -1))
+    if len(table.names) == 1:
+        raise DataError(f"{table.source} has no column but the target. Add one to predict it from.")
+    if not fewest:
+        raise DataError("A model of degree 0 with no intercept has nothing to fit.")
+    if most > MAX_TERMS:
+        raise DataError(f"The model has {most:,} terms, past the limit of {MAX_TERMS}. Use fewer.")
+    datasets.require_rows(table, 2 if ridge else fewest + 1, f"a fit of {fewest} coefficients")
+
+
+def _constant(table: Numbers, name: str) -> SingularError:
+    return SingularError(
+        f"{table.source}: the column {quoted(name)} is constant in the rows that are fitted, so "
+        "it explains nothing. Leave it out with --features or, if it stands for the intercept, "
+        "use --no-intercept."
+    )
+
+
+def _validate(
+    table: Numbers, design: Design, models: dict[int, Model], split: Split, seed: int
+) -> tuple[int, fmpq_mat, Validation]:
+    chosen, simplest = next(iter(models.items()))
+    needed = 2 if simplest.ridge else len(simplest.terms) + 1
+    fitted = len(split.training) - max(map(len, split.folds), default=0)
+    datasets.require_rows(table, needed, "fitting without the held-out rows", fitted)
+    folds = list(map(design.gram, split.folds))
+    gram = sum(folds[1:], folds[0]) if folds else design.gram(split.training)
+    _solve(table, design, simplest, gram)
+    trials = validation.cross_validate(models, folds) if folds else []
+    if folds:
+        if (best := validation.best_degree(trials)) is None:
+            raise SingularError(
+                f"{table.source}: without one of the folds, the columns are collinear. "
+                "Use more folds, or a ridge penalty."
+            )
+        chosen = best
+    if len(split.test):
+        test = design.gram(split.test)
+        variance = validation.mean_error(models[chosen], gram, test, test[0, 0])
+    else:
+        variance = trials[0].validation_error  # with no test rows, there was no choice to make
+    assert variance is not None
+    return chosen, gram, Validation(seed, split, trials, variance)
+
+
+def _term_names(table: Numbers, design: Design, model: Model) -> list[str]:
+    powers = [
+        name + f"^{power}" * (power > 1)
+        for name in table.names[:-1]
+        for power in range(1, design.degree + 1)
+    ]
+    return [powers[term - 1] if term else "intercept" for term in model.terms]
+
+
+def _solve(table: Numbers, design: Design, model: Model, gram: fmpq_mat) -> fmpq_mat:
+    if (coefficients := model.solve(gram)) is not None:
+        return coefficients
+    places = rationals.first_dependency(model.normal_matrix(gram))
+    terms = [model.terms[at] for at in places if model.terms[at]]
+    features, power = (
+        {(term - 1) // design.degree for term in terms},
+        (terms[-1] - 1) % design.degree,
+    )
+    if len(features) > 1:
+        raise _collinear(table, [_term_names(table, design, model)[at] for at in places], "")
+    name = table.names[features.pop()]
+    if not power:
+        raise _constant(table, name)
+    raise SingularError(
+        f"{table.source}: the column {quoted(name)} has too few distinct values for a term of "
+        f"degree {power + 1}: its powers are collinear. Lower --degree, or add --ridge."
+    )
+
+
+def _collinear(table: Numbers, names: list[str], how: str) -> SingularError:
+    return SingularError(
+        f"{table.source}: the columns {listed(list(map(quoted, names)))} are collinear{how}, so "
+        "their coefficients are not determined. Leave one out with --features, or add --ridge."
+    )
+
+
+def _require_more_than_rounding(
+    table: Numbers, design: Design, model: Model, gram: fmpq_mat
+) -> None:
+    """A column that a program computed from others differs from them in its last digits alone."""
+    linear = Model(design.terms(1, 0 in model.terms), model.ridge)
+    normal = linear.normal_matrix(gram)
+    found = rationals.conditioning(normal, rationals.precise_inverse(normal))
+    computed = any(short_decimals(column) is None for column in table.values.T[:-1])
+    if found.scaled > MAX_CONDITION and computed:
+        names = _term_names(table, design, linear)
+        raise _collinear(table, [names[at] for at in found.weakest], " but for rounding")
+
+
+def _summarize(
+    table: Numbers,
+    design: Design,
+    degree: int,
+    model: Model,
+    gram: fmpq_mat,
+    checked: Validation | None,
+) -> Fit:
+    coefficients, intercept = _solve(table, design, model, gram), 0 in model.terms
+    last = gram.ncols() - 1
+    if gram[last, last] * gram[0, 0] == intercept * gram[0, last] ** 2:
+        raise DataError(
+            f"{table.source}: the target {quoted(table.names[-1])} is constant, so there is "
+            "nothing to explain. Choose another with --target."
+        )
+    found = statistics(model, gram, coefficients)
+    if found.conditioning.scaled > MAX_CONDITION and not model.ridge and degree:
+        _require_more_than_rounding(table, design, model, gram)
+    floats = rationals.to_floats(coefficients).ravel()
+    errors = [checked.variance] if checked else []
+    if not np.isfinite([*floats, *found.standard_errors, found.residual_sd, *errors]).all():
+        raise DataError(f"{table.source}: the results overflow float64. Rescale the columns.")
+    centres = np.array(
+        [rationals.to_float(gram[0, at] / gram[0, 0]) for at in design.terms(1, False)]
+    )
+    return Fit(
+        _term_names(table, design, model),
+        floats,
+        np.array(found.standard_errors),
+        found.residual_sd,
+        found.r_squared,
+        found.conditioning.plain,
+        found.conditioning.scaled,
+        found.degrees_of_freedom,
+        degree,
+        intercept,
+        rationals.to_float(model.ridge),
+        design.is_exact,
+        checked,
+        table,
+        centres,
+        _recentre(coefficients.entries(), centres, degree, intercept),
+    )
+
+
+def _recentre(coefficients: list[fmpq], centres: Array, degree: int, intercept: bool) -> Array:
+    """About the data's middle, a polynomial can be evaluated in float64 without cancellation."""
+    constant, slopes = (coefficients[0], coefficients[1:]) if intercept else (fmpq(0), coefficients)
+    table = np.zeros((len(centres), degree + 1))
+    for at, centre in enumerate(centres.tolist()):
+        powers = fmpq_poly([0, *slopes[at * degree : (at + 1) * degree]])
+        shifted = powers(fmpq_poly([rationals.rational(centre), 1]))
+        constant += shifted[0]
+        table[at, 1:] = [rationals.to_float(shifted[power]) for power in range(1, degree + 1)]
+    table[0, 0] = rationals.to_float(constant)
+    return table

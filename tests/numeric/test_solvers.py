@@ -1,0 +1,84 @@
+import tracemalloc
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from numeric import SingularError, least_squares
+from numeric.solvers import factor, factor_gram, factor_spd, gram, kernel
+
+
+def conditioned(rows, columns, condition):
+    rng = np.random.default_rng(4)
+    left = np.linalg.qr(rng.normal(size=(rows, columns)))[0]
+    right = np.linalg.qr(rng.normal(size=(columns, columns)))[0]
+    design = left * np.geomspace(1, 1 / condition, columns) @ right
+    return design, design @ rng.normal(size=columns) + rng.normal(size=rows) / 100
+
+
+@pytest.mark.parametrize("condition", [1, 8, 30, 1e4, 1e8, 1e12])
+@pytest.mark.parametrize("scale", [1, 1e-200, 1e200])
+def test_the_kernel_keeps_its_digits_at_any_condition_and_scale(condition, scale, exact_fit):
+    design, target = (scale * part for part in conditioned(40, 5, condition))
+    exact = exact_fit(design, target)
+    assert np.abs(least_squares(design, target) - exact).max() < 3e-15 * np.abs(exact).max()
+
+
+def test_a_penalty_settles_collinear_columns(exact_fit):
+    design, target = np.array([[1.0, 2], [2, 4], [3, 6]]), np.array([1.0, 2, 4])
+    exact = exact_fit(design, target, np.diag([Fraction(1e-20)] * 2))
+    assert least_squares(design, target, penalty=1e-20) == pytest.approx(exact, 1e-15)
+
+
+@pytest.mark.parametrize("columns", [6, 140])
+def test_columns_that_are_collinear_but_for_rounding_are_named(columns):
+    design, target = conditioned(300, columns, 2)
+    design[:, 4] = 0.1 * design[:, 0] + 0.7 * design[:, 2]
+    for solve in (lambda: least_squares(design, target), lambda: factor_gram(design)):
+        with pytest.raises(SingularError, match="columns 0, 2 and 4 of X"):
+            solve()
+
+
+def test_many_columns_are_solved_as_well_as_by_qr():
+    design, _ = conditioned(400, 150, 1e6)
+    assert least_squares(design, design.sum(axis=1)) == pytest.approx(np.ones(150), 1e-8)
+
+
+def test_the_gram_matrix_is_exact_across_blocks_and_flushes(monkeypatch):
+    monkeypatch.setattr(gram, "BLOCKS_IN_INT64", 2)
+    rng = np.random.default_rng(0)
+    matrix = rng.uniform(0.99, 1, (5 * gram.ROWS, 2)) * [1, 1e-310]
+    matrix[: gram.ROWS] = [-1, 0]
+    matrix[-1] = [1e-100, 5e-324]
+    exact = np.array([list(map(Fraction, row)) for row in matrix.tolist()])
+    found = gram.exact_gram(matrix).entries()
+    assert [Fraction(int(f.p), int(f.q)) for f in found] == list((exact.T @ exact).ravel())
+
+
+@pytest.mark.parametrize("condition", [1, 1e6])
+def test_the_kernel_does_not_copy_its_data(condition):
+    design, target = conditioned(40 * kernel.BLOCK_ROWS, 8, condition)
+    tracemalloc.start()
+    least_squares(design, target)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < design.nbytes / 4
+
+
+@pytest.mark.parametrize("size", [4, 90])
+def test_factorizations_solve_from_either_side_and_refuse_singular_matrices(size):
+    rng = np.random.default_rng(0)
+    general, vector = rng.normal(size=(size, size)), rng.normal(size=size)
+    definite = general.T @ general + np.eye(size)
+    for solver, matrix in [(factor(general), general), (factor_spd(definite), definite)]:
+        assert matrix @ solver.solve(vector) == pytest.approx(vector)
+        assert solver.solve_left(vector) @ matrix == pytest.approx(vector)
+    assert factor(definite).log_det() == pytest.approx(np.linalg.slogdet(definite)[1])
+    for method in (factor, factor_spd):
+        with pytest.raises(SingularError):
+            method(general[1:].T @ general[1:])
+
+
+def test_unlike_units_are_not_mistaken_for_singularity():
+    matrix = np.array([[1e30, 2e10], [3e10, 4e-10]])
+    assert factor(matrix).solve(matrix @ [1e-20, 1]) == pytest.approx([1e-20, 1], 1e-14)
