@@ -1,7 +1,7 @@
 """`derive.verify` against Math-Verify, and a cold `derive verify` against `import sympy`.
 
-Needs `pip install math-verify`. Every answer is new to the process, and our time includes naming
-the mistake and finding a counterexample.
+Needs `pip install math-verify`. Every answer is new to its process. Math-Verify gives a yes or a no;
+we are timed for that, and again with the mistake named and a counterexample found.
 """
 
 import itertools
@@ -9,8 +9,8 @@ import random
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 
-import math_verify
 from timing import DERIVE, IMPORT_SYMPY, side_by_side
 
 import derive
@@ -74,29 +74,40 @@ def ours(answer, reference, given):
     return bool(derive.verify(answer, reference, given))
 
 
+def ours_explained(answer, reference, given):
+    verdict = derive.verify(answer, reference, given)
+    return bool(verdict.message and verdict)
+
+
 def rival(answer, reference, _given):
+    import math_verify
+
     return math_verify.verify(math_verify.parse(f"${reference}$"), math_verify.parse(f"${answer}$"))
+
+
+def measure(checker, count):
+    """The median and 99th percentile in milliseconds, and the share of right verdicts."""
+    checker("a + b", "b + a", ["a: scalar", "b: scalar"])
+    times, right = [], 0
+    for *arguments, truth in cases()[:count]:
+        start = time.perf_counter()
+        right += checker(*arguments) == truth
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times), statistics.quantiles(times, n=100)[-1], right / len(times)
 
 
 def main():
     quick = "--quick" in sys.argv
-    chosen = cases()[: 40 if quick else None]
-    figures = {}
-    for checker in (ours, rival):
-        checker("a + b", "b + a", ["a: scalar", "b: scalar"])
-        times, right = [], 0
-        for *arguments, truth in chosen:
-            start = time.perf_counter()
-            right += checker(*arguments) == truth
-            times.append(1000 * (time.perf_counter() - start))
-        figures[checker] = statistics.median(times), statistics.quantiles(times, n=100)[-1]
-        median, slowest = figures[checker]
-        name = "derive" if checker is ours else "Math-Verify"
+    checkers = {"Math-Verify": rival, "derive": ours, "derive, explained": ours_explained}
+    baseline = None
+    for name, checker in checkers.items():
+        with ProcessPoolExecutor(1) as fresh:
+            median, slowest, right = fresh.submit(measure, checker, 40 if quick else None).result()
+        baseline = baseline or median
         print(
-            f"{name:12} median {median:6.2f} ms, 99th percentile {slowest:7.2f} ms, {right}/{len(chosen)} right"
+            f"{name:18} median {median:6.2f} ms ({baseline / median:4.1f}×), "
+            f"99th percentile {slowest:6.2f} ms, {right:.0%} right"
         )
-    print(f"median: {figures[rival][0] / figures[ours][0]:.1f}× faster")
-    print(f"our 99th percentile: {figures[ours][1] / figures[rival][0]:.2f} of its median")
     command = [DERIVE, "verify", "inv(X'*X)*X'*y", "--reference", "(X^T X)^{-1} X^T y"]
     cold, sympy = side_by_side(command, IMPORT_SYMPY, runs=3 if quick else 15)
     print(f"cold: derive verify {cold:.3f} s, import sympy {sympy:.3f} s, ratio {cold / sympy:.2f}")

@@ -79,11 +79,16 @@ def compare(
             raise Unsupported("it takes too much work to evaluate")
         tally = _Tally(*pair, survey, _bits_needed(survey, scope))
         tally.visit(general_points(scope, salt), enough=points)
-        if survey.branches and tally.agreed and not tally.witness:
+        has_corners = survey.branches or any(_is_signed(n, scope) for n in survey.under_roots)
+        if has_corners and tally.agreed and not tally.witness:
             tally.visit(branch_points(scope, survey, salt))
     except Unsupported as limit:
         return Finding(Status.UNKNOWN, str(limit))
     return tally.finding(min(points, MIN_POINTS))
+
+
+def _is_signed(name: str, scope: Scope) -> bool:
+    return name in scope.declared and "positive" not in scope.declared[name].properties
 
 
 def _bits_needed(survey: Survey, scope: Scope) -> int:

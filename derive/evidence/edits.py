@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derive.formula.shapes import SCALAR, UNSHAPED
-from derive.formula.tree import LOOPS, Node, as_size, cover, is_number, number, substitute
+from derive.formula.tree import LOOPS, Node, cover, is_number, number, substitute
 
 
 class Edit(NamedTuple):
@@ -295,7 +295,7 @@ def _symbols(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
 def _extras(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
     node = site.node
     # A slip within n − d is a wrong factor, not a term too many.
-    is_count = node.op == "add" and as_size(node) and site.parent
+    is_count = site.parent and not node.free and any(arg.op == "size" for arg in node.args)
     for place, part in enumerate(node.args if node.op in ("add", "mul") and not is_count else ()):
         if node.op == "add":
             yield Edit(_without(node, place), "The term {} should not be there.", part)

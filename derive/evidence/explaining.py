@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 
 from derive.evidence.counterexamples import counterexample
 from derive.evidence.mistakes import name_mistake
-from derive.evidence.provisos import find_proviso
+from derive.evidence.provisos import Proviso, find_proviso
 from derive.evidence.rulings import Ruling
-from derive.evidence.verdict import Verdict
+from derive.evidence.verdict import Explanation, Verdict
 from derive.formula.scope import Scope
 from derive.formula.shapes import UNSHAPED
 from derive.formula.tree import Node
@@ -14,62 +14,69 @@ from derive.notation.reading import Claim
 from derive.notation.typesetting import Latex
 from derive.notation.writing import to_latex, to_unicode
 
+_UNSAID = ("symmetric", "positive")
+
 
 def explained(ruling: Ruling, scope: Scope) -> Verdict:
-    verdict = _verdict(ruling, scope)
-    if ruling.origin and verdict.span:
-        return verdict._replace(span=ruling.origin(verdict.span))
-    return verdict
+    ruling = _doubted(ruling, scope)
+    return Verdict(ruling.status, lambda: _explanation(ruling, scope))
 
 
-def _verdict(ruling: Ruling, scope: Scope) -> Verdict:
-    names = scope.names()
-    verdict = Verdict(
-        ruling.status,
-        sentence(f"it {ruling.reason}" if ruling.status == "correct" else ruling.reason),
+def _doubted(ruling: Ruling, scope: Scope) -> Ruling:
+    """With no givens, nothing says that A is not symmetric, so 2Ax cannot be called wrong."""
+    is_open = ruling.status == "incorrect" and any(d.inferred for d in scope.declared.values())
+    proviso = _proviso(ruling, scope) if is_open else None
+    if proviso and scope.declared[proviso.name].inferred and proviso.quality in _UNSAID:
+        reason = f"it would be right if {proviso}, and nothing says whether that is so"
+        return Ruling("undecided", reason, hint="Say so in the givens.", claims=ruling.claims)
+    return ruling
+
+
+def _proviso(ruling: Ruling, scope: Scope) -> Proviso | None:
+    if ruling.expected is None or ruling.answer is None or ruling.accepts:
+        return None
+    return find_proviso(ruling.answer, ruling.expected, scope)
+
+
+def _explanation(ruling: Ruling, scope: Scope) -> Explanation:
+    names, is_correct = scope.names(), ruling.status == "correct"
+    lacks_subject = is_correct and ruling.reason.startswith(("agrees", "is ", "holds"))
+    told = Explanation(
+        sentence(f"it {ruling.reason}" if lacks_subject else ruling.reason),
         ruling.mistake,
         _written(ruling.claims, to_unicode, names, str),
         _written(ruling.claims, to_latex, names, Latex().sign),
         ruling.span,
         ruling.hint,
-        basis=ruling.reason if ruling.status == "correct" else "",
+        basis=ruling.reason if is_correct else "",
     )
-    if ruling.status == "correct" and not ruling.reason.startswith(("agrees", "is ", "holds")):
-        return verdict._replace(message=sentence(ruling.reason))
-    if ruling.status != "incorrect" or ruling.expected is None or ruling.answer is None:
-        return verdict
-    return _diagnosed(verdict, ruling, ruling.expected, ruling.answer, scope)
+    if ruling.status == "incorrect" and ruling.expected and ruling.answer:
+        told = _diagnosed(told, ruling, ruling.expected, ruling.answer, scope)
+    return told._replace(span=ruling.origin(told.span)) if ruling.origin and told.span else told
 
 
 def _diagnosed(
-    verdict: Verdict, ruling: Ruling, expected: Node, answer: Node, scope: Scope
-) -> Verdict:
+    told: Explanation, ruling: Ruling, expected: Node, answer: Node, scope: Scope
+) -> Explanation:
     point = ruling.finding.point if ruling.finding else None
     if point and ruling.accepts is None:
         found = counterexample(expected, answer, scope, point)
-        verdict = verdict._replace(counterexample=found, basis="differs at a counterexample")
-    is_misshapen = answer.shape == UNSHAPED or (point is None and answer.shape != expected.shape)
-    if is_misshapen:
-        verdict = verdict._replace(
-            basis="the shapes do not fit", mistake=verdict.mistake or "shape"
-        )
-    if verdict.mistake in (None, "shape", "index"):
+        told = told._replace(counterexample=found, basis="differs at a counterexample")
+    if answer.shape == UNSHAPED or (point is None and answer.shape != expected.shape):
+        told = told._replace(basis="the shapes do not fit", mistake=told.mistake or "shape")
+    if told.mistake in (None, "shape", "index"):
         if mistake := name_mistake(answer, expected, scope, ruling.accepts):
-            cause = "" if point else f"{verdict.message} "
-            span = mistake.span or verdict.span
-            name = mistake.name or verdict.mistake
-            verdict = verdict._replace(mistake=name, message=cause + mistake.message, span=span)
-        elif point:
-            verdict = verdict._replace(message="It does not equal the reference.")
-    proviso = find_proviso(answer, expected, scope) if ruling.accepts is None else None
-    if proviso is None:
-        return verdict
-    if scope.declared[proviso.name].inferred and proviso.quality in ("symmetric", "positive"):
-        message = f"It would be right if {proviso}, and nothing says whether it is."
-        return Verdict(
-            "undecided", message, None, verdict.read_as, verdict.latex, hint="Say so in the givens."
-        )
-    return verdict._replace(hint=f"{verdict.hint} It would be right if {proviso}.".strip())
+            message = mistake.message if point else f"{told.message} {mistake.message}"
+            name, span = mistake.name or told.mistake, mistake.span or told.span
+            told = told._replace(mistake=name, message=message, span=span)
+        elif point and ruling.accepts is None:
+            told = told._replace(message="It does not equal the reference.")
+    proviso = _proviso(ruling, scope)
+    return (
+        told._replace(hint=f"{told.hint} It would be right if {proviso}.".strip())
+        if proviso
+        else told
+    )
 
 
 def sentence(clause: str) -> str:

@@ -15,9 +15,16 @@ def _typical(size: Size) -> int:
     return max(1, size.offset + _TYPICAL_SIZE * len(size.names))
 
 
+def _is_root(node: Node) -> bool:
+    if node.op == "pow":
+        return node.args[1].op in ("div", "neg", "number") and as_size(node.args[1]) is None
+    return node.op == "sqrt" or (node.op == "norm" and node.args[0].shape == SCALAR)
+
+
 class Survey:
     def __init__(self, *nodes: Node) -> None:
         self.branches = False  # there is a corner, a jump or a case split
+        self.under_roots: frozenset[str] = frozenset()  # √(c²) has a corner where c changes sign
         self.constants: list[Node] = []  # the largest parts that hold no name
         self.free_indices: dict[str, Size] = {}  # with the axis that each runs over
         self._seen: set[tuple[int, frozenset[str]]] = set()
@@ -44,6 +51,8 @@ class Survey:
             return self._visit(args[0], bound, is_constant)
         if op in _BRANCHING:
             self.branches = True
+        elif _is_root(node):
+            self.under_roots |= args[0].free
         elif op in ("entry", "row", "column"):
             self._note_indices(node, bound)
         elif op in ("inverse", "pinv", "det", "matpow", "spectral_norm"):

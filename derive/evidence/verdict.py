@@ -1,6 +1,8 @@
 """What is said of an answer."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from derive.evidence.counterexamples import Counterexample
 from derive.formula.errors import Span
@@ -8,10 +10,7 @@ from derive.formula.errors import Span
 VerdictStatus = Literal["correct", "incorrect", "unreadable", "undecided"]
 
 
-class Verdict(NamedTuple):
-    """Truthy only when correct."""
-
-    status: VerdictStatus
+class Explanation(NamedTuple):
     message: str
     mistake: str | None = None
     # How the answer was understood, in Unicode and in LaTeX.
@@ -23,6 +22,48 @@ class Verdict(NamedTuple):
     counterexample: Counterexample | None = None
     # What the verdict rests on, such as "agrees at 8 points to 60 digits".
     basis: str = ""
+
+
+class Verdict:
+    """A `status`, with the fields of an `Explanation`. Truthy only when correct.
+
+    Explaining a wrong answer takes longer than judging it, so it waits until a field is read.
+    """
+
+    message: str
+    mistake: str | None
+    read_as: str
+    latex: str
+    span: Span | None
+    hint: str
+    counterexample: Counterexample | None
+    basis: str
+
+    def __init__(self, status: VerdictStatus, explain: Callable[[], Explanation]) -> None:
+        self.status, self._explain = status, explain
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return self._explain()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            if name not in Explanation._fields:
+                raise AttributeError(f"a verdict has no attribute {name!r}")
+            return getattr(self.explanation, name)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Verdict, (self.status, partial(Explanation, *self.explanation))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verdict) and (self.status, self.explanation) == (
+            other.status,
+            other.explanation,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self}>"
 
     def __bool__(self) -> bool:
         return self.status == "correct"

@@ -20,4 +20,5 @@ def verdict_text(verdict: Verdict, answer: str) -> str:
 
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
     example = verdict.counterexample
-    return verdict._asdict() | {"counterexample": example._asdict() if example else None}
+    fields = {"status": verdict.status, **verdict.explanation._asdict()}
+    return fields | {"counterexample": example._asdict() if example else None}

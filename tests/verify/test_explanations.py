@@ -28,7 +28,7 @@ def unmark(marked):
         (r"(X^T X + \lambda I)^{-1} «X» y", RIDGE, "transpose"),
         (r"(X^T X + \lambda «I_n»)^{-1} X^T y", RIDGE, "index"),
         (r"(X^T X + «\lambda»)^{-1} X^T y", RIDGE, "missing-term"),
-        (r"«X^T X A» w", "A X^T X w", "order"),
+        (r"«X^T X A w»", "A X^T X w", "order"),
         (r"«A \odot A»", "A^2", "elementwise"),
         (r"«X»^{-1} y", "(X^T X)^{-1} X^T y", "inverse-of-product"),
         (r"«\sum_{i=2}^n y_i»", r"n \bar y", "index"),
