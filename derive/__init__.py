@@ -7,6 +7,9 @@ from typing import Any
 _HOMES = {
     "InputError": "derive.formula.errors",
     "Verdict": "derive.evidence.verdict",
+    "check": "derive.api.checking",
+    "load_ipython_extension": "derive.reports.magic",
+    "lambdify": "derive.api.lambdifying",
     "verify": "derive.api.verifying",
 }
 

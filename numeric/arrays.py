@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from numeric.errors import DataError
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]  # of float64, which NumPy's stubs do not carry through linear algebra
 EPSILON = float(np.finfo(np.float64).eps)
 
 

@@ -1,26 +1,23 @@
 """A SymPy expression as a fast and stable function of data."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr
-from sympy.matrices.expressions.matexpr import MatrixElement
 
-from numeric.arrays import listed, require_finite
+from numeric.arrays import Array, listed, require_finite
 from numeric.errors import DataError
-from numeric.expressions import Column, Row
 from numeric.keywords import keyword_for
 from numeric.planning import source
-from numeric.planning.binding import Parameter, bind, check_values, size_rules
-from numeric.planning.nodes import Node, walk
+from numeric.planning.binding import bind, check_values
+from numeric.planning.nodes import Node, call, walk
 from numeric.planning.ordering import TYPICAL_SIZE, Planner
-from numeric.planning.properties import KNOWN
+from numeric.planning.parameters import Properties, integer_symbols, parameters_of, size_rules
 from numeric.planning.translating import Translator
 
-Properties = Mapping[str, str | Iterable[str]]
 TYPICAL_EXAMPLES = 10_000
 _ALIASES = {"lam": "lambda_", "lambda": "lambda_"}
 
@@ -45,8 +42,8 @@ class PlannedFunction:
 
     def __init__(self, expr: Expr, properties: Properties, ignored: Collection[str]) -> None:
         self.expr = expr
-        integers = _integer_symbols(expr)
-        symbols = _parameters(expr, properties, integers)
+        integers = integer_symbols(expr)
+        symbols = parameters_of(expr, properties, integers)
         self._rules = size_rules(symbols)
         self._sizes = {each.keyword: each.symbol for each in symbols if each.is_integer}
         read = {rule.size for rule in self._rules}
@@ -57,7 +54,8 @@ class PlannedFunction:
         translate = Translator({each.symbol.name: each.properties for each in symbols}, integers)
         self._graph = translate(expr)
         self._margins = [margin for margin in translate.margins if not margin.is_nonnegative]
-        self._plans: dict[tuple[int, ...], tuple[Callable[..., Any], set[str]]] = {}
+        self._plans: dict[tuple[int, ...], Node] = {}
+        self._compiled: dict[Node, Callable[..., Any]] = {}
         only = inspect.Parameter.KEYWORD_ONLY
         signature = [inspect.Parameter(each.keyword, only) for each in self.parameters]
         self.__signature__ = inspect.Signature(signature)
@@ -85,17 +83,47 @@ class PlannedFunction:
         return source.reveal(self._write(Planner(chosen).plan(self._graph)), names)
 
     def __call__(self, /, **given: Any) -> Any:
+        values, sizes = self._bind(given)
+        key = tuple(sizes[symbol].bit_length() for symbol in self._sizes.values())
+        if key not in self._plans:
+            self._plans[key] = Planner(sizes).plan(self._graph)
+        return self._run(self._plans[key], values)
+
+    def plain_problem(self, /, **given: Any) -> tuple[Array, bool] | None:
+        """[A b] for the least-squares problem that the plan solves, if it solves just one.
+
+        With it comes whether the formula's value is that problem's solution.
+        """
+        values, sizes = self._bind(given)
+        graph = Planner(sizes).plan(self._graph)
+        solves = _kernel_calls(graph)
+        if len(solves) != 1 or solves[0].rank != 1:
+            return None
+        code = solves[0].code.replace("least_squares", "as_plain_problem")
+        return self._run(call(code, graph.shape, *solves[0].args), values), solves[0] == graph
+
+    def _bind(self, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Expr, int]]:
         given = self._by_keyword(given)
         values, sizes = bind(self.parameters, self._rules, given)
         self._check_sizes(sizes, given)
-        function, scanned = self._plan(sizes)
         for each in self.parameters:
-            if each.symbol.name not in scanned or each.properties - {"intercept"}:
-                require_finite(np.asarray(values[each.keyword]), each.keyword)
             check_values(each, values[each.keyword], given[each.keyword])
+        return values, sizes
+
+    def _run(self, graph: Node, values: dict[str, Any]) -> Any:
+        if graph not in self._compiled:
+            namespace: dict[str, Any] = {}
+            exec(self._write(graph), namespace)  # our own templates, with holes for all names
+            self._compiled[graph] = namespace["formula"]
+        # The kernel notices a NaN in its matrix at no cost, which spares a pass over the data.
+        designs = [node.args[0] for node in _kernel_calls(graph)]
+        scanned = {design.data[0] for design in designs if design.op == "input"}
+        for each in self.parameters:
+            if each.symbol.name not in scanned:
+                require_finite(np.asarray(values[each.keyword]), each.keyword)
         try:
             with np.errstate(all="ignore"):
-                result = np.array(function(*values.values()), dtype=np.float64)
+                result = np.array(self._compiled[graph](*values.values()), dtype=np.float64)
             if np.isfinite(result).all():
                 return result if result.ndim else float(result)
             fault = DataError(
@@ -136,66 +164,9 @@ class PlannedFunction:
                 values = [f"{n} = {sizes[s]}" for n, s in self._sizes.items() if margin.has(s)]
                 raise DataError(f"An index is out of range at {listed(values) or 'every size'}.")
 
-    def _plan(self, sizes: dict[Expr, int]) -> tuple[Callable[..., Any], set[str]]:
-        """The compiled plan, and the arguments whose NaNs the least-squares kernel finds anyway."""
-        key = tuple(sizes[symbol].bit_length() for symbol in self._sizes.values())
-        if key not in self._plans:
-            graph = Planner(sizes).plan(self._graph)
-            namespace: dict[str, Any] = {}
-            exec(self._write(graph), namespace)  # our own templates, with holes for all names
-            designs = [node.args[0] for node in kernel_calls(graph)]
-            scanned = {design.data[0] for design in designs if design.op == "input"}
-            self._plans[key] = namespace["formula"], scanned
-        return self._plans[key]
-
     def _write(self, graph: Node) -> str:
-        writer = source.Writer(self._holes, self._names)
-        lines = writer.body(graph)
-        for size, parameter, axis, offset in reversed(self._rules):
-            if self._holes[size.name] in "".join(lines):
-                length = f"{self._holes[parameter.symbol.name]}.shape[{axis}]"
-                less = (
-                    f" - ({writer.integer(offset)})"
-                    if offset.is_Add
-                    else f" - {writer.integer(offset)}"
-                )
-                lines.insert(0, f"    {self._holes[size.name]} = {length}{less * (offset != 0)}")
-        holes = ", ".join(self._holes[each.symbol.name] for each in self.parameters)
-        body = "\n".join([f"def formula({holes}):", *lines])
-        return f"{source.imports(body)}\n\n\n{body}\n"
+        return source.Writer(self._holes, self._names).function(graph, self.parameters, self._rules)
 
 
-def kernel_calls(graph: Node) -> list[Node]:
-    return [n for n in walk(graph) if n.code.startswith("least_squares(")]
-
-
-def _integer_symbols(expr: Expr) -> set[Expr]:
-    """The sizes, and the free symbols that are used as indices or limits."""
-    sizes, indices = set(), set()
-    for part in sympy.preorder_traversal(expr):
-        if isinstance(part, sympy.MatrixExpr):
-            sizes.update(*(size.free_symbols for size in map(sympy.S, part.shape)))
-        if isinstance(part, MatrixElement | Row | Column) or type(part).__name__ == "MatrixSum":
-            indices.update(*(index.free_symbols for index in part.args[1:]))
-        elif isinstance(part, sympy.Sum | sympy.Product):
-            indices.update(*(limits.free_symbols for limits in part.limits))
-    return {symbol for symbol in sizes | (indices & expr.free_symbols) if symbol.is_Symbol}
-
-
-def _parameters(expr: Expr, properties: Properties, integers: set[Expr]) -> list[Parameter]:
-    declared = {
-        keyword_for(str(name)): frozenset(words.split() if isinstance(words, str) else words)
-        for name, words in properties.items()
-    }
-    if unknown := sorted(set().union(*declared.values()) - KNOWN):
-        raise DataError(f"{unknown[0]!r} is no property. Use {listed(sorted(KNOWN), most=20)}.")
-    found: dict[str, Parameter] = {}
-    for symbol in sorted(expr.free_symbols | integers, key=lambda each: each.name):
-        keyword = keyword_for(symbol.name)
-        if keyword in found:
-            raise DataError(f"Two symbols of the formula would both be passed as {keyword}.")
-        words = declared.get(keyword, frozenset())
-        if symbol.is_Symbol and symbol not in integers and symbol.is_nonnegative:
-            words |= {"positive" if symbol.is_positive else "nonnegative"}
-        found[keyword] = Parameter(keyword, symbol, words, symbol in integers)
-    return list(found.values())
+def _kernel_calls(graph: Node) -> list[Node]:
+    return [node for node in walk(graph) if node.code.startswith("least_squares(")]

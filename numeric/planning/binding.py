@@ -1,47 +1,15 @@
 """Keyword arguments, checked against a formula's symbols."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sympy import Expr
 
 from numeric.arrays import Array, as_floats, require_finite
 from numeric.errors import DataError
+from numeric.planning.parameters import Parameter, SizeRule
 from numeric.planning.properties import require_properties
-
-
-class Parameter(NamedTuple):
-    keyword: str
-    symbol: Expr
-    properties: frozenset[str]
-    is_integer: bool  # a size or an index
-
-    @property
-    def axes(self) -> list[Expr]:
-        """The sizes of the array that the plan is given."""
-        axes = [size for size in getattr(self.symbol, "shape", ()) if size != 1]
-        return axes[:1] if "diagonal" in self.properties else axes
-
-
-class SizeRule(NamedTuple):
-    """A size is the length of an argument's axis, less an offset."""
-
-    size: Expr
-    parameter: Parameter
-    axis: int
-    offset: Expr
-
-
-def size_rules(parameters: Sequence[Parameter]) -> list[SizeRule]:
-    rules: dict[Expr, SizeRule] = {}
-    for _ in range(2):  # the second pass reads a size such as p in n + p
-        for parameter in parameters:
-            for axis, length in enumerate(parameter.axes):
-                for size in sorted(length.free_symbols - rules.keys(), key=str):
-                    if (length - size).free_symbols <= rules.keys():
-                        rules[size] = SizeRule(size, parameter, axis, length - size)
-    return list(rules.values())
 
 
 def bind(
@@ -68,6 +36,8 @@ def bind(
 
 
 def check_values(parameter: Parameter, value: Any, original: Any) -> None:
+    if parameter.properties - {"intercept"}:
+        require_finite(np.asarray(value), parameter.keyword)  # before a NaN breaks a property
     single = getattr(original, "dtype", None) == np.float32
     slack = 1e-4 if single else 1e-9
     require_properties(np.asarray(value), parameter.properties, parameter.keyword, slack)

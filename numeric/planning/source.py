@@ -14,7 +14,8 @@ from sympy import Expr, S, Symbol
 from numeric import solvers
 from numeric.arrays import listed
 from numeric.planning import algebra
-from numeric.planning.nodes import Node, number, walk
+from numeric.planning.nodes import Node, integer, number, walk
+from numeric.planning.parameters import Parameter, SizeRule
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 Code = tuple[str, int]  # text, and how tightly it binds
@@ -28,7 +29,7 @@ def reveal(text: str, names: Sequence[str]) -> str:
     return _HOLE.sub(lambda hole: names[int(hole[1])], text)
 
 
-def imports(body: str) -> str:
+def _imports(body: str) -> str:
     modules = sorted(set(re.findall(r"\b(scipy\.\w+|math|functools)\.", body)))
     helpers = [name for name in solvers.__all__ if re.search(rf"(?<![\w.]){name}\(", body)]
     lines = ["import numpy as np", *(f"import {module}" for module in modules)]
@@ -47,10 +48,18 @@ class Writer:
         self.lines: list[str] = []
         self.indent = "    "
 
-    def body(self, root: Node) -> list[str]:
+    def function(self, root: Node, parameters: list[Parameter], rules: list[SizeRule]) -> str:
         self.uses = Counter(arg for node in walk(root) for arg in node.args)
         result = self._write(root)[0]
-        return [*self.lines, f"    return {result}"]
+        lines = [*self.lines, f"    return {result}"]
+        for size, parameter, axis, offset in reversed(rules):
+            if self.holes[size.name] in "".join(lines):
+                length = f"{self.holes[parameter.symbol.name]}.shape[{axis}]"
+                less = f" - {self._operand(integer(offset), PRODUCT)}" * (offset != 0)
+                lines.insert(0, f"    {self.holes[size.name]} = {length}{less}")
+        holes = ", ".join(self.holes[each.symbol.name] for each in parameters)
+        body = "\n".join([f"def formula({holes}):", *lines])
+        return f"{_imports(body)}\n\n\n{body}\n"
 
     def integer(self, value: Expr) -> str:
         names = {s: self.indices.get(s) or self.holes[s.name] for s in value.free_symbols}

@@ -91,11 +91,10 @@ def fit_curve(
     freedom = len(values) - size
     sd = float(norm(residuals) / np.sqrt(freedom))
     r_squared = float(1 - (norm(residuals) / norm(target - target.mean())) ** 2)
-    errors = None if failure else sd * errors
     return NonlinearFit(
         curve.parameters,
         found,
-        errors,
+        None if failure else sd * errors,
         sd,
         r_squared,
         condition,

@@ -11,9 +11,10 @@ from numeric.solvers.functions import (
     sigmoid,
     softmax,
 )
-from numeric.solvers.kernel import least_squares, minimum_norm
+from numeric.solvers.kernel import as_plain_problem, least_squares, minimum_norm
 
 __all__ = [
+    "as_plain_problem",
     "factor",
     "factor_gram",
     "factor_spd",

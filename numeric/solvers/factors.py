@@ -114,9 +114,14 @@ def factor_gram(
     if is_well_conditioned(gram):
         return Triangular(np.linalg.cholesky(gram).T)
     _require_in_range(design, name)
-    upper = np.linalg.qr(np.vstack([design, np.sqrt(added)]), mode="r")
+    upper = triangular_factor(design, np.sqrt(added))
     require_independent(upper, name)
     return Triangular(upper)
+
+
+def triangular_factor(*blocks: Array) -> Any:
+    """The R of the QR factorization of the blocks, one above another."""
+    return np.linalg.qr(np.vstack(blocks), mode="r")
 
 
 def penalty_matrix(penalty: Array | float, size: int) -> Array:

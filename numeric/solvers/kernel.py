@@ -12,6 +12,7 @@ import numpy as np
 from numeric.arrays import Array
 from numeric.errors import DataError, SingularError
 from numeric.solvers import factors, gram, rationals
+from numeric.solvers.functions import matrix_root
 
 BLOCK_ROWS = 4096
 # Four slices hold 87 bits, so entries down to 2⁻³⁴ of their column's largest lose nothing.
@@ -77,6 +78,26 @@ def minimum_norm(design: Array, target: Array, name: str = "X") -> Any:
         return np.linalg.lstsq(design, target, rcond=None)[0]
 
 
+def as_plain_problem(
+    design: Array,
+    target: Array,
+    *,
+    weights: Array | None = None,
+    penalty: Array | float = 0.0,
+    name: str = "X",
+) -> Array:
+    """[A b], such that min ‖Aw − b‖ is the problem that `least_squares` is given."""
+    table = np.column_stack([design, target])
+    if weights is not None:
+        table *= np.sqrt(weights)[:, None]
+    added = factors.penalty_matrix(penalty, design.shape[1])
+    if not added.any():
+        return table
+    diagonal = factors.is_diagonal_and_nonnegative(added)
+    root = np.sqrt(added) if diagonal else matrix_root(added, f"the penalty on {name}")
+    return np.vstack([table, np.pad(root, ((0, 0), (0, table.shape[1] - len(root))))])
+
+
 def _is_indefinite(weights: Array | None, penalty: Array) -> bool:
     """Whether the system may not be that of a sum of squares."""
     if not np.isfinite(penalty).all() or (weights is not None and (weights < 0).any()):
@@ -131,7 +152,7 @@ def _by_qr(problem: _Problem) -> Any:
         return solver.solve(design.T @ weighted)
     upper = np.hstack([np.sqrt(penalty), np.zeros((size, targets.shape[1]))])
     for pair in problem.blocks(max(BLOCK_ROWS, 8 * size)):
-        upper = np.linalg.qr(np.vstack([np.hstack(pair), upper]), mode="r")[:size]
+        upper = factors.triangular_factor(np.hstack(pair), upper)[:size]
     factors.require_independent(upper[:, :size], name)
     return factors.back_substitute(upper[:, :size], upper[:, size:])
 

@@ -1,0 +1,40 @@
+"""A formula as a function of data."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from derive.api.inputs import as_text
+from derive.formula.errors import FormulaError, InputError
+from derive.formula.scope import Scope
+from derive.formula.tree import Node
+from derive.notation.givens import read_givens
+from derive.notation.reading import read_formula
+from derive.symbolic.bridge import properties_of, to_sympy
+from numeric import lambdifying
+from numeric.errors import DataError
+from numeric.lambdifying import PlannedFunction
+
+
+def lambdify(
+    formula: Any, given: Iterable[str] | str = (), *, notation: str | None = None
+) -> PlannedFunction:
+    """A fast, stable function of the formula's names, which it takes by keyword.
+
+    The formula may be in any notation that `verify` reads. `.source` is the plan as NumPy code.
+    """
+    text, implied = as_text(formula)
+    scope = read_givens([given] if isinstance(given, str) else list(given))
+    scope = read_givens([line for line in implied if line.partition(":")[0] not in scope], scope)
+    reading = read_formula(text, scope, notation=notation)
+    return planned(reading.nodes[0], reading.scope, text)
+
+
+def planned(node: Node, scope: Scope, source: str = "") -> PlannedFunction:
+    """Any declared name may be passed to the function, whether or not the tree uses it."""
+    try:
+        expression = to_sympy(node, scope)
+        return lambdifying.lambdify(expression, properties_of(scope), ignored=scope.names())
+    except FormulaError as error:
+        raise InputError.blame("in the formula", source, error) from None
+    except DataError as error:
+        raise InputError(f"in the formula: {error}", source) from None
