@@ -1,1 +1,1 @@
-"""Assignments, submissions, marks and course platforms."""
+"""Marking a class: assignments, submissions, marks, decisions and course platforms."""

@@ -1,0 +1,65 @@
+"""Writing files whole or not at all, with students' text kept as text."""
+
+import csv
+import hashlib
+import io
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from derive.grading.records import number
+
+Cell = str | float | None
+
+_ACTIVE = ("=", "+", "-", "@", "\t", "\r", "'")
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.I)
+
+
+def guard(text: str) -> str:
+    """Text that a spreadsheet shows and does not compute."""
+    return f"'{text}" if text.lstrip(" ").startswith(_ACTIVE) and text != "-" else text
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell
+
+
+def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows(
+        [guard(cell) if isinstance(cell, str) else cell and number(cell) for cell in row]
+        for row in rows
+    )
+    return sheet.getvalue()
+
+
+def file_names(identifiers: Sequence[str]) -> list[str]:
+    """A name for each identifier that is safe and distinct on every system, whatever its case."""
+    names, taken = [], set()
+    for identifier in identifiers:
+        name = re.sub(r"[^\w@.+-]|^[.-]|\.$", "_", identifier)[:50]
+        if name != identifier or name.casefold() in taken or _DEVICES.match(name):
+            digest = hashlib.sha256(identifier.encode(errors="replace")).hexdigest()
+            name = f"{name.replace('.', '_')}-{digest[:8]}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Put `files` in `folder` once all are complete. A file of the same name is replaced."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stage = Path(tempfile.mkdtemp(prefix=".writing-", dir=folder))
+    try:
+        names = []
+        for name, content in files:
+            (stage / str(len(names))).write_bytes(content)
+            names.append(name)
+        for parent in {Path(name).parent for name in names}:
+            (folder / parent).mkdir(exist_ok=True)
+        for index, name in enumerate(names):
+            (stage / str(index)).replace(folder / name)
+    finally:
+        shutil.rmtree(stage)

@@ -1,0 +1,51 @@
+"""The position that a label such as `3.b.ii`, `q3b` or `Problem 3 (b)` stands for."""
+
+import re
+from collections.abc import Collection
+
+Position = tuple[int, ...]
+
+ROMANS = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"]
+NUMERAL = r"(?:\d{1,3}(?!\d)|(?:viii|vii|iii|xii|ii|iv|vi|ix|xi|[a-z])(?![a-z]))"
+WORDS = "problem|question|exercise|task|part|solution|answer|response|prob|ex"
+_LABEL = re.compile(rf"(?:(?:{WORDS})[\W_]*|[qp][\W_]?(?=\d))?\(?((?:{NUMERAL}[\W_]*)+)", re.I)
+
+
+def numerals(label: str) -> list[str]:
+    """`["3", "b"]` for `Question 3(b)`, and nothing for text that is not a label throughout."""
+    match = _LABEL.fullmatch(label.strip()) if len(label) < 40 else None
+    return re.findall(NUMERAL, match[1].lower()) if match else []
+
+
+def value(numeral: str, previous: Collection[int] = ()) -> int:
+    """A numeral's place in its list. `i` is the first, unless one of `previous` is `h`."""
+    if numeral.isdigit():
+        return int(numeral)
+    letter = ord(numeral[0]) - ord("a") + 1
+    if numeral in ROMANS and not (len(numeral) == 1 and letter - 1 in previous):
+        return ROMANS.index(numeral) + 1
+    return letter
+
+
+def position(label: str, known: Collection[Position] = ()) -> Position:
+    """The position of `label` among the `known` ones; empty if it is a name and no position."""
+    found: Position = ()
+    for numeral in numerals(label):
+        siblings = [other[len(found)] for other in known if other[:-1] == found and other]
+        found += (value(numeral, siblings),)
+    return found
+
+
+def spell(place: Position) -> str:
+    """`3.b.ii`, with a digit wherever a letter could be taken for a Roman numeral."""
+    styles = [[], list("abcdefgh"), ROMANS, []]
+    return ".".join(
+        names[index - 1] if 0 < index <= len(names) else str(index)
+        for depth, index in enumerate(place)
+        for names in [styles[min(depth, 3)]]
+    )
+
+
+def plain(title: str) -> str:
+    """A heading or a name without its case, spacing and punctuation."""
+    return "".join(re.findall(r"[^\W_]+", title.casefold()))

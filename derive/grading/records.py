@@ -1,0 +1,88 @@
+"""What is read from a platform's export, and what the machine makes of each response."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+
+class Student(NamedTuple):
+    id: str
+    name: str = ""
+    email: str = ""
+    known: bool = True  # False when the export gave no identifier and `id` is only a place
+
+
+class Response(NamedTuple):
+    """A student's own text for one question, with macros expanded, so that it stands alone."""
+
+    text: str = ""
+    markup: str = ""  # "tex", "md" or "txt" for a part of a file; empty for a table's cell
+    hold: str = ""  # why a person must look, whatever the text says
+    caution: str = ""  # why it may answer another question, so that only a right answer stands
+
+
+class Submission(NamedTuple):
+    student: Student
+    responses: dict[str, Response]
+    source: str  # the row or the files that it came from
+    order: tuple[bool, int, datetime] = (True, 0, datetime.min)  # finished, attempt, time
+
+
+class Loose(NamedTuple):
+    """A file or a column that the machine did not read."""
+
+    name: str
+    reason: str
+    student: str = ""
+
+
+class Export(NamedTuple):
+    platform: str
+    submissions: list[Submission]
+    loose: list[Loose]
+
+
+class Slip(NamedTuple):
+    """A step of the working that is wrong, or that could not be judged."""
+
+    before: str
+    after: str
+    message: str
+    at: int  # where the new form starts in the response's text
+
+
+class Piece(NamedTuple):
+    """One named result of a question that has several."""
+
+    name: str
+    status: str
+    points: float | None
+    taken: str
+    latex: str
+
+
+class Mark(NamedTuple):
+    """`points` is None while a person has to decide."""
+
+    status: str  # correct, incorrect, blank; or unreadable, undecided, missing, manual
+    points: float | None
+    message: str = ""  # for the grader: it may give the key away
+    mistake: str | None = None
+    comment: str = ""  # for the student
+    taken: str = ""  # the result that was judged, as the student wrote it
+    latex: str = ""
+    meaning: str = ""
+    slips: tuple[Slip, ...] = ()
+    unchecked: tuple[Slip, ...] = ()
+    pieces: tuple[Piece, ...] = ()
+    followed: str = ""  # the student's earlier answer, where the mark depends on it
+
+    def pending(self, message: str) -> "Mark":
+        return self._replace(
+            status="undecided", points=None, message=message, mistake=None, comment="", meaning=""
+        )
+
+
+def number(points: float) -> int | float:
+    """Points as people write them: 2 and 1.5, never 2.0 or 0.30000000000000004."""
+    rounded = round(points, 6)
+    return int(rounded) if rounded == int(rounded) else rounded

@@ -1,0 +1,222 @@
+"""Taking the result from a response: what is boxed, or else the last form."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.documents.cutting import Form, Statement, statements
+from derive.documents.finding import Finder
+from derive.documents.sources import Source
+from derive.grading.forms import label_key
+from derive.grading.records import Mark, Piece, Response
+from derive.grading.standards import Standard
+
+_MOST_CANDIDATES = 12
+_MOST_ABBREVIATIONS = 12
+_SENTENCE = 12  # words of prose; with more, a formula in passing need not be the answer
+_CHOICE = re.compile(r"\b(?:or|maybe|perhaps|alternatively)\b\W*(?:\w+\W+){,2}$", re.I)
+_EQUALS = ("=", ":=", "≈")
+_NAME = re.compile(
+    r"(?:\\(?!frac|sum|sqrt)[A-Za-z]+|[{}\s])*[^\W\d]?[}\s]*(?:[_^](?:\{[^{}]*\}|\\?\w+|\*)|[*'])*"
+    r"(?:\([^()=+\-]*\))?"
+)
+
+
+class Candidate(NamedTuple):
+    """A statement that may be the result."""
+
+    head: str  # its label, in a form that ignores fonts and spacing
+    readings: list[str]  # what it asserts, the likeliest first
+    last: str
+    boxed: bool
+    inline: bool
+    offered: bool  # it comes after "or"
+
+
+def statements_of(response: Response) -> list[Statement]:
+    found = Finder().find(Source(response.text, response.markup or "txt"))
+    return [item for item in statements(found) if isinstance(item, Statement)]
+
+
+def prose_length(text: str) -> int:
+    return len(re.findall(r"(?<![\\\w{])[^\W\d_]{2,}(?=[\s,.:;]|$)", text))
+
+
+def is_mention(statement: Statement) -> bool:
+    """A name in a sentence, as in "the derivative by $w$"."""
+    form = statement.forms[0]
+    alone = len(statement.forms) == 1 and statement.passage.style == "inline" and not form.boxed
+    return alone and len(form.text) < 60 and bool(_NAME.fullmatch(form.text))
+
+
+def _candidate(statement: Statement) -> Candidate:
+    forms = statement.forms
+    boxes = [at for at, form in enumerate(forms) if form.boxed]
+    forms = forms[: boxes[-1] + 1] if boxes else forms
+    head = label_key(forms[0].text) if len(forms) > 1 else ""
+    inline = statement.passage.style == "inline"
+    offered = bool(_CHOICE.search(statement.prose))
+    return Candidate(head, _readings(forms), forms[-1].text, bool(boxes), inline, offered)
+
+
+def _readings(forms: Sequence[Form]) -> list[str]:
+    first, last = forms[0].text, forms[-1].text
+    relations = {form.relation for form in forms[1:]}
+    if not relations or ("∝" in relations and relations <= {"∝", *_EQUALS}):
+        return [last]
+    if not relations <= set(_EQUALS):
+        return [" ".join([first, *(f"{form.relation} {form.text}" for form in forms[1:])])]
+    readings = [f"{first} = {last}"]
+    if len(forms) > 2 and (label_key(last) == "0" or _NAME.fullmatch(last)):
+        # "… = 0" sets the result to zero, and "… = ρ" gives it a name.
+        readings += [f"{first} = {forms[-2].text}", f"{forms[-2].text} = {last}"]
+    return readings
+
+
+class Results:
+    """The candidates in one response, and the abbreviations that the student made for them."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
+        self.statements = statements_of(response)
+        claims = [statement for statement in self.statements if not is_mention(statement)]
+        main = [statement for statement in claims if not statement.aside] or claims
+        self.all = [_candidate(statement) for statement in main or self.statements[-1:]]
+        self._defined = {
+            label_key(claim.forms[0].text): claim.forms[-1].text
+            for claim in claims
+            if len(claim.forms) > 1 and all(form.relation in _EQUALS for form in claim.forms[1:])
+        }
+
+    def judge(self, standard: Standard, candidate: Candidate) -> Mark:
+        marks = [self._expanded(standard, reading) for reading in candidate.readings]
+        mark = next((mark for mark in marks if mark.status == "correct"), marks[0])
+        if mark.status == "incorrect" and candidate.head:
+            alone = self._expanded(standard, candidate.last)
+            if alone.status == "correct":
+                return mark.pending("the last form is right, but not what it is said to equal")
+        return mark
+
+    def _expanded(self, standard: Standard, text: str) -> Mark:
+        """Only a name that the key does not know is looked up, so the givens cannot be changed."""
+        first, verdict = standard.judge(text)
+        mark = first
+        for _ in range(_MOST_ABBREVIATIONS):
+            if mark.status != "unreadable" or not verdict.span:
+                break
+            start, end = verdict.span
+            meant = self._defined.get(label_key(text[start:end]))
+            if meant is None:
+                break
+            text = f"{text[:start]}({meant}){text[end:]}"
+            mark, verdict = standard.judge(text)
+        return first if mark.status == "unreadable" else mark
+
+    def final(self, standard: Standard, among: Sequence[Candidate] | None = None) -> Mark:
+        """The mark for the result. A doubt about which formula that is leaves it pending."""
+        among = self.all if among is None else among
+        candidates = ([c for c in among if c.boxed] or list(among))[-_MOST_CANDIDATES:]
+        later: list[tuple[Candidate, Mark]] = []
+        for candidate in reversed(candidates):
+            mark = self.judge(standard, candidate)
+            if mark.status == "correct":
+                later += self._alternatives(standard, candidate, candidates)
+                return _despite(candidate, mark, later)
+            later.append((candidate, mark))
+        return self._wrong(later)
+
+    def _alternatives(
+        self, standard: Standard, right: Candidate, candidates: list[Candidate]
+    ) -> list[tuple[Candidate, Mark]]:
+        """A wrong answer offered just before the right one, as in "A or B" or in two boxes."""
+        at = candidates.index(right)
+        if at == 0 or not (right.boxed or right.offered):
+            return []
+        other = candidates[at - 1]
+        mark = self.judge(standard, other)
+        is_rival = mark.status != "correct" and (right.offered or other.head == right.head)
+        return [(other._replace(head=""), mark)] if is_rival else []
+
+    def _wrong(self, judged: list[tuple[Candidate, Mark]]) -> Mark:
+        """`judged` runs from the last candidate back, and none is right."""
+        at = next((at for at, (candidate, _) in enumerate(judged) if not candidate.inline), 0)
+        if not all(_is_remark(*pair, judged[at][0]) for pair in judged[:at]):
+            at = 0
+        candidate, mark = judged[at]
+        is_near = mark.mistake not in (None, "shape", "unevaluated") or bool(mark.comment)
+        if mark.status != "incorrect" or candidate.boxed or is_near:
+            return mark
+        unread = any(other.points is None for _, other in judged)
+        in_passing = candidate.inline and prose_length(self.response.text) > _SENTENCE
+        if unread or in_passing or r"\includegraphics" in self.response.text:
+            return mark.pending("the last formula is not the answer, which may be elsewhere")
+        return mark
+
+    def several(self, standards: list[Standard]) -> Mark:
+        """Each named result is found by its label, or else in the order of the key."""
+        names = {label_key(standard.name) for standard in standards}
+        unclaimed = [candidate for candidate in self.all if candidate.head not in names]
+        marks = []
+        for standard in standards:
+            labelled = [c for c in self.all if c.head == label_key(standard.name)]
+            if labelled:
+                marks.append(
+                    self.final(
+                        standard, labelled[-1:] if not any(c.boxed for c in labelled) else labelled
+                    )
+                )
+                continue
+            mark, unclaimed = self._in_order(standard, unclaimed)
+            marks.append(mark)
+        return combined(standards, marks)
+
+    def _in_order(self, standard: Standard, left: list[Candidate]) -> tuple[Mark, list[Candidate]]:
+        for at, candidate in list(enumerate(left))[-2 * _MOST_CANDIDATES :]:
+            mark = self.judge(standard, candidate)
+            if mark.status != "correct":
+                continue
+            again = [
+                other for other in left[at + 1 :] if other.head and other.head == candidate.head
+            ]
+            if not again or self.judge(standard, again[-1]).status == "correct":
+                return mark, left[at + 1 :]
+        return Mark(
+            "undecided", None, "it has no label, and no formula in its place is right"
+        ), left
+
+
+def _is_remark(later: Candidate, mark: Mark, result: Candidate) -> bool:
+    """Whether a later formula is about something else, and is no second try at the result."""
+    beside = later.boxed or (later.inline and not result.inline)
+    unlike = mark.mistake == "shape" or (mark.points is None and later.inline)
+    return beside and unlike and bool(later.head) and later.head != result.head
+
+
+def _despite(result: Candidate, mark: Mark, later: list[tuple[Candidate, Mark]]) -> Mark:
+    rivals = [(other, its) for other, its in later if not _is_remark(other, its, result)]
+    if not rivals:
+        return mark
+    last, last_mark = rivals[0]
+    if last_mark.status == "incorrect" and last.head and last.head == result.head:
+        return last_mark
+    return last_mark.pending(f"this result is not right, but another one is: {mark.taken}")
+
+
+def combined(standards: list[Standard], marks: list[Mark]) -> Mark:
+    pairs = list(zip(standards, marks, strict=True))
+    pieces = tuple(
+        Piece(s.name, mark.status, mark.points, mark.taken, mark.latex) for s, mark in pairs
+    )
+    faults = [(s, mark) for s, mark in pairs if mark.status != "correct"]
+    whole = Mark(
+        "incorrect" if faults else "correct",
+        sum(mark.points or 0 for mark in marks),
+        "; ".join(f"{s.name}: {mark.message}" for s, mark in faults),
+        next((mark.mistake for mark in marks if mark.mistake), None),
+        " ".join(mark.comment for mark in marks if mark.comment),
+        ";  ".join(mark.taken for mark in marks if mark.taken),
+        r",\quad ".join(mark.latex for mark in marks if mark.latex),
+        "|".join(mark.meaning for mark in marks) if all(mark.meaning for mark in marks) else "",
+        pieces=pieces,
+    )
+    return whole.pending(whole.message) if any(mark.points is None for mark in marks) else whole

@@ -1,0 +1,156 @@
+"""The handout's parts, and looking words up by the part that they are in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from derive.documents.handout import Handout
+from derive.documents.words import Word
+from derive.grading.outline import Walker
+from derive.grading.places import Place, name_key
+from derive.grading.positions import Position, position, spell
+from derive.grading.scripts import READABLE, Script
+
+_PLACEHOLDER = re.compile(
+    r"your\s+(?:answer|solution|work|derivation|response|code|proof)|(?:goes|write|type)\b.{,30}here"
+    r"|(?:answer|solution)\s+here|todo|fill\s+in|replace\s+this|notimplemented|^\W*$|\?\?"
+    r"|(?:=|^)\s*(?:\\[lc]?dots|\.\.\.|\?|(?:\\?_){2,}|\\(?:underline|boxed|square|text)\b.*)?\W*$",
+    re.IGNORECASE,
+)
+_LEAST_INTACT = 0.9
+
+
+class Locator(NamedTuple):
+    """What a question's `part` or `id` may stand for."""
+
+    position: Position = ()
+    name: str = ""
+    pattern: str = ""
+
+    @classmethod
+    def of(cls, text: str, known: Iterable[Position]) -> "Locator":
+        if "*" in text or Path(text).suffix.lower() in READABLE:
+            return cls(pattern=text.lower())
+        return cls(position(text, set(known)), name_key(text))
+
+
+class Placed(NamedTuple):
+    at: int
+    word: Word
+    place: Place
+
+
+def is_work(word: Word) -> bool:
+    """Whether a word says something, and does not only lay out the page."""
+    return word.kind in ("formula", "code") or (word.kind != "title" and word.text[0].isalnum())
+
+
+def is_math(word: Word) -> bool:
+    return word.kind == "formula" or word.text == "="
+
+
+def within(inner: Position, outer: Position) -> bool:
+    return inner[: len(outer)] == outer
+
+
+class Layout:
+    """Words by their place, looked up as a question names them."""
+
+    def __init__(self, placed: Iterable[Placed], places: Iterable[Place]) -> None:
+        self.runs = [
+            list(run) for _, run in groupby(placed, lambda it: (id(it.place), it.word.source))
+        ]
+        seen = list({id(place): place for place in places}.values())
+        self.positions = {
+            place.position[:depth] for place in seen for depth in range(1, len(place.levels) + 1)
+        }
+        self.names = {name for place in seen for _, name in place.names}
+        self.cells = {name for place in seen for level, name in place.names if level == 0}
+
+    def by_name(self, locator: Locator) -> bool:
+        return locator.name in (self.cells if locator.position else self.names)
+
+    def has(self, locator: Locator) -> bool:
+        if locator.pattern:
+            return bool(self.under(locator))
+        return self.by_name(locator) or locator.position in self.positions
+
+    def under(self, locator: Locator) -> list[Placed]:
+        return [item for run in self.runs if self._fits(run[0], locator) for item in run]
+
+    def _fits(self, item: Placed, locator: Locator) -> bool:
+        if locator.pattern:
+            path = Path(item.word.source.path).as_posix().lower()
+            return any(fnmatch(path, f"*{edge}{locator.pattern}") for edge in "/_")
+        if self.by_name(locator):
+            return any(name == locator.name for _, name in item.place.names)
+        return bool(locator.position) and within(item.place.position, locator.position)
+
+
+class Template:
+    """The handout: its words, the place of each, and the wording that a student must leave."""
+
+    def __init__(self, scripts: list[Script]) -> None:
+        self.scripts = scripts
+        self.words = [word for script in scripts for word in script.words]
+        self.places: list[Place] = []
+        wording: list[Placed] = []
+        for script in scripts:
+            walker = Walker(script, (), printed=True)
+            if self.places:
+                walker.place = Place(problems=self.places[-1].problems)
+            for at, word in enumerate(script.words):
+                if not (at in script.signs and walker.step(at)) and is_work(word):
+                    wording.append(Placed(len(self.places), word, walker.place))
+                    walker.answered.add(walker.place.position)
+                self.places.append(walker.place)
+        self.handout = Handout(self.words)
+        placed = [Placed(at, self.words[at], place) for at, place in enumerate(self.places)]
+        self.layout = Layout(placed, self.places)
+        spare = _placeholders(placed)
+        self.wording = {it.at for it in wording if it.place.slot is None and it.at not in spare}
+        self.by_position: dict[Position, list[int]] = defaultdict(list)
+        for at in sorted(self.wording):
+            self.by_position[self.places[at].position].append(at)
+
+    def parts(self) -> list[tuple[str, str]]:
+        """The id and the wording of each part that has no parts of its own."""
+        positions = self.layout.positions
+        leaves = sorted(positions - {place[:-1] for place in positions})
+        found = [(spell(leaf), Locator(leaf)) for leaf in leaves]
+        signs = [sign for script in self.scripts for sign in script.signs.values()]
+        cells = [sign.what for sign in signs if sign.kind == "name" and sign.what]
+        titles = [sign.title for sign in signs if sign.kind == "heading" and sign.title]
+        if names := cells or ([] if found else titles):
+            found = [(name, Locator.of(name, ())) for name in dict.fromkeys(names)]
+        return [
+            (name, "".join(it.word.gap + it.word.text for it in under if it.word.kind != "mark"))
+            for name, locator in found
+            for under in [self.layout.under(locator)]
+        ]
+
+    def is_intact(self, indices: Iterable[int], kept: Iterable[int]) -> bool:
+        wording = self.wording.intersection(indices)
+        lost = wording.difference(kept)
+        no_formula = all(self.words[at].kind != "formula" for at in lost)
+        return no_formula and len(lost) <= (1 - _LEAST_INTACT) * len(wording)
+
+
+def _placeholders(placed: list[Placed]) -> set[int]:
+    """The words of lines such as "Your answer here", which a student is meant to replace."""
+    lines: list[list[Placed]] = []
+    for item in placed:
+        if not lines or "\n" in item.word.gap:
+            lines.append([])
+        lines[-1].append(item)
+    spare = {it.at for it in placed if it.word.kind == "code"}
+    for line in lines:
+        if len(line) < 25 and _PLACEHOLDER.search(
+            "".join(it.word.gap + it.word.text for it in line)
+        ):
+            spare.update(item.at for item in line)
+    return spare

@@ -1,0 +1,75 @@
+"""The text of an answer typed into a platform's editor, with its equations as LaTeX."""
+
+import re
+from html.parser import HTMLParser
+from urllib.parse import unquote
+
+_BLOCKS = {"p", "div", "br", "li", "tr", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
+_SILENT = {"head", "script", "style", "title"}
+_SCRIPTS = {"sup": "^{", "sub": "_{"}
+_FLATTENED = re.compile(r"\[LaTeX: ((?:(?!\[LaTeX: ).)*?)\] \([^\s]*?equation_images/\S*\)", re.S)
+_TAG = re.compile(r"<(?:p|div|br|span|img)(?:\s[^<>]*)?/?>", re.I)
+
+
+class _Reader(HTMLParser):
+    def __init__(self, silent: set[str]) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self.silent = silent
+        self.skipped = 0
+        self.lists: list[int | None] = []  # the count so far of each open list, if numbered
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.skipped += tag in self.silent
+        if tag in _BLOCKS:
+            self.pieces.append("\n")
+        if tag == "img":
+            self.pieces.append(_picture({key: value or "" for key, value in attrs}))
+        elif tag in ("ol", "ul"):
+            self.lists.append(0 if tag == "ol" else None)
+        elif tag == "li" and self.lists and self.lists[-1] is not None:
+            self.lists[-1] += 1
+            self.pieces.append(".".join(str(count) for count in self.lists if count) + ". ")
+        elif re.fullmatch("h[1-6]", tag) and not self.skipped:
+            self.pieces.append("#" * int(tag[1]) + " ")
+        self.pieces.append(_SCRIPTS.get(tag, ""))
+
+    def handle_endtag(self, tag: str) -> None:
+        self.skipped -= tag in self.silent and self.skipped > 0
+        if tag in ("ol", "ul") and self.lists:
+            self.lists.pop()
+        self.pieces.append("}" if tag in _SCRIPTS else "\n" if tag in _BLOCKS else "")
+
+    def handle_data(self, data: str) -> None:
+        if not self.skipped:
+            self.pieces.append(data.replace("\xa0", " "))
+
+
+def _picture(attributes: dict[str, str]) -> str:
+    source = attributes.get("src", "")
+    if "equation_image" not in attributes.get("class", "") + source:
+        return "![picture](picture)"
+    encoded = source.partition("equation_images/")[2].partition("?")[0]
+    latex = attributes.get("data-equation-content") or attributes.get("title")
+    return f"${(latex or unquote(unquote(encoded))).strip()}$"
+
+
+def page_text(page: str, *, titled: bool = False) -> str:
+    """`titled` drops the first heading, in which Canvas puts the title and the student's name."""
+    if titled:
+        page = re.sub(r"<h1\b.*?</h1>", "", page, count=1, flags=re.S)
+    reader = _Reader(_SILENT)
+    # A marked section such as `<![x` is an assertion error in some versions of html.parser.
+    reader.feed(page.replace("<![", "&lt;!["))
+    reader.close()
+    lines = "".join(reader.pieces).splitlines()
+    return "\n".join(line.strip() for line in lines if line.strip())
+
+
+def cell_text(cell: str) -> str:
+    """A table's cell, which holds HTML or Canvas's flattened form of it if an editor made it."""
+    if "<" in cell and _TAG.search(cell):
+        return page_text(cell)
+    if "equation_images/" in cell:
+        return _FLATTENED.sub(lambda found: f"${found[1].strip()}$", cell)
+    return cell
