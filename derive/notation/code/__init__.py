@@ -1,0 +1,27 @@
+"""Answers written in NumPy, R, MATLAB or Julia. They are read, and never run."""
+
+from typing import NamedTuple
+
+from derive.formula.binding import Binder
+from derive.formula.tree import Node
+from derive.notation.code.marks import languages
+
+__all__ = ["Assignment", "languages", "read_code"]
+
+
+class Assignment(NamedTuple):
+    label: str
+    value: Node
+    # A 1-D array or an R vector is neither a row nor a column. It is given as a column.
+    free_layout: bool
+
+
+def read_code(text: str, language: str, binder: Binder) -> list[Assignment]:
+    """The results of `text`. Shape errors go to the binder; other faults raise `NotationError`."""
+    # Most answers are not code, and should not wait for the libraries to load.
+    from derive.notation.code.programs import results
+
+    return [
+        Assignment(label, array.node, array.rank == 1)
+        for label, array in results(text, language, binder)
+    ]

@@ -1,0 +1,155 @@
+"""Entries, rows, columns and slices, counted as each language counts them."""
+
+from collections.abc import Sequence
+
+from derive.formula.binding.lookup import pick
+from derive.formula.shapes import ONE, SCALAR, UNSHAPED, Shape, Size
+from derive.formula.tree import Node, as_size, index, number, size, unused_index
+from derive.notation.code import operators
+from derive.notation.code.joining import looped
+from derive.notation.code.values import Array, Context, Range, Value, literal
+
+_ALL = Range(None, None)
+
+
+def shifted(code: Context, node: Node, amount: int) -> Node:
+    """`node` plus `amount`, with the whole numbers in it gathered into one."""
+    if (whole := as_size(node)) is not None:
+        return size(whole.shifted(amount), node.span)
+    rest = []
+    for term in node.args if node.op == "add" else (node,):
+        value = literal(term)
+        if value is not None and value.denominator == 1:
+            amount += int(value)
+        else:
+            rest.append(term)
+    terms = [*rest, number(amount)] if amount else rest
+    return code.binder.apply("add", *terms, span=node.span) if terms[1:] else terms[0]
+
+
+def indexed(code: Context, array: Array, subscripts: Sequence[Value], keep: bool = False) -> Array:
+    """With `keep`, an axis that one index picks from stays, with one entry."""
+    shape = code.shape(array)
+    if shape == UNSHAPED:
+        return array
+    if any(subscript is None for subscript in subscripts):
+        return _with_new_axis(code, array, subscripts)
+    if code.language == "numpy" and array.rank == 2 and len(subscripts) == 1:
+        subscripts = [subscripts[0], _ALL]
+    if len(subscripts) == 1 and not shape.is_matrix and (array.rank or code.language != "numpy"):
+        node = _along(code, code.column(array), subscripts[0])
+        is_row = code.language == "matlab" and shape.rows == ONE and subscripts[0] != _ALL
+        return code.natural(code.flipped(node) if is_row else node)
+    if len(subscripts) != 2 or (array.rank < 2 and not code.grammar.matrix_syntax):
+        raise code.unreadable(f"{shape.describe()} cannot be indexed like this")
+    node = _block(code, array.node, *subscripts)
+    ranges = sum(isinstance(subscript, Range) for subscript in subscripts)
+    if keep or code.language == "matlab" or (ranges == 2 and code.language != "r"):
+        return Array(node, 2)
+    if code.binder.shape(node).rows == ONE:
+        node = node.args[0] if node.op == "transpose" else code.flipped(node)
+    return code.natural(node)
+
+
+def _with_new_axis(code: Context, array: Array, subscripts: Sequence[Value]) -> Array:
+    if array.rank == 1 and list(subscripts) == [_ALL, None]:
+        return Array(array.node, 2)
+    if array.rank == 1 and list(subscripts) in ([None], [None, _ALL]):
+        return Array(code.flipped(array.node), 2)
+    raise code.unreadable("only arrays of one or two axes can be read")
+
+
+def _block(code: Context, matrix: Node, down: Value, across: Value) -> Node:
+    shape = code.binder.shape(matrix)
+    if shape.is_matrix and isinstance(down, Array) and isinstance(across, Array):
+        i, j = _position(code, down, shape.rows), _position(code, across, shape.columns)
+        if isinstance(i, Node) and isinstance(j, Node):
+            return pick(code.binder, "entry", matrix, i, j, span=code.span)
+    if down == _ALL and shape.is_matrix and isinstance(across, Array):
+        if isinstance(j := _position(code, across, shape.columns), Node):
+            return pick(code.binder, "column", matrix, j, span=code.span)
+    rows = _along(code, matrix, down)
+    return rows if across == _ALL else code.flipped(_along(code, code.flipped(rows), across))
+
+
+def _along(code: Context, node: Node, subscript: Value) -> Node:
+    """The rows of `node` that `subscript` picks."""
+    shape = code.binder.shape(node)
+    if subscript == _ALL or shape == UNSHAPED:
+        return node
+    op = "entry" if shape.columns == ONE else "row"
+    place = _position(code, subscript, shape.rows)
+    if isinstance(place, Node):
+        if shape.rows == ONE and literal(place) == 1:
+            return node
+        picked = pick(code.binder, op, node, place, span=code.span)
+        return picked if op == "entry" else code.flipped(picked)
+    letter = unused_index(node.free)
+    return looped(code, "stack", code.apply(op, node, index(letter)), letter, *place)
+
+
+def _position(code: Context, subscript: Value, axis: Size) -> Node | list[Node]:
+    """One index or the two ends of a range, counted as the tree counts on `axis`."""
+    first, last = number(axis.origin), size(axis.shifted(axis.origin - 1))
+    if isinstance(subscript, Range):
+        ends = [
+            _counted(code, subscript.first, axis) if subscript.first else first,
+            _counted(code, subscript.last, axis) if subscript.last else last,
+        ]
+        _check_range(code, ends, axis)
+        return ends
+    if not isinstance(subscript, Array) or subscript.node.shape != SCALAR:
+        raise code.unreadable("an index must be a whole number or a range")
+    value = literal(subscript.node)
+    if code.language == "r" and value is not None and value <= 0:
+        if value != -1:
+            raise code.unreadable("of R's indices below 1, only -1 can be read")
+        return [number(axis.origin + 1), last]
+    return _counted(code, subscript.node, axis)
+
+
+def _check_range(code: Context, ends: list[Node], axis: Size) -> None:
+    lower, upper = map(as_size, ends)
+    if lower and upper and not lower.names and upper.names in ((), axis.names):
+        is_past = upper.names == axis.names and upper.offset >= axis.offset + axis.origin
+        if lower.offset >= axis.origin and not is_past:
+            return
+    raise code.unreadable(f"this range does not lie within an axis of size {axis}")
+
+
+def _counted(code: Context, node: Node, axis: Size) -> Node:
+    shift = axis.origin - code.grammar.first_index
+    if not node.free.isdisjoint(code.binder.free_indices):
+        # A free j stands for every index, however they are numbered.
+        if node.op != "index" and shift:
+            raise code.unreadable("it is not clear where this free index counts from")
+        return node
+    value = literal(node)
+    if code.language == "numpy" and value is not None and value < 0 and value.denominator == 1:
+        return size(axis.shifted(int(value) + shift), node.span)
+    return shifted(code, node, shift)
+
+
+def with_part(code: Context, array: Array, subscripts: Sequence[Value], value: Array) -> Array:
+    """`array` after `array[subscripts] = value`."""
+    shape, old = code.shape(array), indexed(code, array, subscripts, keep=True)
+    if UNSHAPED in (shape, old.node.shape, value.node.shape):
+        return array
+    wanted = code.shape(old)
+    new = value.node
+    if wanted.is_vector and code.shape(value).is_vector:
+        new = code.column(value) if wanted.columns == ONE else code.flipped(code.column(value))
+    new = code.binder.broadcast(new, wanted) if new.shape == SCALAR else new
+    change = code.apply("add", new, operators.negated(code, old).node)
+    if len(subscripts) == 1:
+        is_row = shape.rows == ONE and (array.rank < 2 or code.language != "numpy")
+        subscripts = [_ALL, subscripts[0]] if is_row else [subscripts[0], _ALL]
+    # Rows of the identity put the change in its place.
+    down, across = (
+        _along(code, code.binder.filler("identity", Shape(axis, axis)), subscript)
+        for axis, subscript in zip(shape, subscripts, strict=True)
+    )
+    factors = [code.flipped(down)] * (subscripts[0] != _ALL) + [change]
+    factors += [across] * (subscripts[1] != _ALL)
+    placed = code.apply("mul", *factors) if factors[1:] else change
+    return Array(code.apply("add", array.node, placed), array.rank)

@@ -1,0 +1,7 @@
+"""The functions of the four languages' libraries."""
+
+from derive.notation.code.library import algebra, entrywise, making, summaries
+from derive.notation.code.library.table import call
+
+# Importing a module adds its functions to the table.
+__all__ = ["algebra", "call", "entrywise", "making", "summaries"]

@@ -1,0 +1,107 @@
+"""Functions of each entry, and the operators under other names."""
+
+from collections.abc import Callable
+from functools import partial
+
+from derive.formula.functions import FUNCTIONS
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import number
+from derive.notation.code import operators
+from derive.notation.code.joining import as_array
+from derive.notation.code.library.table import spelt
+from derive.notation.code.operators import OPERATORS
+from derive.notation.code.values import Array, Context, Value, constant
+
+Unary = Callable[[Context, Array], Array]
+_OTHER_SPELLINGS = {"abs": ("absolute", "fabs"), "sigmoid": ("plogis",), "logit": ("qlogis",)}
+
+
+def _each(op: str, code: Context, a: Array) -> Array:
+    return Array(code.apply(op, a.node), a.rank)
+
+
+def _undotted(word: str, function: Unary, code: Context, a: Array) -> Array:
+    """In Julia, f(x) with no dot is a function of a number or of a whole matrix."""
+    shape = code.shape(a)
+    if shape == SCALAR or code.binder.errors:
+        return function(code, a)
+    if shape.is_matrix and word == "sqrt":
+        return matrix_root(code, a)
+    if shape.is_matrix or word in FUNCTIONS["sigmoid"].spellings:
+        raise code.unreadable(
+            f"{word} of a whole array cannot be read", f"Did you mean {word}.( )?"
+        )
+    return code.raises(f"Julia needs {word}.( ) for the entries of {{0}}", "neg", a.node)
+
+
+@spelt(numpy="sqrtm(a)", r="sqrtm(a)", matlab="sqrtm(a)")
+def matrix_root(code: Context, a: Array) -> Array:
+    return Array(code.apply("matpow", a.node, code.apply("div", number(1), number(2))), a.rank)
+
+
+def _register(words: tuple[str, ...], function: Unary) -> None:
+    for word in words:
+        own = f"{word}(a)"
+        spelt(numpy=own, r=own, matlab=own, julia=f"dotted.{own}")(function)
+        spelt(julia=own)(partial(_undotted, word, function))
+
+
+@spelt(r="log(a, base)")
+def _logarithm(code: Context, a: Array, base: Value) -> Array:
+    if not isinstance(base, Array) or base.node.shape != SCALAR:
+        raise code.unreadable("the base of a logarithm must be a number")
+    return OPERATORS["./"](code, _each("log", code, a), _each("log", code, base))
+
+
+for _op, _row in FUNCTIONS.items():
+    if _row.sympy:
+        _register(_row.spellings + _OTHER_SPELLINGS.get(_op, ()), partial(_each, _op))
+_register(("square", "abs2"), lambda code, a: OPERATORS[".^"](code, a, constant(2)))
+_register(("reciprocal",), lambda code, a: OPERATORS["./"](code, constant(1), a))
+_register(("negative",), operators.negated)
+_register(("log1p",), lambda code, a: _each("log", code, operators.add(code, constant(1), a)))
+_register(("expm1",), lambda code, a: OPERATORS[".-"](code, _each("exp", code, a), constant(1)))
+_register(("log2",), partial(_logarithm, base=constant(2)))
+_register(("log10",), partial(_logarithm, base=constant(10)))
+
+spelt(numpy="add(a, b)", matlab="plus(a, b)")(OPERATORS[".+"])
+spelt(numpy="subtract|sub(a, b)", matlab="minus(a, b)")(OPERATORS[".-"])
+spelt(numpy="multiply|mul(a, b)", matlab="times(a, b)")(OPERATORS[".*"])
+spelt(numpy="divide|div|true_divide(a, b)", matlab="rdivide(a, b)")(OPERATORS["./"])
+spelt(numpy="power|pow(a, b)", matlab="power(a, b)")(OPERATORS[".^"])
+for _op, _word in (("maximum", "max"), ("minimum", "min")):
+    spelt(
+        numpy=f"{_op}|builtin.{_word}(a, b)",
+        r=f"p{_word}(a, b)",
+        matlab=f"{_word}(a, b)",
+        julia=f"{_word}|dotted.{_word}(a, b)",
+    )(partial(operators.entrywise, _op))
+
+
+@spelt(numpy="logaddexp(a, b)")
+def _log_add_exp(code: Context, a: Array, b: Array) -> Array:
+    return _each("log", code, operators.add(code, _each("exp", code, a), _each("exp", code, b)))
+
+
+@spelt(numpy="where(a, b, c)", julia="ifelse|dotted.ifelse(a, b, c)")
+def _where(code: Context, a: Array, b: Array, c: Array) -> Array:
+    if a.node.op != "holds":
+        raise code.unreadable("the condition must be a comparison")
+    otherwise = OPERATORS[".*"](code, OPERATORS[".-"](code, constant(1), a), c)
+    return operators.add(code, OPERATORS[".*"](code, a, b), otherwise)
+
+
+@spelt(r="dnorm(a, mean?, sd?, log?)", matlab="normpdf(a, mean?, sd?)")
+def _normal_density(
+    code: Context, a: Array, mean: Value = None, sd: Value = None, log: Value = None
+) -> Array:
+    centre, spread = as_array(code, mean or constant(0)), as_array(code, sd or constant(1))
+    if code.language == "r":  # it pairs entries without regard to axes
+        centre = code.natural(centre.node)
+    score = OPERATORS["./"](code, OPERATORS[".-"](code, a, centre), spread)
+    exponent = OPERATORS["./"](code, OPERATORS[".^"](code, score, constant(2)), constant(-2))
+    root = code.scalar("sqrt", code.apply("mul", number(2), code.apply("pi")))
+    density = OPERATORS["./"](
+        code, _each("exp", code, exponent), OPERATORS[".*"](code, root, spread)
+    )
+    return _each("log", code, density) if code.flag(log) else density

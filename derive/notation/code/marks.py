@@ -1,0 +1,91 @@
+"""Which languages a text bears the marks of."""
+
+import re
+from functools import lru_cache
+
+from derive.formula.errors import NotationError
+from derive.notation.characters import MAX_LENGTH
+
+# Marks that one language has and that mathematics lacks.
+_OWN = {
+    "numpy": r"\b(?:np|numpy|jnp|jax|torch|scipy|linalg|math|self|la|LA)\.[A-Za-z]"
+    r"|[\w)\]]\.(?:(?:m?T|shape|size)\b|(?:dot|sum|mean|var|std|transpose|reshape|t|mm|matmul"
+    r"|inverse|trace|diagonal|pow|ravel|flatten|max|min|prod|norm)\()"
+    r"|[\w)\]] *@(?!\.)|^[ \t]*(?:def |import \w|from [\w.]+ import |>>> )"
+    r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=|```py",
+    "r": r"%[*ox]%|\b(?:t?crossprod|qr\.(?:solve|coef)|chol2inv|ginv|nrow|ncol|[cr]bind|rep"
+    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|library)\("
+    r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(|```\{?[rR]\b",
+    "matlab": r"(?:^|=) *@\(|\b(?:numel|repmat|bsxfun|mldivide|linsolve|lsqminnorm|sumsq)\("
+    r"|^function +(?:\w+|\[[\w, ]+\]) *=|```(?:matlab|octave)",
+    "julia": r"\w\.\(|\babs2\b|\bdims ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
+    r"|^julia>|```julia",
+}
+_ARRAY_LANGUAGES = ("matlab", "julia")
+# Marks that count only if the whole text is also well formed in the language.
+_SHARED = {
+    r"\.[*/^]|\b(?:size|zeros|ones)\(|/ *\( *\w+' *\*": _ARRAY_LANGUAGES,
+    # A backslash divides where it cannot start a command: X\y, a \ b, Phi'*Phi\Phi'*t.
+    r"[\w)\]'] *\\(?:[(\[]|[^\W\d_](?![A-Za-z])|eye\()| \\ |[)']\\ \(": _ARRAY_LANGUAGES,
+    r"(?<!\\)\b([A-Za-z]{2,9})\b[^\\]{0,80}\\\1\b": _ARRAY_LANGUAGES,
+    # Entries with only a space between them: [1 2] and [a b; c d].
+    r"\[[-\d./ ]{0,80}[\d.] +-?\.?\d[-\d./ ]{0,200}\]": _ARRAY_LANGUAGES,
+    r"\[[^\[\],;]{0,80}[\w)] +-?[\w.][^\[\],;]{0,80}[;\n]": _ARRAY_LANGUAGES,
+    r";\s*(?:%.*)?\Z|;[ \t]*\n|\beye\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": ("matlab",),
+    r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) |\b(?:logdet|opnorm|[hv]cat)\(": (
+        "julia",
+    ),
+    r"<-(?!.*\binv\()|\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop)\(": ("r",),
+    r"\bsolve\(": ("numpy", "r"),
+    r"\b(?:lstsq|array|len)\(|^[ \t]*return\b": ("numpy",),
+    r"(?<![\w\\])(?![EV]\[)[^\W\d]\w{0,20}\[(?:[\dijk:]|[\dijk:]?, ?[\dijk:]?)\]": (
+        "numpy",
+        "r",
+        "julia",
+    ),
+}
+_MATHEMATICS = r"\^ ?[T⊤]|[_^]\{|[ᵀ⁻‖∑]|\\(?:frac|hat|sum|math|text|left|top|cdot|begin)"
+_COMMAND = r"\\(?!eye\()([A-Za-z]{2,})"
+_SIGNS_OF_CODE = re.compile(r"[.@%;\[<`]|\w\(|[\w)\]'] *\\|return|import")
+
+
+@lru_cache(maxsize=256)
+def languages(text: str) -> tuple[str, ...]:
+    """Those of "numpy", "r", "matlab" and "julia" that `text` may be in. None, for mathematics."""
+    if len(text) > MAX_LENGTH or not _SIGNS_OF_CODE.search(text):
+        return ()
+    is_mathematics = re.search(_MATHEMATICS, text) is not None
+    if is_mathematics and not re.search(r"[#%@`]|np\.", text):
+        return ()
+    if own := [name for name, marks in _OWN.items() if re.search(marks, text, re.MULTILINE)]:
+        return _well_formed(text, own) or (() if "\\" in text and is_mathematics else (own[0],))
+    if is_mathematics or _has_command(text):
+        return ()
+    marked = {
+        name
+        for marks, names in _SHARED.items()
+        if re.search(marks, text, re.MULTILINE)
+        for name in names
+    }
+    found = _well_formed(text, [name for name in _OWN if name in marked])
+    return ("matlab",) if "matlab" in found and re.search(r";\s*(?:%.*)?$", text) else found
+
+
+def _has_command(text: str) -> bool:
+    r"""Whether there is a word that, like \beta, is only ever written after a backslash."""
+    commands = set(re.findall(_COMMAND, text))
+    return bool(commands and commands - set(re.findall(r"(?<!\\)\b[A-Za-z]+", text)))
+
+
+def _well_formed(text: str, names: list[str]) -> tuple[str, ...]:
+    return tuple(name for name in names if _parses(text, name))
+
+
+def _parses(text: str, language: str) -> bool:
+    from derive.notation.code.statements import parse_program
+
+    try:
+        parse_program(text, language)
+    except NotationError:
+        return False
+    return True

@@ -1,0 +1,133 @@
+"""What code computes with, and the state that its operations share."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+from derive.formula.binding import Binder
+from derive.formula.errors import NotationError, Span
+from derive.formula.shapes import ONE, SCALAR, UNSHAPED, Shape, Size
+from derive.formula.tree import Node, as_size, number, size
+from derive.notation.code.grammars import GRAMMARS
+
+MAX_SIZE = 100
+
+# An `Array` or one of the records below, a str, a bool, None, or a Python list of values.
+Value: TypeAlias = Any
+Named: TypeAlias = dict[str, Value]
+
+
+class Array(NamedTuple):
+    """A tree and its number of axes. One axis is held as a column; in MATLAB there are two."""
+
+    node: Node
+    rank: int
+
+
+class Range(NamedTuple):
+    """The whole numbers from `first` to `last`. An end is None where a slice leaves it out."""
+
+    first: Node | None
+    last: Node | None
+
+
+class Terms(NamedTuple):
+    """A comprehension: `body` for each `letter` from `first` to `last`."""
+
+    body: Array
+    letter: str
+    first: Node
+    last: Node
+
+
+class Factored(NamedTuple):
+    """A QR, LU or Cholesky factorization, which is good only for solving."""
+
+    method: str
+    matrix: Array
+
+
+class Opaque(NamedTuple):
+    """A value that may be passed around but not used, such as the rank that `lstsq` returns."""
+
+    description: str
+
+
+class Context:
+    def __init__(self, language: str, binder: Binder) -> None:
+        self.language, self.grammar, self.binder = language, GRAMMARS[language], binder
+        self.span: Span = (0, 0)  # of the operation being read
+
+    def apply(self, op: str, *args: Node, data: Any = None) -> Node:
+        return self.binder.apply(op, *args, data=data, span=self.span)
+
+    def shape(self, array: Array) -> Shape:
+        return self.binder.shape(array.node)
+
+    def unreadable(self, message: str, hint: str = "") -> NotationError:
+        return NotationError(message, self.span, hint)
+
+    def raises(self, message: str, op: str, *args: Node) -> Array:
+        """Note that the language would refuse this operation on these shapes."""
+        node = Node(op, args, span=self.span)
+        is_noted = any(arg.shape == UNSHAPED for arg in args)
+        return Array(node if is_noted else self.binder.misfit(message, node), 2)
+
+    def natural(self, node: Node) -> Array:
+        """A formula as the language would hold it: a column has one axis, except in MATLAB."""
+        shape = self.binder.shape(node)
+        is_flat = shape.columns == ONE and self.language != "matlab"
+        return Array(node, 0 if shape == SCALAR else 1 if is_flat else 2)
+
+    def scalar(self, op: str, *args: Node) -> Array:
+        return Array(self.apply(op, *args), 0)
+
+    def flipped(self, node: Node) -> Node:
+        """The transpose, with none written for a scalar."""
+        return node if node.shape == SCALAR else self.apply("transpose", node)
+
+    def column(self, array: Array) -> Node:
+        """The entries of a row or a column, as a column."""
+        return self.flipped(array.node) if self.shape(array).rows == ONE else array.node
+
+    def count(self, array: Array) -> Node:
+        shape = self.shape(array)
+        if shape.is_matrix:
+            return self.apply("mul", size(shape.rows), size(shape.columns))
+        return size(shape.length, self.span)
+
+    def sized(self, value: Value) -> Size:
+        found = as_size(value.node) if isinstance(value, Array) else None
+        if found is None or abs(found.offset) > MAX_SIZE or (not found.names and found.offset < 1):
+            raise self.unreadable(f"a size must be a name such as n, or a number up to {MAX_SIZE}")
+        return found
+
+    def whole(self, value: Value) -> int:
+        found = literal(value.node) if isinstance(value, Array) else None
+        if found is None or found.denominator != 1:
+            raise self.unreadable("a whole number is needed here")
+        return int(found)
+
+    def flag(self, value: Value) -> bool:
+        return bool(value if value is None or isinstance(value, bool) else self.whole(value))
+
+    def is_wide(self, shape: Shape) -> bool:
+        """Whether there are known to be fewer rows than columns."""
+        rows, columns = shape
+        if rows.names == columns.names:
+            return rows.offset < columns.offset
+        return any(
+            (relation.larger.names, relation.smaller.names) == (columns.names, rows.names)
+            for relation in self.binder.scope.relations
+        )
+
+
+def literal(node: Node) -> Fraction | None:
+    """The value of a number with any signs before it."""
+    if node.op == "neg":
+        inner = literal(node.args[0])
+        return None if inner is None else -inner
+    return Fraction(node.data) if node.op == "number" else None
+
+
+def constant(value: int) -> Array:
+    return Array(number(value), 0)
