@@ -10,6 +10,10 @@ _HOMES = {
     "check": "derive.api.checking",
     "load_ipython_extension": "derive.reports.magic",
     "lambdify": "derive.api.lambdifying",
+    "gradient": "derive.api.deriving",
+    "hessian": "derive.api.deriving",
+    "maximize": "derive.api.deriving",
+    "minimize": "derive.api.deriving",
     "verify": "derive.api.verifying",
 }
 

@@ -1,0 +1,98 @@
+"""The board on which a derivation is written. No line goes up without its check."""
+
+from derive.evidence.comparison import Finding
+from derive.formula.names import HAT
+from derive.formula.scope import Scope
+from derive.formula.tree import Node
+from derive.notation.writing import to_unicode
+from derive.symbolic import checking, trees
+from derive.symbolic.errors import OverBudget, StepError
+from derive.symbolic.records import Derivation, Result, Step
+
+__all__ = ["Board", "StepError"]
+
+MAX_STEPS = 200
+UNCHECKED = "not checked"
+
+
+class Board:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.steps: list[Step] = []
+        self.assumptions: list[str] = []
+        self.results: list[Result] = []
+        self.conclusion = ""
+        self.closed_form = True
+        self.form = trees.UNITY  # the right side of the last line
+        self._heading = ""
+        self._names = set(scope.names())
+
+    def text(self, node: Node) -> str:
+        """A formula for a note."""
+        return to_unicode(node, self._names).replace("\u200b", "")
+
+    def fresh(self, *names: str) -> str:
+        """The first of `names` that means nothing yet."""
+        name = next((name for name in names if name not in self._names), None)
+        return name or self.fresh(*(f"{name}′" for name in names))
+
+    def named(self, name: str, value: Node, *variables: Node) -> Node:
+        """A name for `value`, as a function of any `variables`."""
+        self._names.add(name)
+        return Node("call" if variables else "named", (value, *variables), name, value.shape)
+
+    def hatted(self, name: str, value: Node) -> Node:
+        """ŵ for w, and β̂₀ for β₀."""
+        stem, bar, label = name.partition("_")
+        return self.named(self.fresh(f"{stem}{HAT}{bar}{label}", f"{stem}*{bar}{label}"), value)
+
+    def heading(self, text: str) -> None:
+        self._heading = text
+
+    def assume(self, *assumptions: str) -> None:
+        self.assumptions = list(dict.fromkeys([*self.assumptions, *assumptions]))
+
+    def append(self, step: Step) -> None:
+        if len(self.steps) >= MAX_STEPS:
+            raise OverBudget(f"it takes more than {MAX_STEPS} steps")
+        self.steps.append(step._replace(heading=step.heading or self._heading))
+        self.form, self._heading = step.form, ""
+
+    def define(self, name: str, value: Node, *variables: Node, rule: str = "objective") -> Node:
+        head = self.named(name, value, *variables)
+        self.append(Step(rule, head, "=", value, kind="definition"))
+        return head
+
+    def begin(self, left: Node, form: Node, name: str, note: str = "") -> Node:
+        """Start a new chain."""
+        check = self.vouch(name, checking.equal(left, form, self.scope))
+        self.append(Step(name, left, "=", form, note, check=check))
+        return form
+
+    def rewrite(self, name: str, form: Node, note: str = "") -> Node:
+        """Carry the chain on, unless the new form would read the same."""
+        if form != self.form and self.text(form) != self.text(self.form):
+            check = self.vouch(name, checking.equal(self.form, form, self.scope))
+            self.append(Step(name, None, "=", form, note, check=check))
+        self.form = form
+        return form
+
+    @staticmethod
+    def vouch(name: str, finding: Finding) -> str:
+        """What a step's check rests on. Raises `StepError` if the step is wrong."""
+        if finding.differs:
+            raise StepError(f"the step “{name}” failed its check: {finding.reason}")
+        if finding.agrees_where_defined:
+            return "agrees wherever both sides have a value"
+        return finding.reason if finding.agrees else f"{UNCHECKED}: {finding.reason}"
+
+    def finish(self, title: str) -> Derivation:
+        return Derivation(
+            title,
+            self.scope,
+            tuple(self.steps),
+            tuple(self.results),
+            tuple(self.assumptions),
+            self.conclusion,
+            self.closed_form,
+        )

@@ -1,0 +1,115 @@
+"""Numeric checks of the steps that the rules produce.
+
+A line that holds a derivative is compared along one random direction at each point. That costs
+two evaluations whatever the size of the unknown, and a wrong line passes with probability zero.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from flint import arb, arb_mat
+
+from derive.evidence.comparison import MIN_POINTS, Finding, compare
+from derive.evidence.evaluation import Point, evaluates
+from derive.evidence.points import general_points
+from derive.formula.scope import Scope
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node
+from derive.symbolic import trees
+from derive.symbolic.differentials import symbol_of, tangent
+from numeric.balls.values import (
+    NoValue,
+    Unsupported,
+    Value,
+    as_matrix,
+    collapse,
+    is_finite,
+    magnitude,
+    precision,
+    widened,
+)
+
+_POINTS_TRIED = 16
+
+
+def equal(first: Node, second: Node, scope: Scope) -> Finding:
+    return compare(first, second, scope, points=MIN_POINTS)
+
+
+def random_direction(variable: Node, scope: Scope) -> Node:
+    """A direction drawn at each point. A symmetric unknown stays symmetric along it."""
+    if variable.shape == SCALAR:
+        return trees.UNITY
+    is_symmetric = (
+        variable.shape.is_matrix and scope.declared[symbol_of(variable).data].is_symmetric
+    )
+    return Node("direction", (), (variable.key, is_symmetric), variable.shape)
+
+
+def rate(body: Node, variable: Node, scope: Scope) -> Node:
+    """The finite difference of `body` along the random direction."""
+    moved = tangent(variable, random_direction(variable, scope))
+    return Node("rate", (body, symbol_of(variable), moved), None, body.shape)
+
+
+def along(line: Node, variable: Node, scope: Scope) -> Node:
+    """The component, along the random direction, of a line that holds gradients."""
+    if not holds_derivative(line):
+        return trees.dot(line, random_direction(variable, scope))
+    if line.op == "derivative":
+        return rate(line.args[0], variable, scope)
+    is_sum = line.op == "add"
+    args = (along(a, variable, scope) if is_sum or holds_derivative(a) else a for a in line.args)
+    return Node(line.op, tuple(args), line.data, SCALAR)
+
+
+def holds_derivative(node: Node) -> bool:
+    if node.op not in ("add", "neg", "mul", "div", "sum"):
+        return node.op == "derivative"
+    return any(map(holds_derivative, node.args))
+
+
+@evaluates("direction")
+def _direction(node: Node, point: Point) -> Value:
+    rows, columns = map(point.sample.size, node.shape)
+    draw = point.sample.random(node.key).random
+    values = arb_mat(rows, columns, [draw() - 0.5 for _ in range(rows * columns)])
+    return collapse(values + values.transpose() if node.data[1] else values)
+
+
+@evaluates("rate")
+def _rate(node: Node, point: Point) -> Value:
+    body, symbol, moved = node.args
+    step = arb(2) ** -(point.bits // 3)
+    place, shift = point.evaluate(symbol), point.evaluate(moved) * step
+    ahead, behind = (point.child({symbol.data: place + s}).evaluate(body) for s in (shift, -shift))
+    slope = (ahead - behind) / (2 * step)
+    # The truncation error goes as step², so step^1.5 covers it, if need be at a higher precision.
+    return widened(slope, (magnitude(slope) + 1) * step * step.sqrt())
+
+
+def values(node: Node, scope: Scope) -> Iterator[tuple[Value, int]]:
+    """The value at each of the first points that have one, with the precision."""
+    for point in islice(general_points(scope), _POINTS_TRIED):
+        try:
+            value = point.value(node)
+        except (NoValue, Unsupported):
+            continue
+        if is_finite(value):
+            yield value, point.bits
+
+
+def has_value(node: Node, scope: Scope) -> bool:
+    return next(values(node, scope), None) is not None
+
+
+def sampled_signs(node: Node, scope: Scope) -> set[int]:
+    """At each point: 1 if a scalar or symmetric matrix is positive definite, −1 if it is certainly
+    not even semi-definite, and otherwise 0."""
+    found = set()
+    for value, bits in islice(values(node, scope), 2 * MIN_POINTS):
+        with precision(bits):
+            rows = as_matrix(value).tolist()
+            minors = [arb_mat([row[:k] for row in rows[:k]]).det() for k in range(1, len(rows) + 1)]
+            found.add(-1 if any(m < 0 for m in minors) else int(all(m > 0 for m in minors)))
+    return found

@@ -1,0 +1,53 @@
+"""Whole derivations. Each carries on from the board's last line, which equals `head`."""
+
+from collections.abc import Sequence
+
+from derive.formula.building import apply
+from derive.formula.tree import Node
+from derive.symbolic.algebra import Algebra
+from derive.symbolic.board import Board
+from derive.symbolic.curvature import write_sign
+from derive.symbolic.derivatives import (
+    differentiate,
+    hessian_blocks,
+    names_of,
+    prepare,
+    second_derivative,
+)
+from derive.symbolic.optimizing import optimize
+from derive.symbolic.records import Result, Step
+
+__all__ = ["gradient", "hessian", "optimize"]
+
+
+def _gradients(board: Board, head: Node, variables: Sequence[Node], algebra: Algebra) -> list[Node]:
+    form = prepare(board, variables)
+    board.heading("Differentiate")
+    return [differentiate(board, head, form, variable, algebra) for variable in variables]
+
+
+def gradient(board: Board, head: Node, variables: Sequence[Node]) -> list[Node]:
+    found = _gradients(board, head, variables, Algebra(board.scope, names_of(variables)))
+    for variable, value in zip(variables, found, strict=True):
+        board.results.append(Result(apply("derivative", head, variable), value, variable))
+    return found
+
+
+def hessian(board: Board, head: Node, variables: Sequence[Node]) -> Node:
+    """By several unknowns, it is the matrix of the blocks."""
+    algebra = Algebra(board.scope, names_of(variables))
+    gradients = _gradients(board, head, variables, algebra)
+    board.heading("Differentiate again")
+    blocks = [
+        [second_derivative(board, head, first, (row, column), algebra) for column in variables]
+        for row, first in zip(variables, gradients, strict=True)
+    ]
+    whole = hessian_blocks(blocks)
+    if len(variables) == 1:
+        write_sign(board, whole, algebra)
+        label = apply("derivative", apply("derivative", head, variables[0]), variables[0])
+    else:
+        label = board.named(board.fresh("H", "G"), whole)
+        board.append(Step("assemble the blocks", label, "=", whole, kind="definition"))
+    board.results.append(Result(label, whole))
+    return whole

@@ -1,0 +1,151 @@
+"""Gradients and Hessians, written on the board rule by rule."""
+
+from collections.abc import Sequence
+
+from derive.formula.building import apply
+from derive.formula.functions import FUNCTIONS
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, walk
+from derive.symbolic import checking, rewriting, trees, unfolding
+from derive.symbolic.algebra import Algebra
+from derive.symbolic.board import UNCHECKED, Board
+from derive.symbolic.derivative_rules import Differentiator, Move
+from derive.symbolic.differentials import differential, direction, symbol_of, tangent
+from derive.symbolic.errors import OutsideRules
+from derive.symbolic.linear import NotLinear, coefficient
+from derive.symbolic.records import Step
+from derive.symbolic.stacking import indexes, matrix_form
+
+_CORNERS = {name for name, row in FUNCTIONS.items() if row.branches} | {"cases"}
+
+
+def names_of(variables: Sequence[Node]) -> list[str]:
+    return [symbol_of(variable).data for variable in variables]
+
+
+def prepare(board: Board, variables: Sequence[Node]) -> Node:
+    """Rewrite the last line until the rules of differentiation apply to it."""
+    names = names_of(variables)
+    rewriting.unfold(board, names)
+    parts = [part for part in walk(board.form) if not part.free.isdisjoint(names)]
+    if any(part.op == "exp" for part in parts):
+        rewriting.name_sigmoids(board)
+    if any(part.op == "log" and unfolding.is_exponential(part.args[0]) for part in parts):
+        rewriting.take_logs(board)
+    if any(indexes(board.form, name) for name in names):
+        rewriting.to_matrix_form(board)
+    if any(part.op in _CORNERS for part in parts):
+        board.assume("the point is not on a corner of the objective, where it has no derivative")
+    return board.form
+
+
+class _Chain:
+    """Lines that equal one derivative, each checked against its finite difference."""
+
+    def __init__(self, board: Board, left: Node, trusted: Node) -> None:
+        self.board, self.trusted = board, trusted
+        self.left: Node | None = left
+
+    def write(self, move: Move, component: Node) -> None:
+        check = self.board.vouch(
+            move.name, checking.equal(self.trusted, component, self.board.scope)
+        )
+        if check.startswith(UNCHECKED):
+            reason = check.partition(": ")[2]
+            raise OutsideRules(f"the derivative could not be checked, as {reason}")
+        check = check.replace("agrees", "agrees with finite differences")
+        self.board.append(Step(move.name, self.left, "=", move.form, move.law, check=check))
+        self.left = None
+
+
+def differentiate(
+    board: Board, head: Node, form: Node, variable: Node, algebra: Algebra, *, factor: bool = True
+) -> Node:
+    """The gradient of `head`, which equals `form`. One that is to be solved is best not factored."""
+    rules, scope = Differentiator(variable, algebra, board.text), board.scope
+    left = Node("derivative", (head, variable), None, variable.shape)
+    chain = _Chain(board, left, checking.rate(head, variable, scope))
+    line = Node("derivative", (form, variable), None, variable.shape)
+    moves: dict[Node, Move] = {}
+    while pending := _pending(line):
+        for node in pending:
+            moves[node] = moves.get(node) or rules.move(node.args[0])
+        names = [moves[node].name for node in pending]
+        name = "linearity" if "linearity" in names else names[0]
+        chosen = {node: moves[node] for node in pending if moves[node].name == name}
+        line = _replaced(line, chosen)
+        laws = "; ".join(dict.fromkeys(move.law for move in chosen.values()))
+        chain.write(Move(name, laws, line), checking.along(line, variable, scope))
+    for move in _finishing(line, algebra, factor):
+        if board.text(move.form) != board.text(line):
+            chain.write(move, checking.along(move.form, variable, scope))
+        line = move.form
+    return line
+
+
+def _pending(line: Node) -> list[Node]:
+    if line.op == "derivative" or not checking.holds_derivative(line):
+        return [line] * (line.op == "derivative")
+    return [node for arg in line.args for node in _pending(arg)]
+
+
+def _replaced(line: Node, moves: dict[Node, Move]) -> Node:
+    if line in moves or not checking.holds_derivative(line):
+        return moves[line].form if line in moves else line
+    if line.op == "derivative":
+        return line
+    return rewriting.flattened(line.with_args(*(_replaced(arg, moves) for arg in line.args)))
+
+
+def _finishing(line: Node, algebra: Algebra, factor: bool = True) -> list[Move]:
+    """Simplify, and then lose the index if the matrix form is no longer."""
+    tidy = algebra.tidy(line)
+    if not factor and trees.length(collected := algebra.collected(line)) <= trees.length(tidy) + 8:
+        tidy = collected
+    moves = [Move("simplify", "", tidy)]
+    if any(part.op == "sum" for part in walk(tidy)) and tidy.shape != SCALAR:
+        stacked = algebra.tidy(matrix_form(tidy, algebra))
+        is_clean = not any(part.op in ("ones", "sum") for part in walk(stacked))
+        if is_clean or any(map(trees.is_unit, walk(tidy))):
+            moves.append(Move("matrix form", "stack the terms: ∑ cᵢxᵢ = Xᵀc", stacked))
+    return moves
+
+
+def jacobian(node: Node, variable: Node, algebra: Algebra) -> Node:
+    """The derivative of a scalar or a column, by a scalar or a column."""
+    change = trees.UNITY if variable.shape == SCALAR else direction(variable)
+    moved = differential(node, {symbol_of(variable).data: tangent(variable, change)})
+    if change != trees.UNITY:
+        normalizer = algebra.opening(change.data)
+        try:
+            moved = coefficient(normalizer.form(moved), change, normalizer)
+        except NotLinear:
+            raise OutsideRules("no rule writes its Hessian as a matrix") from None
+    return algebra.tidy(moved)
+
+
+def second_derivative(
+    board: Board, head: Node, gradient: Node, pair: tuple[Node, Node], algebra: Algebra
+) -> Node:
+    """The derivative by the second of `pair` of `gradient`, which is that by the first."""
+    first, second = pair
+    if first.shape.is_matrix or second.shape.is_matrix:
+        name = board.text(first if first.shape.is_matrix else second)
+        raise OutsideRules(f"the Hessian by the matrix {name} has four axes, so it is no matrix")
+    left = apply("derivative", apply("derivative", head, first), second)
+    chain = _Chain(board, left, checking.rate(gradient, second, board.scope))
+    form = jacobian(gradient, second, algebra)
+    towards = checking.random_direction(second, board.scope)
+    if first.shape == SCALAR != second.shape:
+        column = algebra.tidy(trees.transposed(form))
+        chain.write(Move("differentiate again", "", column), trees.times(form, towards))
+        return form
+    moves = [Move("differentiate again", "", form), *_finishing(form, algebra)[1:]]
+    for move in moves:
+        chain.write(move, trees.times(move.form, towards))
+    return moves[-1].form
+
+
+def hessian_blocks(blocks: list[list[Node]]) -> Node:
+    rows = [apply("beside", *row) if row[1:] else row[0] for row in blocks]
+    return apply("above", *rows) if rows[1:] else rows[0]

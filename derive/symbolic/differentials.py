@@ -1,0 +1,259 @@
+"""The differential of a tree: its change, to first order, as one name moves along a tangent."""
+
+from collections.abc import Callable
+from functools import cache, reduce
+
+from derive.formula.binding import bind
+from derive.formula.building import apply
+from derive.formula.functions import FUNCTIONS
+from derive.formula.scope import Declaration, Scope
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, as_size, is_number, number, symbol
+from derive.notation.parser import parse
+from derive.symbolic import trees
+from derive.symbolic.errors import OutsideRules
+from derive.symbolic.trees import UNITY, dot, minus, negated, over, paired, plus, times
+from derive.symbolic.unfolding import softplus
+
+Change = Callable[[Node], Node]
+_RULES: dict[str, Callable[[Node, Change], Node]] = {}
+_LINEAR = ("neg", "transpose", "trace", "total", "mean", "diag", "diagonal", "broadcast")
+_MAX_MATRIX_POWER = 8
+
+
+def symbol_of(variable: Node) -> Node:
+    """The name that moves when w, w_j, σ² or Σ⁻¹ does."""
+    return variable if variable.op == "symbol" else variable.args[0]
+
+
+def direction(variable: Node) -> Node:
+    """A symbol for the change in `variable`, under a name that nobody can type."""
+    return symbol(f"d{symbol_of(variable).data}\u200b", variable.shape)
+
+
+def tangent(variable: Node, change: Node) -> Node:
+    """How the symbol behind `variable` moves when `variable` moves by `change`."""
+    if variable.op == "symbol":
+        return change
+    base, *positions = variable.args
+    if variable.op == "pow":
+        return over(change, times(number(2), base))
+    if variable.op == "inverse":
+        return negated(times(base, change, base))
+    return scattered(variable.op, base, positions, change)
+
+
+def scattered(op: str, array: Node, positions: list[Node], value: Node) -> Node:
+    """An array of zeros, but for `value` in one entry, row or column."""
+    rows, columns = array.shape
+    if op == "entry" and len(positions) == 1:
+        unit = trees.unit(array.shape.length, positions[0])
+        return times(value, unit if unit.shape == array.shape else trees.transposed(unit))
+    down, across = trees.unit(rows, positions[0]), trees.unit(columns, positions[-1])
+    if op == "row":
+        return times(down, trees.transposed(value))
+    return times(value, *([down] if op == "entry" else []), trees.transposed(across))
+
+
+def differential(node: Node, tangents: dict[str, Node]) -> Node:
+    done: dict[Node, Node] = {}
+
+    def change(part: Node) -> Node:
+        if part.free.isdisjoint(tangents):
+            return trees.zeros(part.shape)
+        if part.op == "symbol":
+            return tangents[part.data]
+        if part not in done:
+            done[part] = _RULES.get(part.op, _entrywise)(part, change)
+        return done[part]
+
+    return change(node)
+
+
+@cache
+def _slope_formula(op: str) -> Node:
+    scope = Scope()
+    scope.declare("u", Declaration(SCALAR))
+    return bind(parse(FUNCTIONS[op].derivative, scope.names()), scope)
+
+
+def slope(node: Node) -> Node:
+    """f′(u) for the entrywise f(u), from the table of functions."""
+    if node.op not in trees.ENTRYWISE or not FUNCTIONS[node.op].derivative:
+        raise OutsideRules(f"there is no rule for the derivative of a {node.op.replace('_', ' ')}")
+    return applied(_slope_formula(node.op), node.args[0])
+
+
+def applied(formula: Node, value: Node) -> Node:
+    """A formula in the scalar u, applied to each entry of `value`."""
+    if not formula.free or formula.op == "symbol":
+        return value if formula.free else formula
+    args = [applied(arg, value) for arg in formula.args]
+    if formula.op == "mul":
+        return reduce(paired, args)
+    if formula.op == "add":
+        args = [_stretched(arg, value) for arg in args]
+    return over(*args) if formula.op == "div" else apply(formula.op, *args)
+
+
+def _stretched(node: Node, like: Node) -> Node:
+    return times(node, trees.filled(like.shape)) if node.shape == SCALAR else node
+
+
+def _rule(*ops: str) -> Callable[[Callable[[Node, Change], Node]], None]:
+    return lambda rule: _RULES.update(dict.fromkeys(ops, rule))
+
+
+def _entrywise(node: Node, change: Change) -> Node:
+    node = softplus(node)
+    inner = node.args[0]
+    if node.op == "log" and inner.op == "abs":
+        return over(change(inner.args[0]), inner.args[0])
+    return paired(slope(node), change(inner))
+
+
+@_rule(*_LINEAR, *trees.PARTS, "sum", "stack")
+def _linear(node: Node, change: Change) -> Node:
+    inner = change(node.args[0])
+    return (
+        trees.zeros(node.shape) if trees.is_zero(inner) else node.with_args(inner, *node.args[1:])
+    )
+
+
+@_rule("named", "call")
+def _defined(node: Node, change: Change) -> Node:
+    return change(node.args[0])
+
+
+@_rule("holds")
+def _flat(node: Node, _: Change) -> Node:
+    return trees.zeros(node.shape)
+
+
+@_rule("add")
+def _add(node: Node, change: Change) -> Node:
+    return plus(*map(change, node.args))
+
+
+@_rule("mul", "hadamard")
+def _product(node: Node, change: Change) -> Node:
+    args = node.args
+    changes = [(place, change(arg)) for place, arg in enumerate(args)]
+    terms = [
+        node.with_args(*args[:place], moved, *args[place + 1 :])
+        for place, moved in changes
+        if not trees.is_zero(moved)
+    ]
+    return plus(trees.zeros(node.shape), *terms)
+
+
+@_rule("div")
+def _quotient(node: Node, change: Change) -> Node:
+    top, bottom = node.args
+    first = over(change(top), bottom)
+    second = over(paired(top, change(bottom)), trees.raised(bottom, 2))
+    return _total_of(node, first, negated(second))
+
+
+def _total_of(node: Node, *terms: Node) -> Node:
+    return plus(
+        trees.zeros(node.shape), *(_stretched(t, node) for t in terms if not trees.is_zero(t))
+    )
+
+
+def power_slope(node: Node) -> Node:
+    """p u^(p − 1)."""
+    base, exponent = node.args
+    if exponent.op == "number":
+        lower = exponent.data - 1
+        return times(exponent, trees.raised(base, lower) if lower else UNITY)
+    return paired(exponent, apply("pow", base, minus(exponent, trees.filled(exponent.shape))))
+
+
+@_rule("pow")
+def _power(node: Node, change: Change) -> Node:
+    base, exponent = node.args
+    if base.op == "norm" and is_number(exponent, 2):
+        return times(exponent, dot(base.args[0], change(base.args[0])))
+    by_exponent = paired(paired(node, apply("log", base)), change(exponent))
+    return _total_of(node, paired(power_slope(node), change(base)), by_exponent)
+
+
+@_rule("maximum", "minimum")
+def _extreme(node: Node, change: Change) -> Node:
+    first, second = node.args
+    signs = (">", "<") if node.op == "maximum" else ("<", ">")
+    terms = (
+        paired(apply("holds", own, other, data=signs[0]), change(own))
+        for own, other in ((first, second), (second, first))
+    )
+    return _total_of(node, *terms)
+
+
+@_rule("cases")
+def _cases(node: Node, change: Change) -> Node:
+    return node.with_args(*(a if place % 2 else change(a) for place, a in enumerate(node.args)))
+
+
+@_rule("inverse")
+def _inverse(node: Node, change: Change) -> Node:
+    return negated(times(node, change(node.args[0]), node))
+
+
+@_rule("det")
+def _determinant(node: Node, change: Change) -> Node:
+    (matrix,) = node.args
+    return times(node, trees.trace(times(trees.inverted(matrix), change(matrix))))
+
+
+@_rule("matpow")
+def _matrix_power(node: Node, change: Change) -> Node:
+    base, exponent = node.args[0], as_size(node.args[1])
+    if exponent is None or exponent.names or abs(exponent.offset) > _MAX_MATRIX_POWER:
+        raise OutsideRules(
+            f"a matrix power can be differentiated only if it is whole and at most {_MAX_MATRIX_POWER}"
+        )
+    factor = base if exponent.offset > 0 else trees.inverted(base)
+    return change(times(trees.identity(node.shape.rows), *[factor] * abs(exponent.offset)))
+
+
+@_rule("norm")
+def _norm(node: Node, change: Change) -> Node:
+    return over(dot(node.args[0], change(node.args[0])), node)
+
+
+@_rule("p_norm")
+def _p_norm(node: Node, change: Change) -> Node:
+    vector, order = node.args
+    if not trees.is_zero(change(order)):
+        raise OutsideRules("there is no rule for the derivative of a norm by its order")
+    weights = apply("sign", vector)
+    if not is_number(order, 1):
+        weights = paired(
+            weights, apply("pow", over(apply("abs", vector), node), minus(order, UNITY))
+        )
+    return dot(weights, change(vector))
+
+
+@_rule("logsumexp")
+def _log_sum_exp(node: Node, change: Change) -> Node:
+    return dot(apply("softmax", node.args[0]), change(node.args[0]))
+
+
+@_rule("softmax")
+def _softmax(node: Node, change: Change) -> Node:
+    moved = change(node.args[0])
+    return paired(node, minus(moved, _stretched(dot(node, moved), node)))
+
+
+@_rule("prod")
+def _long_product(node: Node, change: Change) -> Node:
+    body = node.args[0]
+    if body.shape != SCALAR:
+        raise OutsideRules("there is no rule for the derivative of a product of many matrices")
+    return times(node, trees.with_body(node, over(change(body), body)))
+
+
+@_rule("total_product")
+def _product_of_entries(node: Node, change: Change) -> Node:
+    return times(node, trees.total(over(change(node.args[0]), node.args[0])))

@@ -1,0 +1,17 @@
+"""Ways in which symbolic work stops short."""
+
+
+class OutsideRules(Exception):
+    """No rule covers this. The message says what was met."""
+
+
+class OverBudget(OutsideRules):
+    """Rewriting would grow past its budget."""
+
+
+class NoOptimum(Exception):
+    """The objective has no optimum of the kind asked for. The message says why."""
+
+
+class StepError(ArithmeticError):
+    """A step failed its numeric check, so a rule is at fault and nothing is shown."""

@@ -1,0 +1,226 @@
+"""Short ways to build shaped trees, which leave out 0, 1 and doubled signs."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from derive.formula.building import apply
+from derive.formula.functions import FUNCTIONS
+from derive.formula.shapes import ONE, SCALAR, Shape, Size
+from derive.formula.tree import Node, as_size, is_number, number, size
+
+UNITY = number(1)
+ENTRYWISE = frozenset(name for name, row in FUNCTIONS.items() if row.sympy)
+PARTS = frozenset({"entry", "row", "column"})
+
+
+def zeros(shape: Shape) -> Node:
+    return number(0) if shape == SCALAR else Node("zeros", (), None, shape)
+
+
+def identity(axis: Size) -> Node:
+    return UNITY if axis == ONE else Node("identity", (), None, Shape(axis, axis))
+
+
+def ones(axis: Size) -> Node:
+    return UNITY if axis == ONE else Node("ones", (), None, Shape(axis))
+
+
+def filled(shape: Shape) -> Node:
+    """An array of ones."""
+    return times(ones(shape.rows), transposed(ones(shape.columns)))
+
+
+def unit(axis: Size, position: Node) -> Node:
+    """The vector with a 1 at `position`."""
+    return Node("column", (identity(axis), position), None, Shape(axis))
+
+
+def is_unit(node: Node) -> bool:
+    return node.op == "column" and node.args[0].op == "identity"
+
+
+def is_zero(node: Node) -> bool:
+    return node.op == "zeros" or is_number(node, 0)
+
+
+def rational(value: Fraction | int) -> Node:
+    return negated(number(-value)) if value < 0 else number(value)
+
+
+def negated(node: Node) -> Node:
+    if node.op == "neg":
+        return node.args[0]
+    return node if is_zero(node) else Node("neg", (node,), None, node.shape)
+
+
+def plus(*terms: Node) -> Node:
+    kept = [t for term in terms for t in (term.args if term.op == "add" else (term,))]
+    kept = [term for term in kept if not is_zero(term)]
+    if len(kept) < 2:
+        return kept[0] if kept else terms[0]
+    return Node("add", tuple(kept), None, kept[0].shape)
+
+
+def minus(first: Node, second: Node) -> Node:
+    return plus(first, negated(second))
+
+
+def product_shape(first: Shape, second: Shape) -> Shape:
+    if SCALAR in (first, second):
+        return second if first == SCALAR else first
+    return Shape(first.rows, second.columns)
+
+
+def times(*factors: Node) -> Node:
+    """The product, with its sign in front. A scalar such as xᵀy keeps its brackets."""
+    kept: list[Node] = []
+    shape, is_negative = SCALAR, False
+    for factor in factors:
+        shape = product_shape(shape, factor.shape)
+        if factor.op == "neg":
+            factor, is_negative = factor.args[0], not is_negative
+        if factor.op == "mul" and (factor.shape != SCALAR or all_scalar(factor.args)):
+            kept += factor.args if _chains(factor) or not kept else (factor,)
+        elif not is_number(factor, 1):
+            kept.append(factor)
+    if any(map(is_zero, kept)):
+        return zeros(shape)
+    if any(factor.shape != SCALAR and factor.op != "identity" for factor in kept):
+        kept = [factor for factor in kept if factor.op != "identity"]
+    node = Node("mul", tuple(kept), None, shape) if kept[1:] else kept[0] if kept else UNITY
+    return negated(node) if is_negative else node
+
+
+def all_scalar(nodes: Iterable[Node]) -> bool:
+    return all(node.shape == SCALAR for node in nodes)
+
+
+def _chains(product: Node) -> bool:
+    """Whether the factors can follow others: in xᵀy A they cannot, as xᵀy is a scalar."""
+    arrays = [factor.shape for factor in product.args if factor.shape != SCALAR]
+    return not arrays or arrays[0].rows != ONE or all(s.columns != ONE for s in arrays)
+
+
+def halves(product: Node) -> tuple[Node, Node]:
+    """A product as all but its last factor, and the last."""
+    return times(*product.args[:-1]), product.args[-1]
+
+
+def runs(product: Node) -> list[Node]:
+    """The factors of a product, with each run such as xᵀAy gathered into one scalar."""
+    found: list[Node] = []
+    arrays: list[Node] = []
+    for factor in product.args:
+        if factor.shape == SCALAR:
+            found.append(factor)
+            continue
+        arrays.append(factor)
+        if arrays[0].shape.rows == ONE == factor.shape.columns:
+            found.append(Node("mul", tuple(arrays), None, SCALAR))
+            arrays = []
+    return found + arrays
+
+
+def transposed(node: Node) -> Node:
+    if node.shape == SCALAR or node.op in ("identity", "diag"):
+        return node
+    if node.op == "transpose":
+        return node.args[0]
+    if node.op == "neg":
+        return negated(transposed(node.args[0]))
+    if node.op == "zeros":
+        return zeros(node.shape.transposed)
+    return Node("transpose", (node,), None, node.shape.transposed)
+
+
+def as_column(vector: Node) -> Node:
+    return vector if vector.shape.columns == ONE else transposed(vector)
+
+
+def raised(base: Node, exponent: Fraction | int) -> Node:
+    """A power of a scalar, or of each entry."""
+    if exponent == 1:
+        return base
+    if exponent == Fraction(1, 2):
+        return Node("sqrt", (base,), None, base.shape)
+    return Node("pow", (base, rational(exponent)), None, base.shape)
+
+
+def over(top: Node, bottom: Node) -> Node:
+    """A quotient by a scalar, or entry by entry."""
+    if is_number(bottom, 1) or is_zero(top):
+        return top
+    if top.op == "neg":
+        return negated(over(top.args[0], bottom))
+    if bottom.shape.is_matrix:
+        return paired(top, raised(bottom, -1))
+    return Node("div", (top, bottom), None, bottom.shape if top.shape == SCALAR else top.shape)
+
+
+def paired(first: Node, second: Node) -> Node:
+    """The entrywise product."""
+    if SCALAR in (first.shape, second.shape):
+        return times(*sorted((first, second), key=lambda node: node.shape != SCALAR))
+    if is_zero(first) or is_zero(second):
+        return zeros(first.shape)
+    return Node("hadamard", (first, second), None, first.shape)
+
+
+def inverted(node: Node) -> Node:
+    if node.shape == SCALAR:
+        return over(UNITY, node)
+    return node.args[0] if node.op == "inverse" else Node("inverse", (node,), None, node.shape)
+
+
+def trace(node: Node) -> Node:
+    return node if node.shape == SCALAR else Node("trace", (node,), None, SCALAR)
+
+
+def diag(vector: Node) -> Node:
+    return vector if vector.shape == SCALAR else apply("diag", vector)
+
+
+def dot(first: Node, second: Node) -> Node:
+    """The sum of the products of the entries."""
+    if first.shape.rows == ONE:
+        return times(first, transposed(second))
+    return trace(times(transposed(first), second))
+
+
+def total(node: Node) -> Node:
+    """The sum of the entries, as a product with ones."""
+    return times(transposed(ones(node.shape.rows)), node, ones(node.shape.columns))
+
+
+def with_body(loop: Node, body: Node, op: str = "sum") -> Node:
+    """The sum of `body` over the range of `loop`."""
+    if op == "sum" and is_zero(body):
+        return body
+    return Node(op, (body, *loop.args[1:]), loop.data, body.shape)
+
+
+def count(loop: Node) -> Node | None:
+    """The number of terms in a loop, if nothing but its ends decides it."""
+    lower, upper = as_size(loop.args[1]), as_size(loop.args[2])
+    if lower is None or upper is None or lower.names or len(loop.args) > 3:
+        return None
+    length = upper.shifted(1 - lower.offset)
+    return size(length) if length.names or length.offset >= 0 else None
+
+
+def signed_terms(node: Node) -> list[Node]:
+    """The terms of a sum, each with its own sign."""
+    if node.op == "add":
+        return [term for part in node.args for term in signed_terms(part)]
+    if node.op == "neg":
+        return [negated(term) for term in signed_terms(node.args[0])]
+    return [node]
+
+
+def length(node: Node) -> int:
+    """Roughly how much there is to read."""
+    if node.op in ("named", "call", "entry", "row", "column") and not node.args[0].args:
+        return 4
+    if node.op in ("named", "call") or not node.args:
+        return 2 if node.op == "number" else 4
+    return (1 if node.op in ("mul", "neg", "transpose") else 2) + sum(map(length, node.args))

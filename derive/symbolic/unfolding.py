@@ -1,0 +1,139 @@
+"""Rules that write out what a name or a compound function stands for, and rules of logarithms."""
+
+from fractions import Fraction
+
+from derive.formula.building import apply
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, is_number, number, size, substitute
+from derive.symbolic import trees
+from derive.symbolic.trees import UNITY, minus, negated, over, plus, raised, times
+
+_TWO = number(2)
+_PI = Node("pi", shape=SCALAR)
+_HALF = number(Fraction(1, 2))
+
+
+def definition(node: Node) -> Node:
+    """A defined name as its value. With rᵢ defined entry by entry, an entry is its formula."""
+    if node.op in ("entry", "row") and node.args[0].op == "stack" and len(node.args) == 2:
+        stack, position = node.args
+        return trees.as_column(substitute(stack.args[0], stack.data, position))
+    return node.args[0] if node.op in ("named", "call") else node
+
+
+def gaussian_density(node: Node) -> Node:
+    if node.op != "normal_density":
+        return node
+    point, mean, spread = node.args
+    gap, count = minus(point, mean), size(point.shape.rows)
+    factors = spread.args if spread.op == "mul" else (spread,)
+    if factors[-1].op == "identity" and trees.all_scalar(factors[:-1]):
+        spread = times(*factors[:-1])
+    if spread.shape != SCALAR:
+        volume = times(apply("pow", times(_TWO, _PI), count), apply("det", spread))
+        distance = times(_HALF, trees.transposed(gap), trees.inverted(spread), gap)
+        return times(over(UNITY, apply("sqrt", volume)), apply("exp", negated(distance)))
+    width = times(_TWO, _PI, spread)
+    if point.shape == SCALAR:
+        height = over(UNITY, apply("sqrt", width))
+    else:
+        height, gap = apply("pow", width, negated(over(count, _TWO))), apply("norm", gap)
+    return times(height, apply("exp", negated(over(raised(gap, 2), times(_TWO, spread)))))
+
+
+def statistic(node: Node) -> Node:
+    """A sample covariance, deviation or correlation, in sums and products."""
+    if node.op == "sd":
+        return apply("sqrt", statistic(apply("cov", *node.args * 2)))
+    if node.op == "cor":
+        deviations = (statistic(apply("sd", arg)) for arg in node.args)
+        return over(statistic(apply("cov", *node.args)), times(*deviations))
+    if node.op != "cov" or not node.args[0].shape.is_vector:
+        return node
+    centred = [minus(v, times(apply("mean", v), trees.filled(v.shape))) for v in node.args]
+    return over(trees.dot(*centred), size(node.args[0].shape.length.shifted(-1)))
+
+
+def _one_plus_exp(node: Node) -> Node | None:
+    """The u of 1 + exp(u)."""
+    if node.op == "add" and len(node.args) == 2:
+        for one, other in (node.args, node.args[::-1]):
+            one = one.args[0] if one.op == "broadcast" else one
+            if other.op == "exp" and (is_number(one, 1) or one.op == "ones"):
+                return other.args[0]
+    return None
+
+
+def opposite(node: Node) -> Node:
+    """−u, with the sign of a product taken off its first factor."""
+    return negated(times(*node.args) if node.op == "mul" else node)
+
+
+def sigmoid(node: Node) -> Node:
+    """1/(1 + exp(−u)) and exp(u)/(1 + exp(u)) are both sigmoid(u)."""
+    is_reciprocal = node.op == "pow" and node.args[1] == trees.rational(-1)
+    if node.op != "div" and not is_reciprocal:
+        return node
+    top, bottom = (UNITY, node.args[0]) if is_reciprocal else node.args
+    inner = _one_plus_exp(bottom)
+    if inner is None:
+        return node
+    if top == apply("exp", inner):
+        return apply("sigmoid", inner)
+    return trees.paired(top, apply("sigmoid", opposite(inner)))
+
+
+def softplus(node: Node) -> Node:
+    """log(1 + exp(u)) as one function, whose derivative is the sigmoid."""
+    inner = _one_plus_exp(node.args[0]) if node.op == "log" else None
+    return node if inner is None else apply("softplus", inner)
+
+
+def log_of_product(node: Node) -> Node:
+    """log ∏ aᵢ = ∑ log aᵢ."""
+    if node.op != "log" or node.args[0].op != "prod" or node.shape != SCALAR:
+        return node
+    loop = node.args[0]
+    return trees.with_body(loop, apply("log", loop.args[0]))
+
+
+def is_exponential(node: Node) -> bool:
+    """Whether a logarithm would simplify this: it is built from exp, ∏, roots and powers."""
+    if node.shape != SCALAR:
+        return False
+    if node.op in ("mul", "div"):
+        return trees.all_scalar(node.args) and any(map(is_exponential, node.args))
+    if node.op == "pow":
+        exponent = node.args[1]
+        return bool(exponent.free) or exponent.op != "number" or is_exponential(node.args[0])
+    return node.op in ("exp", "prod", "sqrt", "normal_density")
+
+
+def logarithm(node: Node) -> Node:
+    """log ab = log a + log b, log aᵖ = p log a, and log exp u = u."""
+    return _log(node.args[0]) if node.op == "log" and is_exponential(node.args[0]) else node
+
+
+def _log(node: Node) -> Node:
+    if is_number(node, 1):
+        return number(0)
+    if not is_exponential(node) or node.op == "normal_density":
+        return apply("log", node)
+    first, last = node.args[0], node.args[-1]
+    match node.op:
+        case "exp":
+            return first
+        case "prod":
+            return trees.with_body(node, _log(first))
+        case "sqrt":
+            return times(_HALF, _log(first))
+        case "pow":
+            # An even power hides the sign of its base.
+            is_even = (
+                last.op == "neg" and last.args[0].op == "number" and last.args[0].data % 2 == 0
+            )
+            return apply("log", node) if is_even else times(last, _log(first))
+        case "div":
+            return minus(_log(first), _log(last))
+    plain = times(*(factor for factor in node.args if not is_exponential(factor)))
+    return plus(_log(plain), *(_log(factor) for factor in node.args if is_exponential(factor)))
