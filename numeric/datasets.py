@@ -12,6 +12,25 @@ from numeric.tables.columns import Numbers, TableFile, choose_columns
 from numeric.tables.table import Table
 
 
+class Frame:
+    """Columns in memory, offered as a `TableFile` offers a file's."""
+
+    def __init__(self, columns: list[tuple[str, Any]]) -> None:
+        self.columns = columns
+        self.table = Table("the data", [name for name, _ in columns], [], 0, "")
+
+    def numbers(self, columns: Sequence[int]) -> Numbers:
+        return _from_columns([self.columns[at] for at in columns])
+
+
+def open_data(
+    data: Any, expected: Sequence[str], *, sheet: str | None = None, decimal: str | None = None
+) -> TableFile | Frame:
+    if isinstance(data, str | os.PathLike):
+        return TableFile(data, expected=expected, sheet=sheet, decimal=decimal)
+    return Frame(_columns_of(data))
+
+
 def load(
     data: Any,
     target: Any = None,
@@ -23,21 +42,20 @@ def load(
     """The features, then the target if there is one. `target` is a column's name or its values."""
     features = [features] if isinstance(features, str) else features
     named = target if isinstance(target, str) else None
-    if isinstance(data, str | os.PathLike):
-        if target is not None and named is None:
-            raise DataError("With a file, the target must be the name of a column.")
-        expected = [name for name in [named, *(features or ())] if name]
-        file = TableFile(data, expected=expected, sheet=sheet, decimal=decimal)
-        return file.numbers(_some(choose_columns(file.table, named, features), file.name))
-    columns = columns_of(data)
-    header = Table("the data", [name for name, _ in columns], [], 0, "")
-    chosen = [columns[at] for at in _some(choose_columns(header, named, features), "the data")]
-    if target is not None and named is None:
-        chosen.append((str(getattr(target, "name", None) or "y"), target))
-    return from_columns(chosen)
+    expected = [name for name in [named, *(features or ())] if name]
+    source = open_data(data, expected, sheet=sheet, decimal=decimal)
+    chosen = choose_columns(source.table, named, features)
+    if not chosen:
+        raise DataError(f"{source.table.name} has no column with a name. Add a header.")
+    if target is None or named is not None:
+        return source.numbers(chosen)
+    if not isinstance(source, Frame):
+        raise DataError("With a file, the target must be the name of a column.")
+    last = str(getattr(target, "name", None) or "y"), target
+    return _from_columns([*(source.columns[at] for at in chosen), last])
 
 
-def columns_of(data: Any) -> list[tuple[str, Any]]:
+def _columns_of(data: Any) -> list[tuple[str, Any]]:
     if hasattr(data, "keys") and getattr(data, "ndim", 2) == 2:
         return [(str(name), column) for name, column in data.items()]
     array = as_floats(data, "the data")
@@ -48,7 +66,7 @@ def columns_of(data: Any) -> list[tuple[str, Any]]:
     return [(f"x{at}", column) for at, column in enumerate(array.T, 1)]
 
 
-def from_columns(columns: list[tuple[str, Any]]) -> Numbers:
+def _from_columns(columns: list[tuple[str, Any]]) -> Numbers:
     """NaN is a missing value. Rows count from 0."""
     arrays = [_column(name, values) for name, values in columns]
     names = [name for name, _ in columns]
@@ -70,12 +88,6 @@ def _column(name: str, values: Any) -> Array:
     if len(infinite := np.flatnonzero(np.isinf(array))):
         raise DataError(f"{name}[{infinite[0]}] is infinite. Correct it, or make it NaN.")
     return array
-
-
-def _some(columns: list[int], source: str) -> list[int]:
-    if not columns:
-        raise DataError(f"{source} has no column with a name. Add a header.")
-    return columns
 
 
 def require_rows(data: Numbers, needed: int, purpose: str, rows: int | None = None) -> None:

@@ -79,6 +79,8 @@ def base_and_exponent(node: Node) -> tuple[Node, Expr]:
 def power(base: Node, exponent: Node) -> Node:
     if exponent == ONE:
         return base
+    if base.op == "diag" and exponent.op == "number" and exponent.data > 0:
+        return diag(power(base.args[0], exponent), base.shape[0])
     if exponent.op == "number" and exponent.data.is_Integer:
         if base.op == "number" and base.data != 0 and abs(exponent.data) <= 64:
             return number(base.data**exponent.data)
@@ -159,6 +161,8 @@ def transpose(node: Node) -> Node:
 
 
 def chain_of(node: Node) -> tuple[Node, ...]:
+    if node.rank == 2 and unrepeated(node) == ONE:  # 11ᵀ, which then need never be formed
+        return broadcast(ONE, (node.shape[0], S.One)), broadcast(ONE, (S.One, node.shape[1]))
     return node.args if node.op == "product" and node.rank else (node,)
 
 
@@ -181,9 +185,17 @@ def product(*factors: Node) -> Node:
         return mul(*scalars, identity(shape[0]))
     sizes = [chain[0].shape[0], *(link.shape[1] for link in chain)]
     if ones := [at for at, size in enumerate(sizes) if size == 1]:
-        scalars += [Node("product", SCALAR, tuple(chain[a:b])) for a, b in pairwise(ones)]
+        scalars += [_scalar_product(chain[a:b]) for a, b in pairwise(ones)]
         chain = chain[: ones[0]] + chain[ones[-1] :]
     return mul(*scalars, *([Node("product", shape, tuple(chain))] if len(chain) > 1 else chain))
+
+
+def _scalar_product(chain: list[Node]) -> Node:
+    """1ᵀv and 1ᵀA1 are sums."""
+    others = [link for link in chain if unrepeated(link) != ONE]
+    if len(others) == 1 and len(chain) == 1 + others[0].rank:
+        return reduce("np.sum", as_column(others[0]) if others[0].rank == 1 else others[0])
+    return Node("product", SCALAR, tuple(chain))
 
 
 def inverse(node: Node) -> Node:
@@ -199,11 +211,22 @@ def inverse(node: Node) -> Node:
 
 def reduce(function: str, node: Node, *extra: Node, by_row: bool = False) -> Node:
     """A function of all entries, or of each row's."""
+    if not node.rank and function in ("np.sum", "np.prod"):
+        return node
     if by_row and node.rank == 2:
         return Node("reduce", (node.shape[0], S.One), (node, *extra), (function, 1))
     return Node("reduce", SCALAR, (node, *extra), (function, None))
 
 
-def is_sum_of_matrices(node: Node) -> bool:
-    """Whether a product may be distributed over it: no term relies on broadcasting."""
-    return node.op == "add" and node.rank == 2 and all(t.shape == node.shape for t in node.args)
+def matrix_terms(node: Node) -> list[Node]:
+    """The terms of a sum of matrices, each at full size; nothing for any other node."""
+    if node.op != "add" or node.rank < 2:
+        return []
+    return [_filled(term, node.shape) for term in node.args]
+
+
+def _filled(term: Node, shape: Shape) -> Node:
+    """A term that relies on broadcasting, as a product with ones."""
+    left = [broadcast(ONE, (shape[0], S.One))] * (term.shape[0] == 1)
+    right = [broadcast(ONE, (S.One, shape[1]))] * (term.shape[1] == 1)
+    return product(*left, term, *right) if left or right else term

@@ -42,7 +42,7 @@ def cholesky(matrix: Node) -> Node:
 
 def find_gram(matrix: Node, size: Callable[[Expr], int]) -> Gram | None:
     """Of several terms that fit, the one with the most rows is the data and the rest a penalty."""
-    terms = matrix.args if algebra.is_sum_of_matrices(matrix) else (matrix,)
+    terms = algebra.matrix_terms(matrix) or [matrix]
     found = {at: gram for at, term in enumerate(terms) if (gram := _as_gram(term))}
     if not found:
         return None

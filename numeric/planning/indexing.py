@@ -46,8 +46,8 @@ def diagonal(node: Node) -> Node:
         return node
     if (entries := algebra.diagonal_entries(node)) is not None:
         return algebra.broadcast(entries, shape)
-    if algebra.is_sum_of_matrices(node):
-        return algebra.add(*map(diagonal, node.args))
+    if terms := algebra.matrix_terms(node):
+        return algebra.add(*map(diagonal, terms))
     scale, core = algebra.split_scalar(node)
     if core.op == "product":
         return algebra.mul(scale, Node("diagonal", shape, (core,)))

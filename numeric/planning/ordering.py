@@ -144,7 +144,7 @@ class Planner:
             return mul(scale, call(method, operand.shape, solver, operand))
         held = Node("planned", operand.shape, (operand,))
         terms = []
-        for scale, core in map(split_scalar, operator.args):
+        for scale, core in map(split_scalar, algebra.matrix_terms(operator)):
             links = () if core.op == "identity" else chain_of(core)
             inner, chain = self._with_kernels((*links, held) if from_left else (held, *links))
             terms.append(mul(self.plan(scale), inner, self._chain(chain)))
@@ -164,4 +164,4 @@ class Planner:
 
 
 def _acts_without_forming(node: Node) -> bool:
-    return node.op in ("inverse", "diag") or algebra.is_sum_of_matrices(node)
+    return node.op in ("inverse", "diag") or bool(algebra.matrix_terms(node))

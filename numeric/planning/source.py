@@ -133,7 +133,8 @@ class Writer:
             return f"1 / {self._operand(base, POWER)}", PRODUCT
         if not any(each.op == "input" for each in walk(base)):
             # Python's own integers would grow without limit, or turn complex.
-            return f"np.float_power({self._operand(base)}, {self._operand(exponent)})", ATOM
+            operands = (self._spread(arg, node, SUM) for arg in node.args)
+            return f"np.float_power({', '.join(operands)})", ATOM
         return f"{self._spread(base, node, ATOM)} ** {self._spread(exponent, node, ATOM)}", POWER
 
     def _apply(self, node: Node) -> Code:
@@ -150,6 +151,8 @@ class Writer:
         """What an error should call it."""
         if matrix.op == "input":
             return self.holes[matrix.data[0]]
+        if matrix.op == "transpose" and matrix.args[0].op == "input":
+            return self._describe(matrix.args[0]) + ".T"
         names = sorted({self.holes[node.data[0]] for node in walk(matrix) if node.op == "input"})
         return f"the matrix made from {listed(names)}" if names else "a matrix in the formula"
 

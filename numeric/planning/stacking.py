@@ -32,8 +32,8 @@ class Over:
     def sum(self, node: Node) -> Node:
         if self.index not in node.free:
             return mul(integer(self.count), node)
-        if node.op == "add" and node.rank == 2:
-            return algebra.add(*map(self.sum, node.args))
+        if terms := algebra.matrix_terms(node):
+            return algebra.add(*map(self.sum, terms))
         factors = node.args if node.op == "mul" else (node,)
         fixed = [factor for factor in factors if self.index not in factor.free]
         scalars = [factor for factor in factors if factor not in fixed and not factor.rank]

@@ -108,7 +108,7 @@ class Translator:
         return broadcast(ZERO, expr.shape)
 
     def _on_OneMatrix(self, expr: Any) -> Node:
-        return product(broadcast(ONE, (expr.rows, S.One)), broadcast(ONE, (S.One, expr.cols)))
+        return broadcast(ONE, expr.shape)
 
     def _on_Broadcast(self, expr: Any) -> Node:
         return broadcast(self(expr.args[0]), expr.shape)
