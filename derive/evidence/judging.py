@@ -23,7 +23,13 @@ from derive.notation.reading import (
 from derive.notation.writing import name_to_unicode, to_unicode
 
 _MOST_RENAMINGS = 120
-_LANGUAGE_NAMES = {"numpy": "NumPy", "r": "R", "matlab": "MATLAB", "julia": "Julia"}
+_LANGUAGE_NAMES = {
+    "numpy": "NumPy",
+    "r": "R",
+    "matlab": "MATLAB",
+    "julia": "Julia",
+    "plain": "mathematics",
+}
 
 
 class Judge(NamedTuple):
@@ -61,6 +67,8 @@ class Judge(NamedTuple):
             name: self._in(name, standard, text) for name in notations_of(text, self.notation)
         }
         read = {name: found for name, found in rulings.items() if found.status != "unreadable"}
+        # Code that one language would refuse was written for another.
+        read = {name: found for name, found in read.items() if not _is_refused(found)} or read
         if len({found.status for found in read.values()}) > 1:
             readings = (
                 f"as {_LANGUAGE_NAMES[n]}, {shown(r.claims)} is {r.status}" for n, r in read.items()
@@ -135,6 +143,10 @@ class Judge(NamedTuple):
             else:
                 if binder.used.isdisjoint(renaming.values()):
                     yield renaming, ruling
+
+
+def _is_refused(ruling: Ruling) -> bool:
+    return any(member.shape == UNSHAPED for claim in ruling.claims for member in claim.members)
 
 
 def _ruled(standard: Standard, prepared: Prepared, binder: Binder, salt: str) -> Ruling:

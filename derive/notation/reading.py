@@ -11,6 +11,7 @@ from derive.formula.scope import Scope
 from derive.formula.tree import Node, is_number
 from derive.formula.written import core, full_name
 from derive.notation.characters import normalised
+from derive.notation.code import is_program, languages, read_code
 from derive.notation.givens import define
 from derive.notation.labels import Label, is_label
 from derive.notation.macros import expand_macros
@@ -44,8 +45,6 @@ class Prepared(NamedTuple):
 
 def notations_of(text: str, forced: str | None = None) -> tuple[str, ...]:
     """The notations whose marks the text bears. LaTeX, plain text and Unicode are read alike."""
-    from derive.notation.code import languages
-
     if forced is not None and forced.lower() not in NOTATIONS:
         raise InputError(
             f"there is no notation “{forced}”", hint=f"Use one of {', '.join(NOTATIONS)}."
@@ -56,6 +55,8 @@ def notations_of(text: str, forced: str | None = None) -> tuple[str, ...]:
 def formula_text(text: str) -> tuple[str, Callable[[Span], Span] | None]:
     """The text with its macros expanded and its sentence blanked, and the way back for spans."""
     normalised(text)
+    if is_program(text):
+        return text, None
     if "\\" not in text:
         return unwrapped(text), None
     expanded = expand_macros(text)
@@ -71,10 +72,14 @@ def prepare(
 ) -> Prepared:
     """Parse what `formula_text` gave. Without `labels`, a left side is an ordinary member."""
     if notation not in MATHEMATICS:
-        from derive.notation.code import read_code
 
         def code_claims(binder: Binder) -> list[Claim]:
             results = read_code(text, notation, binder)
+            if not labels and (side := results[-1].label):
+                # Spaces keep the left side's spans in their places.
+                left = read_code(side.rjust(text.rfind(side) + len(side)), notation, binder)
+                members = [left[-1].value, results[-1].value]
+                return [Claim(Label(), members, ("=",), results[-1].free_layout)]
             return [Claim(Label.spelt(label), [value], (), free) for label, value, free in results]
 
         return Prepared(scope, code_claims)

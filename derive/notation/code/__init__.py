@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from derive.formula.binding import Binder
 from derive.formula.tree import Node
-from derive.notation.code.marks import languages
+from derive.notation.code.marks import is_program, languages
 
-__all__ = ["Assignment", "languages", "read_code"]
+__all__ = ["Assignment", "is_program", "languages", "read_code"]
 
 
 class Assignment(NamedTuple):

@@ -34,7 +34,8 @@ _UNICODE_NAME = r"[^\W\d][\w\u0300-\u036f]*"
 GRAMMARS = {
     "numpy": Grammar(
         "Python",
-        r"\#.*|\\\n|^[ \t]*(?:import|from)[ ][^\n;]*|^[ \t]*@[\w.]+$|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''",
+        r"\#.*|\\\n|^[ \t]*(?:import|from)[ ][^\n;]*|^[ \t]*@[\w.]+$"
+        r"|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''",
         _UNICODE_NAME,
         _COMPARISONS
         | _BROADCAST_SUMS
@@ -66,7 +67,7 @@ GRAMMARS = {
     "julia": Grammar(
         "Julia",
         r"\#=[\s\S]*?=\#|\#.*|^[ \t]*(?:using|import)[ ][^\n;]*|::\w+(?:\{[\w<:, ]*\})?"
-        r"|\b(?:LinearAlgebra|Statistics)\.|\bconst[ ]",
+        r"|\b(?:LinearAlgebra|Statistics)\.|\bconst[ ]|\{Float\d+\}",
         _UNICODE_NAME,
         _MATRIX_SIGNS
         | _signs(COMPARISON, ".==→= .!=→≠ .<→< .>→> .<=→≤ .>=→≥")

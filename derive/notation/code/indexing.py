@@ -47,7 +47,7 @@ def indexed(code: Context, array: Array, subscripts: Sequence[Value], keep: bool
     if keep or code.language == "matlab" or (ranges == 2 and code.language != "r"):
         return Array(node, 2)
     if code.binder.shape(node).rows == ONE:
-        node = node.args[0] if node.op == "transpose" else code.flipped(node)
+        node = code.flipped(node)
     return code.natural(node)
 
 
@@ -65,9 +65,9 @@ def _block(code: Context, matrix: Node, down: Value, across: Value) -> Node:
         i, j = _position(code, down, shape.rows), _position(code, across, shape.columns)
         if isinstance(i, Node) and isinstance(j, Node):
             return pick(code.binder, "entry", matrix, i, j, span=code.span)
-    if down == _ALL and shape.is_matrix and isinstance(across, Array):
-        if isinstance(j := _position(code, across, shape.columns), Node):
-            return pick(code.binder, "column", matrix, j, span=code.span)
+    is_column = down == _ALL and shape.is_matrix and isinstance(across, Array)
+    if is_column and isinstance(j := _position(code, across, shape.columns), Node):
+        return pick(code.binder, "column", matrix, j, span=code.span)
     rows = _along(code, matrix, down)
     return rows if across == _ALL else code.flipped(_along(code, code.flipped(rows), across))
 

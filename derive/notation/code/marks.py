@@ -12,14 +12,14 @@ _OWN = {
     r"|[\w)\]]\.(?:(?:m?T|shape|size)\b|(?:dot|sum|mean|var|std|transpose|reshape|t|mm|matmul"
     r"|inverse|trace|diagonal|pow|ravel|flatten|max|min|prod|norm)\()"
     r"|[\w)\]] *@(?!\.)|^[ \t]*(?:def |import \w|from [\w.]+ import |>>> )"
-    r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=|```py",
+    r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=",
     "r": r"%[*ox]%|\b(?:t?crossprod|qr\.(?:solve|coef)|chol2inv|ginv|nrow|ncol|[cr]bind|rep"
     r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|library)\("
-    r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(|```\{?[rR]\b",
+    r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(",
     "matlab": r"(?:^|=) *@\(|\b(?:numel|repmat|bsxfun|mldivide|linsolve|lsqminnorm|sumsq)\("
-    r"|^function +(?:\w+|\[[\w, ]+\]) *=|```(?:matlab|octave)",
+    r"|^function +(?:\w+|\[[\w, ]+\]) *=",
     "julia": r"\w\.\(|\babs2\b|\bdims ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
-    r"|^julia>|```julia",
+    r"|^julia>",
 }
 _ARRAY_LANGUAGES = ("matlab", "julia")
 # Marks that count only if the whole text is also well formed in the language.
@@ -35,7 +35,7 @@ _SHARED = {
     r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) |\b(?:logdet|opnorm|[hv]cat)\(": (
         "julia",
     ),
-    r"<-(?!.*\binv\()|\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop)\(": ("r",),
+    r"\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop)\(": ("r",),
     r"\bsolve\(": ("numpy", "r"),
     r"\b(?:lstsq|array|len)\(|^[ \t]*return\b": ("numpy",),
     r"(?<![\w\\])(?![EV]\[)[^\W\d]\w{0,20}\[(?:[\dijk:]|[\dijk:]?, ?[\dijk:]?)\]": (
@@ -46,16 +46,19 @@ _SHARED = {
 }
 _MATHEMATICS = r"\^ ?[T⊤]|[_^]\{|[ᵀ⁻‖∑]|\\(?:frac|hat|sum|math|text|left|top|cdot|begin)"
 _COMMAND = r"\\(?!eye\()([A-Za-z]{2,})"
-_SIGNS_OF_CODE = re.compile(r"[.@%;\[<`]|\w\(|[\w)\]'] *\\|return|import")
+_SIGNS_OF_CODE = re.compile(r"[.@%;\[<]|\w\(|[\w)\]'] *\\|return|import")
 
 
 @lru_cache(maxsize=256)
 def languages(text: str) -> tuple[str, ...]:
-    """Those of "numpy", "r", "matlab" and "julia" that `text` may be in. None, for mathematics."""
+    """Those of "numpy", "r", "matlab" and "julia" that `text` may be in. None, for mathematics.
+
+    Where the only mark is one that mathematics has too, "plain" comes after them.
+    """
     if len(text) > MAX_LENGTH or not _SIGNS_OF_CODE.search(text):
         return ()
     is_mathematics = re.search(_MATHEMATICS, text) is not None
-    if is_mathematics and not re.search(r"[#%@`]|np\.", text):
+    if is_mathematics and not re.search(r"[#%@]|np\.", text):
         return ()
     if own := [name for name, marks in _OWN.items() if re.search(marks, text, re.MULTILINE)]:
         return _well_formed(text, own) or (() if "\\" in text and is_mathematics else (own[0],))
@@ -68,7 +71,14 @@ def languages(text: str) -> tuple[str, ...]:
         for name in names
     }
     found = _well_formed(text, [name for name in _OWN if name in marked])
+    if not found and "<-" in text and _parses(text, "r"):
+        return ("r", "plain")  # the arrow is also how pseudo-code assigns
     return ("matlab",) if "matlab" in found and re.search(r";\s*(?:%.*)?$", text) else found
+
+
+def is_program(text: str) -> bool:
+    """Whether `text` is code from end to end, with no sentence around it."""
+    return any(_parses(text, name) for name in languages(text)[:1])
 
 
 def _has_command(text: str) -> bool:

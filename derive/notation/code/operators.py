@@ -14,10 +14,10 @@ _UNPAIRED = "cannot pair the entries of {0} and {1}"
 def aligned(code: Context, a: Array, b: Array) -> tuple[Node, Node, bool]:
     """Two operands stretched to one shape, though a scalar is left alone; and whether they fit."""
     binder, left, right = code.binder, a.node, b.node
-    if code.language in ("numpy", "r") and {a.rank, b.rank} == {1, 2}:
-        # NumPy lays a 1-D array along the rows, and R down the columns.
-        if code.language == "numpy" or _is_row(code.shape(a if a.rank == 2 else b)):
-            left, right = (code.flipped(x.node) if x.rank == 1 else x.node for x in (a, b))
+    # NumPy lays a 1-D array along the rows, and R down the columns if there are any.
+    is_flat = code.language == "r" and _is_row(code.shape(a if a.rank == 2 else b))
+    if {a.rank, b.rank} == {1, 2} and (code.language == "numpy" or is_flat):
+        left, right = (code.flipped(x.node) if x.rank == 1 else x.node for x in (a, b))
     first, second = binder.shape(left), binder.shape(right)
     if code.language == "r" and first != second and not _recycles(code, a, b):
         return left, right, False
@@ -135,7 +135,8 @@ def matmul(code: Context, a: Array, b: Array) -> Array:
 def r_product(code: Context, a: Array, b: Array) -> Array:
     """R's %*%, which takes a vector as a row or a column, whichever fits."""
     first, second = code.shape(a), code.shape(b)
-    left = code.flipped(a.node) if a.rank < 2 and second.rows != ONE else a.node
+    is_row = a.rank < 2 and (second.rows != ONE or b.rank < 2)
+    left = code.flipped(a.node) if is_row else a.node
     lies_flat = b.rank < 2 and first.columns == ONE and (a.rank == 2 or first == SCALAR)
     return Array(product(code, left, code.flipped(b.node) if lies_flat else b.node), 2)
 

@@ -1,7 +1,10 @@
 """The results of a program: its statements are read in turn, and the last one answers."""
 
+import re
+
 from derive.formula.binding import Binder
 from derive.formula.errors import NotationError
+from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node
 from derive.notation.code import operators
 from derive.notation.code.expressions import Syntax
@@ -12,6 +15,7 @@ from derive.notation.code.statements import parse_program
 from derive.notation.code.values import Array, Value
 
 _PLAIN_SIGNS = ("=", "<-", ":=", ".=")
+_VIEWS = ("name", "attribute", "index", "transpose")
 _SHOWING = ("print", "println", "disp", "display")
 
 
@@ -42,7 +46,25 @@ def _results(code: Reader, body: Syntax) -> list[tuple[str, Array]]:
         label = _root(last.parts[0]).text
     elif last.kind == "infix" and last.text == "=":
         label, forms = code.text[slice(*last.parts[0].span)], [last.parts[1]]
-    return [result for form in forms for result in _form_results(code, label, form)]
+    final = [result for form in forms for result in _form_results(code, label, form)]
+    return [*_earlier_results(code, body, label), *final] if last.kind == "assign" else final
+
+
+def _earlier_results(code: Reader, body: Syntax, label: str) -> list[tuple[str, Array]]:
+    """Values that nothing goes on to use, and the b1 that b0 is worked out from."""
+    assigned = (part.parts[0].text for part in body.parts if part.kind == "assign")
+    found = []
+    for word in dict.fromkeys(assigned):
+        value = code.variables.get(word)
+        if word != label and isinstance(value, Array) and value.node.op not in ("size", "number"):
+            is_sibling = value.node.shape == SCALAR and _family(word) == _family(label)
+            if is_sibling or word not in code.used:
+                found.append((word, value))
+    return found
+
+
+def _family(word: str) -> str:
+    return re.sub(r"^slope$|^intercept$|[01](?!\d)", "#", word)
 
 
 def _form_results(code: Reader, label: str, form: Syntax) -> list[tuple[str, Array]]:
@@ -100,18 +122,17 @@ def _return(code: Reader, statement: Syntax) -> Value:
 def _assign(code: Reader, statement: Syntax) -> Value:
     *targets, source = statement.parts
     first = targets[0]
-    if first.kind == "call" and _root(first).text not in code.variables:
-        if code.language != "matlab" and all(part.kind == "name" for part in first.parts):
-            code.variables[first.parts[0].text] = Function(source, first.parts[1:])
-            return None
+    is_header = first.kind == "call" and all(part.kind == "name" for part in first.parts)
+    if is_header and code.language != "matlab" and _root(first).text not in code.variables:
+        code.variables[first.parts[0].text] = Function(source, first.parts[1:])
+        return None
     value = code.value(source)
     if statement.text not in _PLAIN_SIGNS:
         _refuse_shared(code, first, code.language == "numpy" or statement.text[0] == ".")
         sign = code.grammar.infix[statement.text[:-1]][1]
         value = operators.OPERATORS[sign](code, code.array(first), as_array(code, value))
-    elif source.kind in ("name", "attribute", "index", "transpose") and isinstance(value, Array):
-        if value.rank:
-            code.shared |= {_root(first).text, _root(source).text}
+    elif first.kind == "name" and source.kind in _VIEWS and getattr(value, "rank", 0):
+        code.shared |= {first.text, _root(source).text}
     if isinstance(value, Array):
         _refuse_swollen(code, value.node)
     for target in targets:

@@ -59,6 +59,7 @@ class Reader(Context):
         super().__init__(language, binder)
         self.text = text
         self.variables: dict[str, Value] = {}
+        self.used: set[str] = set()
         self.shared: set[str] = set()  # variables that name the same array as another
         self.end: Node | None = None  # what `end` stands for, inside an index
         self.dotted = False  # under Julia's @.
@@ -142,6 +143,7 @@ def _string(_: Reader, syntax: Syntax) -> Value:
 def _name(code: Reader, syntax: Syntax) -> Value:
     word = syntax.text
     if word in code.variables:
+        code.used.add(word)
         return code.variables[word]
     if word in _CONSTANTS:
         return _CONSTANTS[word]
@@ -204,9 +206,9 @@ def _infix(code: Reader, syntax: Syntax) -> Value:
     if sign == ":":
         return Range(*(code.array(part).node for part in syntax.parts))
     left, right = map(code.value, syntax.parts)
-    if code.language == "numpy" and list in (type(left), type(right)):
-        if not any(isinstance(side, Array) and side.rank for side in (left, right)):
-            raise code.unreadable("a Python list is not an array", "Put np.array() around it.")
+    has_array = any(isinstance(side, Array) and side.rank for side in (left, right))
+    if code.language == "numpy" and list in (type(left), type(right)) and not has_array:
+        raise code.unreadable("a Python list is not an array", "Put np.array() around it.")
     if code.dotted and f".{sign}" in operators.OPERATORS:
         sign = f".{sign}"
     left = operators.unfactored(left) if sign == "\\" and code.language == "julia" else left
@@ -289,16 +291,17 @@ def _index(code: Reader, syntax: Syntax) -> Value:
 def _call(code: Reader, syntax: Syntax) -> Value:
     head, *parts = syntax.parts
     word = head.text if head.kind == "name" else ""
-    own = code.variables.get(word)
-    if code.language == "matlab" and not isinstance(own, Function) and code.is_value(word):
-        if word in code.variables or not _defined(code, word):
-            array = code.array(head)
-            return indexed(code, array, code.subscripts(array, parts))
-    if head.kind not in ("name", "attribute"):
+    own = code.value(head) if head.kind == "function" else code.variables.get(word)
+    defined = _defined(code, word) if word and word not in code.variables else None
+    is_array = not defined and not isinstance(own, Function) and word and code.language == "matlab"
+    if is_array and code.is_value(word):
+        array = code.array(head)
+        return indexed(code, array, code.subscripts(array, parts))
+    if head.kind not in ("name", "attribute", "function"):
         raise code.unreadable("only a function can be called", "Is an operator missing?")
-    if code.language == "julia" and len(parts) == 2 and word in ("sum", "mean", "prod", "maximum"):
-        if parts[1].kind != "keyword":  # sum(f, x) is sum(f.(x))
-            parts = [syntax._replace(kind="broadcast", parts=tuple(parts))]
+    is_mapped = code.language == "julia" and word in ("sum", "mean", "prod", "maximum", "minimum")
+    if is_mapped and len(parts) == 2 and parts[1].kind != "keyword":  # sum(f, x) is sum(f.(x))
+        parts = [syntax._replace(kind="broadcast", parts=tuple(parts))]
     arguments = [code.value(part) for part in parts if part.kind != "keyword"]
     named = {part.text: code.value(part.parts[0]) for part in parts if part.kind == "keyword"}
     dotted = code.dotted or syntax.kind == "broadcast"
@@ -307,8 +310,8 @@ def _call(code: Reader, syntax: Syntax) -> Value:
         value = code.invoke(own, arguments, named)
         code.dotted = outer
         return value
-    if word and (name := _defined(code, word)) and arguments and not named:
-        return _defined_call(code, name, arguments)
+    if defined and arguments and not named:
+        return _defined_call(code, defined, arguments)
     if head.kind == "name":
         return library.call(code, word, arguments, named, dotted, "builtin")
     module = _module(code, head.parts[0])

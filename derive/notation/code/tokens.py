@@ -15,13 +15,8 @@ _PUNCTUATION = {
     "matlab": "( ) [ ] , ; ' .' @ ~",
     "julia": "( ) [ ] , ; ' . -> @. √ ∈",
 }
-# Fences, prompts, the words that lead up to an answer, and a full stop after it.
-_WRAPPING = re.compile(
-    r"```[\w{}]*|`|\A\s*\$+|\$+\s*\Z|^(?:>{1,3}|julia>)(?= )|(?<=[A-Za-z)\]'`])\.\s*\Z"
-    r"|\A(?:(?:[Tt]he|[Mm]y|[Ss]o|[Ww]e|I) (?:(?!not\b)[a-z-]+ ){0,6}?(?:is|are|get|have)\b:?"
-    r"|[Aa]nswer:)",
-    re.MULTILINE,
-)
+# A console's prompts, and a full stop after the answer.
+_WRAPPING = re.compile(r"^(?:>{1,3}|julia>)(?= )|(?<=[A-Za-z)\]'])\.\s*\Z", re.MULTILINE)
 # A label that is mathematics and not code: `w* =`, `\hat\beta =`, `∇L(w) =`.
 _LABEL = re.compile(
     r"\s*((?:[\\∇∂][^=\n]{0,40}?|\w+\^?\*(?= )|\w+[_^]\{[^=\n]{0,20}?)) *(?::?=|<-)"

@@ -83,11 +83,16 @@ class Context:
 
     def flipped(self, node: Node) -> Node:
         """The transpose, with none written for a scalar."""
+        if node.op == "transpose":
+            return node.args[0]
         return node if node.shape == SCALAR else self.apply("transpose", node)
 
     def column(self, array: Array) -> Node:
         """The entries of a row or a column, as a column."""
-        return self.flipped(array.node) if self.shape(array).rows == ONE else array.node
+        node = array.node
+        if node.op == "beside" and all(entry.shape == SCALAR for entry in node.args):
+            return self.binder.apply("above", *node.args, span=node.span)
+        return self.flipped(node) if self.shape(array).rows == ONE else node
 
     def count(self, array: Array) -> Node:
         shape = self.shape(array)

@@ -213,6 +213,8 @@ def _diag(code: Context, a: Array) -> Array:
     shape = code.shape(a)
     if code.language == "r" and a.rank < 2 and shape == SCALAR:
         return _r_diagonal(code, a)
+    if code.language == "numpy" and a.rank == 0:
+        return code.raises("NumPy's diag needs an array, and {0} is a number", "diag", a.node)
     is_matrix = shape.is_matrix if code.language == "matlab" else a.rank == 2
     return _diagonal(code, a) if is_matrix else _diagonal_matrix(code, a)
 

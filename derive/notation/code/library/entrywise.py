@@ -39,6 +39,19 @@ def matrix_root(code: Context, a: Array) -> Array:
     return Array(code.apply("matpow", a.node, code.apply("div", number(1), number(2))), a.rank)
 
 
+def _of_numbers(op: str, code: Context, a: Array, b: Array) -> Array:
+    if (a.rank or b.rank) and not code.binder.errors:
+        raise code.unreadable("without a dot, Julia does not compare arrays entry by entry")
+    return code.scalar(op, a.node, b.node)
+
+
+def _parallel(op: str, code: Context, a: Array, b: Array) -> Array:
+    """R's pmax keeps the axes of its first argument alone."""
+    if a.rank < 2 and code.shape(b).is_matrix and not code.binder.errors:
+        raise code.unreadable("this makes one long vector", "Put the matrix first.")
+    return operators.entrywise(op, code, a, b if a.rank == 2 else code.natural(code.column(b)))
+
+
 def _register(words: tuple[str, ...], function: Unary) -> None:
     for word in words:
         own = f"{word}(a)"
@@ -71,11 +84,12 @@ spelt(numpy="divide|div|true_divide(a, b)", matlab="rdivide(a, b)")(OPERATORS[".
 spelt(numpy="power|pow(a, b)", matlab="power(a, b)")(OPERATORS[".^"])
 for _op, _word in (("maximum", "max"), ("minimum", "min")):
     spelt(
-        numpy=f"{_op}|builtin.{_word}(a, b)",
-        r=f"p{_word}(a, b)",
+        numpy=f"{_op}(a, b)",
         matlab=f"{_word}(a, b)",
-        julia=f"{_word}|dotted.{_word}(a, b)",
+        julia=f"dotted.{_word}(a, b)",
     )(partial(operators.entrywise, _op))
+    spelt(r=f"p{_word}(a, b)")(partial(_parallel, _op))
+    spelt(julia=f"{_word}(a, b)")(partial(_of_numbers, _op))
 
 
 @spelt(numpy="logaddexp(a, b)")

@@ -254,7 +254,14 @@ def _one_above_another(code: Context, items: Value) -> Array:
     return code.natural(joined(code, "above", [part.node for part in _arrays(code, items)]))
 
 
-@spelt(numpy="concatenate|cat|concat|r_(items, axis?)")
+@spelt(numpy="concatenate|cat|concat(items, axis?)")
+def _concatenated_arrays(code: Context, items: Value, axis: Value = None) -> Array:
+    if numbers := [part.node for part in _arrays(code, items) if not part.rank]:
+        return code.raises("concatenate joins arrays, and {0} is a number", "above", *numbers)
+    return _concatenated(code, items, axis)
+
+
+@spelt(numpy="r_(items)")
 def _concatenated(code: Context, items: Value, axis: Value = None) -> Array:
     parts = _arrays(code, items)
     ranks, nodes = {part.rank or 1 for part in parts}, [part.node for part in parts]

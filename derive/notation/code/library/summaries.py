@@ -1,7 +1,7 @@
 """Sums, means, spreads and norms, of all the entries or along an axis."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 from derive.formula.shapes import ONE, SCALAR, UNSHAPED, Shape
 from derive.formula.tree import Node, index, number, size, unused_index
@@ -55,9 +55,9 @@ def _summarised(
 def _reduction(
     op: str, code: Context, values: Value, axis: Value = None, keepdims: Value = None
 ) -> Array:
-    if isinstance(values, Terms) and op == "total" and axis is None:
-        if code.language == "julia" or values.body.rank == 0:
-            return _python_sum(code, values)
+    is_sum = isinstance(values, Terms) and op == "total" and axis is None
+    if is_sum and (code.language == "julia" or values.body.rank == 0):
+        return _python_sum(code, values)
     return _summarised(code, as_array(code, values), op, axis, keepdims)
 
 
@@ -86,17 +86,25 @@ def _python_sum(code: Context, values: Value) -> Array:
 
 
 spelt(numpy="builtin.sum(values, axis, *, keepdims)")(partial(_reduction, "total"))
-for _op, _word in (("largest", "max"), ("smallest", "min")):
-    spelt(numpy=f"builtin.{_word}(values)")(partial(_reduction, _op))
+
+
+def _python_extreme(op: str, code: Context, items: list[Value]) -> Array:
+    """Python's own max compares whole values, so it takes one 1-D array or several numbers."""
+    arrays = [as_array(code, item) for item in items]
+    if wrong := [array.node for array in arrays if array.rank != (len(arrays) == 1)]:
+        return code.raises("Python's own max and min cannot compare {0}", op, wrong[0])
+    return _r_extreme(op, code, arrays)
 
 
 def _r_extreme(op: str, code: Context, items: list[Value]) -> Array:
-    parts = [code.apply(op, as_array(code, item).node) for item in items]
-    return code.scalar(op, joined(code, "above", parts))
+    nodes = [as_array(code, item).node for item in items]
+    parts = [node if node.shape == SCALAR else code.apply(op, node) for node in nodes]
+    return Array(reduce(partial(code.apply, "maximum" if op == "largest" else "minimum"), parts), 0)
 
 
-spelt(r="max(*items)")(partial(_r_extreme, "largest"))
-spelt(r="min(*items)")(partial(_r_extreme, "smallest"))
+for _op, _word in (("largest", "max"), ("smallest", "min")):
+    spelt(numpy=f"builtin.{_word}(*items)")(partial(_python_extreme, _op))
+    spelt(r=f"{_word}(*items)")(partial(_r_extreme, _op))
 
 
 def _margin(op: str, axis: int, code: Context, a: Array) -> Array:
@@ -211,6 +219,8 @@ def _column_moments(code: Context, x: Node, y: Node, lost: int, scaled: bool) ->
 def _cross_moments(
     scaled: bool, code: Context, a: Array, b: Array | None = None, **options: Value
 ) -> Array:
+    if scaled and b is None and a.rank < 2 and code.language == "r":
+        return code.raises("the correlation of {0} needs a second vector", "total", a.node)
     b = b or a
     node = _column_moments(code, a.node, b.node, _lost(code, 1, options), scaled)
     return Array(node, 2 if 2 in (a.rank, b.rank) else 0)
@@ -228,7 +238,7 @@ def _joint_moments(
     if code.language == "matlab" and b and literal(b.node) in (0, 1):
         b, options = None, {"weight": b}
     by_row = code.language == "numpy" and code.flag(rowvar)
-    if code.language == "matlab" and b and code.shape(a).is_matrix:
+    if code.language == "matlab" and b and (code.shape(a).is_matrix or code.shape(b).is_matrix):
         raise code.unreadable("the covariance of two whole matrices cannot be read")
     columns = [
         code.flipped(x.node) if by_row and x.rank == 2 else code.column(x) for x in (a, b) if x

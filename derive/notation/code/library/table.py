@@ -63,7 +63,7 @@ def call(
     dotted: bool = False,
     owner: str = "",
 ) -> Value:
-    """Call a function. `dotted` is Julia's f.(x), and `owner` is what a Python call went through."""
+    """`dotted` is Julia's f.(x), and `owner` is the module that a Python call went through."""
     table = _ROWS[code.language]
     rows = table.get(f"{'dotted' if dotted else owner}.{word}")
     if dotted and rows is None and word in table:
