@@ -156,7 +156,7 @@ def _ruled(standard: Standard, prepared: Prepared, binder: Binder, salt: str) ->
     results = [claim for claim in claims if not claim.is_aside] or claims
     if binder.errors:
         return _misshapen(standard, results, binder)
-    ruling = standard.rule(results, salt)
+    ruling = _with_or_without_helpers(standard, results, salt)
     if ruling.status == "correct":
         asides = (_aside(claim, standard) for claim in claims if claim.is_aside)
         ruling = all_of([*asides, ruling])
@@ -171,6 +171,15 @@ def _ruled(standard: Standard, prepared: Prepared, binder: Binder, salt: str) ->
     ):
         ruling = Ruling("undecided", "nothing says how large its I or 1 is", hint="Write I_n.")
     return ruling._replace(claims=results)
+
+
+def _with_or_without_helpers(standard: Standard, claims: list[Claim], salt: str) -> Ruling:
+    final = [claim for claim in claims if not claim.is_helper]
+    ruling = standard.rule(final, salt)
+    if ruling.status == "correct" or len(final) == len(claims):
+        return ruling
+    whole = standard.rule(claims, salt)
+    return whole if whole.status != "incorrect" or ruling.answer is None else ruling
 
 
 def _fits_some_size(ruling: Ruling, standard: Standard) -> bool:

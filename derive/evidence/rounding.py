@@ -24,9 +24,9 @@ class Rounding(Enum):
 
 def is_numeric(node: Node) -> bool:
     """Whether the formula works out to plain numbers."""
-    return not any(
-        part.op in ("symbol", "size", "index", "identity", "ones") for part in walk(node)
-    )
+    parts = list(walk(node))
+    is_open = any(part.op in ("symbol", "index") and part.data in node.free for part in parts)
+    return not is_open and not any(part.op == "size" or part.shape.rows.names for part in parts)
 
 
 def judge_rounding(reference: Node, answer: Node, scope: Scope) -> Rounding:

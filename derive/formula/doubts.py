@@ -31,6 +31,7 @@ class Doubt(Enum):
     DERIVATIVE_TAKES_ONE_FACTOR = Weight.RARE, "a derivative covers one factor"
     DERIVATIVE_TAKES_ALL_TERMS = Weight.RARE, "a derivative covers every later term"
     BRACES_ARE_INVISIBLE = Weight.UNUSUAL, "{AB}ᵀ transposes B alone, as it is typeset"
+    RESULT_IS_REUSED = Weight.EITHER, "after b = …, a declared b stands for that result"
     LIST_IS_COLUMN = Weight.EITHER, "(a, b) is a column"
     CAPITAL_ROW_LIES_FLAT = Weight.EITHER, "Xᵢ is a row vector"
     SMALL_ROW_LIES_FLAT = Weight.RARE, "xᵢ is a row vector"

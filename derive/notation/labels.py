@@ -1,6 +1,7 @@
 """The left side of `ŵ = …`, which names a result and is no part of it."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from derive.formula.errors import NotationError
@@ -46,6 +47,9 @@ class Label(NamedTuple):
 
 def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> bool:
     """Whether a form only names a quantity: w*, σ̂², L(w), ∇L, E[β̂], log p(y) or "the slope"."""
+    is_first = not isinstance(form, Node) or not form.span or form.span[0] == tokens[0].start
+    if is_first and _is_one_word(tokens, scope):
+        return True
     if isinstance(form, NotationError):
         return tokens[0].kind in ("name", "accent", "function", "∇", "∂", "frac") and not any(
             token.kind in ("+", "-") for token in tokens
@@ -68,3 +72,14 @@ def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> b
         names = [full_name(factor) for factor in form.args]
         return all(names) and any(name and len(name) > 2 and name not in scope for name in names)
     return False
+
+
+def _is_one_word(tokens: list[Token], scope: Scope) -> bool:
+    """KL, df and dX: letters that touch, and that are no product of the declared names."""
+    letters = list(takewhile(lambda token: token.kind == "name" and token.text.isascii(), tokens))
+    if len(letters) < 2 or any(token.space for token in letters[1:]):
+        return False
+    if tokens[len(letters) :] and tokens[len(letters)].kind not in ("_", "("):
+        return False
+    has_stranger = bool(scope.declared) and any(token.text not in scope for token in letters)
+    return letters[0].text == "d" or has_stranger

@@ -70,6 +70,11 @@ class Parser(Cursor):
         terms = [self.signed_term()]
         while self.token.kind in ("+", "-"):
             terms.append(self.signed_term())
+        if self.accept("over"):
+            self.descend()
+            parts = (joined(terms, self.doubts), self.expression())
+            self.nesting -= 1
+            return Node("frac", parts, span=cover(*parts))
         return joined(terms, self.doubts)
 
     def signed_term(self) -> Node:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from derive.formula.binding import Binder
-from derive.formula.doubts import Doubts
+from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import FormulaError, InputError, NotationError, Span
 from derive.formula.inference import Reading, infer
 from derive.formula.scope import Scope
-from derive.formula.tree import Node, is_number
+from derive.formula.tree import Node, is_number, walk
 from derive.formula.written import core, full_name
 from derive.notation.characters import normalised
 from derive.notation.code import is_program, languages, read_code
@@ -34,6 +34,8 @@ class Claim(NamedTuple):
     free_layout: bool = False
     # It restates a definition of the givens, as in "…, where H = …", and is not itself a result.
     is_aside: bool = False
+    # A later result uses it, so it may be a result or only a step towards one.
+    is_helper: bool = False
 
 
 class Prepared(NamedTuple):
@@ -86,48 +88,69 @@ def prepare(
     known = scope.names()
     found = statements(tokenize(text, known), known, doubts)
     if len(found) > 1:
-        scope, found = _without_definitions(found, scope)
+        scope, found = _without_definitions(found, scope, doubts)
         found = _without_working(found, scope, labels)
     return Prepared(
         scope, lambda binder: [_claim(statement, binder, labels) for statement in found]
     )
 
 
-def _uses(statement: Statement) -> frozenset[str]:
+def _uses(statement: Statement) -> list[Node]:
     forms = statement.forms[len(statement.forms) > 1 :]
-    return frozenset().union(*(form.free for form in forms if isinstance(form, Node)))
+    return [form for form in forms if isinstance(form, Node)]
 
 
-def _without_definitions(found: list[Statement], scope: Scope) -> tuple[Scope, list[Statement]]:
+def _without_definitions(
+    found: list[Statement], scope: Scope, doubts: Doubts
+) -> tuple[Scope, list[Statement]]:
     """In `A⁻¹b, where A = XᵀX`, the second statement only defines a name for the first."""
     extended, kept = scope.copy(), []
+    is_clause = False
     for statement in found:
+        is_clause = statement.joint == "where" or (is_clause and statement.joint == "and")
         head, body = statement.forms[0], statement.forms[-1]
         if (
             isinstance(head, Node)
             and isinstance(body, Node)
-            and set(statement.relations) & EQUALITIES
+            and EQUALITIES & {*statement.relations}
         ):
-            stem = core(head.args[0] if head.op == "product" else head)
-            is_used = any(stem.data in _uses(other) for other in found if other is not statement)
-            is_new = stem.op == "name" and stem.data not in scope and full_name(head) not in scope
-            if is_used and is_new and define(extended, head, body):
-                # A numbered name, such as β̂₁ in the formula for β̂₀, is a result as well.
-                if head.op != "sub" or not head.data.label.isdigit():
+            others = [other for other in found if other is not statement]
+            if _names_a_part(head, body, others, scope, doubts) and define(extended, head, body):
+                if is_clause or head.op == "product":
                     continue
-            elif statement.joint == "where":
-                statement = statement._replace(joint="aside")
+                statement = statement._replace(role="helper")
+            elif is_clause:
+                statement = statement._replace(role="aside")
         kept.append(statement)
-    if not kept:
+    if all(statement.role != "result" for statement in kept):
         raise NotationError("these names are defined only in terms of each other")
     return (extended if extended.definitions != scope.definitions else scope), kept
+
+
+def _names_a_part(
+    head: Node, body: Node, others: list[Statement], scope: Scope, doubts: Doubts
+) -> bool:
+    """Whether `head = body` gives a name to something that another statement uses."""
+    name = full_name(head.args[0] if head.op in ("product", "sup") else head)
+    stem = core(head.args[0] if head.op == "product" else head)
+    if stem.op != "name" or {stem.data, name} & {*scope.definitions, *scope.sizes}:
+        return False
+    is_numbered = head.op == "sub" and head.data.label.isdigit()
+    used = {full_name(part) for other in others for form in _uses(other) for part in walk(form)}
+    if (name if is_numbered else stem.data) not in used or name in map(full_name, walk(body)):
+        return False
+    return not {stem.data, name} & scope.declared.keys() or doubts.choose(Doubt.RESULT_IS_REUSED)
 
 
 def _without_working(found: list[Statement], scope: Scope, labels: bool) -> list[Statement]:
     """Drop the equations that lead to the result, and the conditions that follow it."""
     kept: list[Statement] = []
     for place, statement in enumerate(found):
-        later = [other for other in found[place + 1 :] if other.joint not in ("aside", "where")]
+        later = [
+            other
+            for other in found[place + 1 :]
+            if other.joint != "where" and other.role != "aside"
+        ]
         is_named = is_label(statement.forms[0], statement.head, scope)
         last = statement.forms[-1]
         is_condition = (
@@ -151,7 +174,7 @@ def _without_working(found: list[Statement], scope: Scope, labels: bool) -> list
 
 def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
     forms, relations, scope = list(statement.forms), list(statement.relations), binder.scope
-    label, is_aside = Label(), statement.joint == "aside"
+    label, is_aside = Label(), statement.role == "aside"
     if labels and not is_aside and relations and relations[0] in EQUALITIES | {"∼", "∝"}:
         if is_label(forms[0], statement.head, scope):
             label = Label.written(forms.pop(0), statement.head)
@@ -171,7 +194,9 @@ def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
         if isinstance(form, NotationError):
             raise form
     members = [binder.bind(form) for form in forms if isinstance(form, Node)]
-    return Claim(label, members, tuple(relations), is_aside=is_aside)
+    return Claim(
+        label, members, tuple(relations), is_aside=is_aside, is_helper=statement.role == "helper"
+    )
 
 
 def _is_unknown_label(form: Node, statement: Statement, binder: Binder) -> bool:

@@ -157,6 +157,9 @@ def _lowered(parser: Parser, base: Node, bold: bool) -> Node:
     )
     if not first.kind or not label:
         raise parser.unexpected()
+    if label == "+" and base.op == "group":  # [1 − m]₊
+        skip_script(parser)
+        return Node("apply", (base,), "relu")
     if label in MARK_WORDS:
         skip_script(parser)
         return _with_mark(base, first, MARK_WORDS[label])

@@ -71,6 +71,7 @@ SIGNS = _table(
         "⇒": r"⇒ ⟹ ⇔ ⟺ → => ∴ \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow"
         r" \Longleftrightarrow \rightarrow \longrightarrow \to \therefore",
         "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "over": r"\over",
         "binom": r"\binom \dbinom \tbinom",
         "norm": r"\norm",
         "abs": r"\abs",

@@ -28,6 +28,7 @@ class Statement(NamedTuple):
     forms: list[Node | NotationError]
     relations: tuple[str, ...]
     head: list[Token]  # the tokens of the first form
+    role: str = "result"  # or "helper" or "aside", as in a `Claim`
 
 
 def statements(tokens: list[Token], known: frozenset[str], doubts: Doubts) -> list[Statement]:

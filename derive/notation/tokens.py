@@ -275,6 +275,8 @@ class _Scanner:
             return "ones" if content == "1" else "zeros", content
         if font in spelt.DOUBLE_FONTS and content in ("E", "V"):
             return "function", "E" if content == "E" else "Var"
+        if font == r"\textbf" and re.fullmatch(r"[A-Za-z ]{4,}[:.]?", content):
+            return "text", content.lower()
         if font not in spelt.UPRIGHT_FONTS or len(content) < 2 or not braced:
             return None
         word = re.sub(r"\\[,;! ]|(?<=arg) ", "", content)

@@ -1,5 +1,6 @@
 """Cutting a run of letters into names: `Xw` is a product, `theta` a letter and `inv` a function."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -45,6 +46,8 @@ def split_word(word: str, known: frozenset[str], latex: bool) -> tuple[Piece, ..
         return (Piece("name", word, 1),)
     if found := whole_word(word, known):
         return (found,)
+    if re.fullmatch("(?:SS?|s)[xyXY]{2}", word) and word[0] not in known:  # Sxy
+        return Piece("name", word[:-2], len(word) - 2), Piece("index", word[-2:], 2)
     if len(word) > 10 * LONGEST_WORD:
         return (Piece("name", word[:LONGEST_WORD] + "…", len(word)),)
     best: list[tuple[float, int]] = [(0.0, 0)]  # for each prefix: its cost, and its unknown letters

@@ -11,7 +11,7 @@ _DELIMITED = re.compile(
 _PROSE = r"(?:(?:[^\W\d_][\w'’-]*\*?|\([A-Za-z ]{3,}\))[\s,.]+)"
 _CUES = (
     "is|are|be|get|gets|gives|yields|equals|have|obtain|find|becomes|that|by|to|so|thus|hence"
-    "|therefore|then|got|think|it's|its|just|simply"
+    "|therefore|then|got|think|it's|its|just|simply|about|approximately|roughly"
 )
 _LEAD_IN = re.compile(
     rf"\s*(?:[a-z\d]\)\s+|\([a-h]\)\s+(?=\S+ ?=|[A-Z][a-z]{{2}}))?(?:{_PROSE}{{0,24}}"

@@ -26,6 +26,7 @@ import derive
         ("X: n x d; n > d", "X: n x d", r"\operatorname{rank}(X)", "d"),
         (r"X \in \mathbb{R}^{n \times d}; n > d > 2", "X: n x d; n > d", "min(d, 3)", "3"),
         ("u, v: n; r_i = u_i - v_i", "u, v, r: n", "r^T r", r"\|u - v\|^2"),
+        ("v: n; p_i = v_i", "v: n; p_i = 2 v_i", r"\sum_i p_i(1 - p_i)", "v^T(1 - v)"),
         ("v: n; RSS(a) = a^T a", "v: n; RSS(a) = a^T v", "RSS(2v)", "4 v^T v"),
         (r"f(s^2) = 1/s^2; t: scalar", "f(s) = s; t: scalar", "f(t^2)", "t^{-2}"),
         (

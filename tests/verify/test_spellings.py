@@ -122,6 +122,7 @@ RIGHT = {
     ("|c|", *SQUARE): [
         r"\sqrt{c^2}",
         r"\max(c, -c)",
+        r"{[2c]_+ + [-2c]_+ \over 2}",
         r"\begin{cases} c & \text{if } c > 0 \\ -c & \text{otherwise} \end{cases}",
         r"c\,(2 \cdot \mathbb{1}[c \ge 0] - 1)",
     ],

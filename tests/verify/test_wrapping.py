@@ -20,6 +20,10 @@ LINE_GIVEN = ["x: n", "y: n", "b = cov(x, y) / var(x)"]
         ("= RIGHT", "correct"),
         (r"RIGHT = \hat w", "correct"),
         (r"\hat w = w_{ML} = RIGHT", "correct"),
+        (r"\textbf{Answer: } w = RIGHT", "correct"),
+        ("LS = RIGHT", "correct"),
+        ("A = X^T X, w = A^{-1} X^T y", "correct"),
+        ("A = X X^T, w = X^T A y", "incorrect"),
         ("optimal weights = RIGHT", "correct"),
         ("w^T = y^T X (X^T X)^{-1}", "correct"),
         ("The answer is RIGHT.", "correct"),
@@ -73,6 +77,7 @@ def test_wrapping(template, status):
         ),
         (r"\hat\beta_0 = \bar y - b\bar x \text{ and } \hat\beta_1 = b", "correct"),
         ("b1 = b\nb0 = ybar - b xbar", "correct"),
+        (r"m = Sxy/Sxx, c = \bar y - m \bar x", "undecided"),
         (r"(\bar y - b \bar x, b)", "correct"),
         (r"\hat\beta_1 = \bar y - b\bar x, \hat\beta_0 = b", "incorrect"),
         (r"\hat\beta_1 = b", "incorrect"),
@@ -137,3 +142,11 @@ def test_renaming(answer, status):
     verdict = derive.verify(answer, OLS, GIVEN, rename=True)
     assert verdict.status == status, verdict
     assert ("for X" in verdict.hint) == (status != "unreadable")
+
+
+@pytest.mark.parametrize("declared", [[], ["m: scalar", "v: scalar"]])
+@pytest.mark.parametrize("divisor, status", [("n", "correct"), ("(n - 1)", "incorrect")])
+def test_a_result_may_use_an_earlier_one(declared, divisor, status):
+    answer = rf"m = \bar x, v = \sum_i (x_i - m)^2 / {divisor}"
+    reference = r"m = \bar x, v = \overline{x^2} - \bar x^2"
+    assert derive.verify(answer, reference, ["x: n", *declared]).status == status

@@ -8,7 +8,7 @@ from derive.formula.functions import FUNCTIONS, SPELLINGS
 from derive.formula.names import without_accents
 from derive.formula.scope import Definition
 from derive.formula.shapes import SCALAR, UNSHAPED, Shape
-from derive.formula.tree import Node, as_size, cover, is_number, number, size, substitute
+from derive.formula.tree import MOMENTS, Node, as_size, cover, is_number, number, size, substitute
 from derive.formula.written import core, full_name, with_core
 
 # Letters that before a bracket are far likelier to be called than to multiply.
@@ -42,6 +42,8 @@ def _call(binder: Binder, head: Node, group: Node) -> Node | None:
         return _defined_call(binder, defined, group.args).placed(span)
     if binder.knows(name):
         return _value_as_function(binder, name, group)
+    if head.op != "name" and _is_entry(binder, head):
+        return None
     stem, separators = name.partition("_")[0], group.data.separators
     if stem == "N" and separators:
         return _normal(binder, group).placed(span)
@@ -52,12 +54,36 @@ def _call(binder: Binder, head: Node, group: Node) -> Node | None:
         conditions = separators.find("|")
         arguments = group.args[: conditions + 1] if conditions >= 0 else group.args
         word = stem if is_moment else "sigmoid" if name == "σ" else name
-        return binder.bind(Node("apply", arguments, word, span=span))
+        value = binder.bind(Node("apply", arguments, word, span=span))
+        return _conditioned(binder, value, group.args[len(arguments) :])
     is_word = len(without_accents(stem)) > 1
     if separators or is_word or (binder.guesses and without_accents(stem) in _FUNCTION_LETTERS):
         hint = f"Define it in the givens, as in {name}(x) = …."
         raise UnknownNameError(name, f"the function {name} is not defined", head.span, hint)
     return None
+
+
+def _conditioned(binder: Binder, moment: Node, conditions: tuple[Node, ...]) -> Node:
+    """E[y | x] holds x still. Conditions that are not random change nothing."""
+    held = []
+    for condition in conditions if moment.op in MOMENTS else ():
+        if any(
+            binder.scope.is_random(name) or name in binder.scope.definitions
+            for name in condition.free
+        ):
+            value = binder.bind(condition)
+            if value.op != "symbol" and any(map(binder.scope.is_random, value.free)):
+                raise NotationError("only a whole random name can be conditioned on", value.span)
+            held += [value.data] if value.op == "symbol" else []
+    data = tuple(sorted(held)) or None
+    return Node(moment.op, moment.args, data, moment.shape, moment.span) if data else moment
+
+
+def _is_entry(binder: Binder, head: Node) -> bool:
+    """The p_i of p_i(1 − p_i) multiplies."""
+    base = full_name(head.args[0]) or ""
+    is_indexed = any(part.data in binder.indices for part in head.args[1:])
+    return is_indexed or binder.knows(base)
 
 
 def _is_sigmoid(binder: Binder) -> bool:
@@ -227,6 +253,21 @@ def _moment(binder: Binder, written: Node, op: str, values: list[Node]) -> Node:
     if not has_randomness:
         hint = 'Say what is, as in "ε ~ N(0, σ^2 I)" or "x: random".'
         raise NotationError("nothing here is known to be random", written.span, hint)
+    if binder.guesses:
+        _fit_distributions(binder, values)
     if op == "covariance" and len(values) == 1:
         op = "variance"
     return binder.apply(op, *values)
+
+
+def _fit_distributions(binder: Binder, values: list[Node]) -> None:
+    """Bind the laws of the random names too, so that their parameters get shapes that fit."""
+    for name in sorted({name for value in values for name in value.free}):
+        declaration = binder.declaration(name)
+        if declaration and name in binder.scope.distributions and name not in binder.expanding:
+            with binder.setting(expanding=(*binder.expanding, name)):
+                spread = binder.bind(binder.scope.distributions[name]).args[-1:]
+            if spread and spread[0].shape != SCALAR and not declaration.shape.is_matrix:
+                rows = declaration.shape.length
+                if not binder.solver.match(spread[0].shape, Shape(rows, rows)):
+                    binder.misfit(f"{{0}} is not a covariance for {name}", Node("normal", spread))
