@@ -37,12 +37,13 @@ class Problem:
         topic: str | None = None,
         rename: bool = False,
         notation: str | None = None,
+        prove: bool = False,
     ) -> None:
         text, scope = _reference_and_scope(reference, given, topic)
         notations_of("", notation)
         readings = read_claims(text, scope, place="the reference", slack=1)
         best, claims = readings[0]
-        self.scope = best.scope
+        self.scope, self._prove = best.scope, prove
         _require_declared(text, scope, best.scope, best.nodes)
         _require_values(text, best.scope, [claim.members[-1] for claim in claims])
         likely = [
@@ -62,7 +63,12 @@ class Problem:
 
     def judge(self, answer: Formula) -> Verdict:
         """Never raises on an answer's text."""
-        return explained(self._ruling(answer), self.scope)
+        ruling = self._ruling(answer)
+        if self._prove:
+            from derive.symbolic.proofs import with_proof
+
+            ruling = with_proof(ruling, self.scope)
+        return explained(ruling, self.scope)
 
     def meaning(self, answer: Formula) -> str | None:
         """A text that answers with the same value share, or None if the answer cannot be read."""

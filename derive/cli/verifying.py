@@ -29,6 +29,7 @@ from derive.reports.verdicts import verdict_json, verdict_text
     help="Read the answer in this notation, whatever it looks like.",
 )
 @click.option("--rename", is_flag=True, help="Accept other letters, such as θ for w.")
+@click.option("--prove", is_flag=True, help="Try to prove a correct answer, for all sizes.")
 @format_option()
 @click.pass_context
 def verify(context: click.Context, answer: str, layout: str, **problem: Any) -> None:

@@ -115,7 +115,7 @@ class _Writer:
     def _mul(self, node: Node) -> Piece:
         *leading, last = node.args
         texts = [
-            self.text(factor, PRODUCT + (factor.op == "mul" and place > 0))
+            self.text(factor, PRODUCT + (factor.op == "mul" and (place > 0 or _is_inner(factor))))
             for place, factor in enumerate(leading)
         ]
         is_open = last.op in ("sum", "prod", "derivative") or (
@@ -132,7 +132,8 @@ class _Writer:
         top, bottom = node.args
         if self.style.stacks_fractions:
             return self.style.fraction(self.text(top), self.text(bottom)), PRODUCT
-        text = self.style.fraction(self.text(top, PRODUCT), self.text(bottom, POWER))
+        below = self.text(bottom, PRODUCT if bottom.op == "sqrt" else POWER)
+        text = self.style.fraction(self.text(top, PRODUCT), below)
         return text, PRODUCT if len(text) == 1 else QUOTIENT
 
     def _infix(self, node: Node) -> Piece:
@@ -320,6 +321,11 @@ def _open_indices(node: Node) -> frozenset[str]:
         found |= {node.data} if node.op in LOOPS else set()
         node = node.args[-1 if node.op == "mul" else 0]
     return frozenset(found)
+
+
+def _is_inner(product: Node) -> bool:
+    """Whether arrays multiply to a scalar, as in the (xᵀy) of (xᵀy) A."""
+    return product.shape == SCALAR and any(factor.shape != SCALAR for factor in product.args)
 
 
 def _is_bracketed(product: Node) -> bool:

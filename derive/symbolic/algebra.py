@@ -51,7 +51,9 @@ class Algebra:
             best = self._settled(closed)
             if any(_is_compound(atom) for term, _ in closed.terms for atom in term.atoms):
                 with suppress(OverBudget):
-                    best = min([best, *self._rebuilt(node)], key=trees.length)
+                    rebuilt = min(self._rebuilt(plain_tree(closed)), key=trees.length)
+                    # To save only a sign is no reason to leave the author's form.
+                    best = rebuilt if trees.length(rebuilt) < trees.length(best) - 1 else best
             self._tidied[node] = self._tidied[best] = best
         return self._tidied[node]
 

@@ -7,6 +7,7 @@ first spelling met is the one kept, which is why results come back in the author
 from collections.abc import Hashable
 from fractions import Fraction
 
+from derive.formula.building import apply
 from derive.formula.scope import Scope, SizeRelation
 from derive.formula.shapes import ONE, SCALAR, Shape, Size
 from derive.formula.tree import Node, size
@@ -121,6 +122,14 @@ class Atoms:
 
     def _fused(self, first: Node, second: Node) -> Word | None:
         """What two neighbours come to, if it is simpler."""
+        if picked := _picked(first, second):
+            return (picked,)
+        if (
+            picked := second.shape.is_matrix
+            and first.op == "transpose"
+            and _picked(*self.flipped((first, second)))
+        ):
+            return (trees.transposed(picked),)
         if first.op == "diag":
             if second.op == "ones":
                 return self.words[first]
@@ -161,7 +170,15 @@ class Atoms:
     def _inner(self, word: Word) -> Factors:
         if len(word) == 2 and word[1].op == "ones" == trees.transposed(word[0]).op:
             return ((size(word[1].shape.rows), 1),)
-        atom = self.filed(frozenset((word, self.flipped(word))), word_tree(word))
+        mirror = self.flipped(word)
+        if word[-1].op == "ones" or (mirror[-1].op == "add" != word[-1].op):
+            word, mirror = mirror, word  # 1ᵀy and xᵀ(y − βx) are the usual ways round
+        if len(word) == 2 and word[1].op == "softmax" and word[0].args[0].op == "ones":
+            return ()
+        for row, unit in (word, mirror) if len(word) == 2 else ():
+            if trees.is_unit(unit) and (entry := _entry(trees.transposed(row), unit.args[1])):
+                return ((entry, 1),)
+        atom = self.filed(frozenset((word, mirror)), word_tree(word))
         self.words.setdefault(atom, word)
         return ((atom, 1),)
 
@@ -171,6 +188,8 @@ class Atoms:
             return poly
         if poly.shape.rows == ONE != poly.shape.columns:
             return self.transposed(self.bracketed(self.transposed(poly)))
+        if all(value < 0 for _, value in poly.terms):
+            return self.bracketed(poly.scaled(-1)).scaled(-1)
         value, scalars, key = _primitive(poly)
         if key not in self._brackets:
             mirror = self.transposed(poly) if poly.shape.is_matrix else None
@@ -275,6 +294,23 @@ class Atoms:
                 word = of_word(self.hadamard_word(factors, shape), shape)
                 result += word.scaled(a * b, merged(left.scalars, right.scalars))
         return result
+
+
+def _picked(matrix: Node, unit: Node) -> Node | None:
+    """X eⱼ as a column of X, and Xᵀeᵢ as a row."""
+    if not trees.is_unit(unit) or not matrix.shape.is_matrix:
+        return None
+    op, base = ("row", matrix.args[0]) if matrix.op == "transpose" else ("column", matrix)
+    return apply(op, base, unit.args[1]) if base.op == "symbol" else None
+
+
+def _entry(vector: Node, position: Node) -> Node | None:
+    if vector.op in ("row", "column") and not trees.is_unit(vector):
+        positions = (vector.args[1], position)
+        return apply(
+            "entry", vector.args[0], *(positions if vector.op == "row" else positions[::-1])
+        )
+    return apply("entry", vector, position) if vector.op == "symbol" else None
 
 
 def at_least(scope: Scope, larger: Size, smaller: Size) -> bool:

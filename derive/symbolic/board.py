@@ -1,11 +1,14 @@
 """The board on which a derivation is written. No line goes up without its check."""
 
+import re
+
 from derive.evidence.comparison import Finding
 from derive.formula.names import HAT
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.notation.writing import to_unicode
 from derive.symbolic import checking, trees
+from derive.symbolic.differentials import MARK
 from derive.symbolic.errors import OverBudget, StepError
 from derive.symbolic.records import Derivation, Result, Step
 
@@ -29,7 +32,8 @@ class Board:
 
     def text(self, node: Node) -> str:
         """A formula for a note."""
-        return to_unicode(node, self._names).replace("\u200b", "")
+        text = to_unicode(node, self._names)
+        return re.sub(f"{MARK}(?=[A-Za-zΑ-ω])", " ", text).replace(MARK, "")
 
     def fresh(self, *names: str) -> str:
         """The first of `names` that means nothing yet."""

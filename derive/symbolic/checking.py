@@ -11,7 +11,8 @@ from flint import arb, arb_mat
 
 from derive.evidence.comparison import MIN_POINTS, Finding, compare
 from derive.evidence.evaluation import Point, evaluates
-from derive.evidence.points import general_points
+from derive.evidence.points import general_points, with_indices
+from derive.evidence.survey import Survey
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node
@@ -90,9 +91,10 @@ def _rate(node: Node, point: Point) -> Value:
 
 def values(node: Node, scope: Scope) -> Iterator[tuple[Value, int]]:
     """The value at each of the first points that have one, with the precision."""
+    survey = Survey(node)
     for point in islice(general_points(scope), _POINTS_TRIED):
         try:
-            value = point.value(node)
+            value = next(with_indices(point, survey)).value(node)
         except (NoValue, Unsupported):
             continue
         if is_finite(value):

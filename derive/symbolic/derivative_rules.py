@@ -57,7 +57,7 @@ class Differentiator:
             return plus(*map(self.linearity, body.args))
         if body.op == "neg":
             return negated(self.linearity(body.args[0]))
-        if body.op == "sum":
+        if body.op == "sum" and body.data not in self.variable.free:
             return trees.with_body(body, self.linearity(body.args[0]))
         if body.op == "div" and not self.holds(body.args[1]):
             return times(over(UNITY, body.args[1]), self.linearity(body.args[0]))
@@ -72,7 +72,7 @@ class Differentiator:
         if len(factors) < 2:
             return None
         terms = (
-            times(*factors[:place], *factors[place + 1 :], self.nabla(factor))
+            times(*factors[:place], *factors[place + 1 :], self.linearity(factor))
             for place, factor in enumerate(factors)
         )
         return Move("product rule", "(fg)′ = f′g + fg′", plus(*terms))
@@ -81,12 +81,12 @@ class Differentiator:
         if body.op != "div" or not self.holds(body.args[0]):
             return None
         top, bottom = body.args
-        above = minus(times(bottom, self.nabla(top)), times(top, self.nabla(bottom)))
+        above = minus(times(bottom, self.linearity(top)), times(top, self.linearity(bottom)))
         form = over(above, trees.raised(bottom, 2))
         return Move("quotient rule", "(f/g)′ = (gf′ − fg′)/g²", form)
 
     def chain(self, body: Node) -> Move | None:
-        body = unfolding.softplus(body)
+        body = unfolding.log_of_sum(body)
         inner = body.args[0] if body.args else body
         if self.variable.shape == SCALAR and self._is_elementary(body):
             return None
@@ -99,7 +99,7 @@ class Differentiator:
             outer, law = slope(body), _slope_law(body.op, self.text)
         else:
             return None
-        return Move("chain rule", law, times(outer, self.nabla(inner)))
+        return Move("chain rule", law, times(outer, self.linearity(inner)))
 
     def _is_elementary(self, body: Node) -> bool:
         """Whether this is one function of a multiple of the variable, such as log(2πσ²)."""
@@ -119,6 +119,7 @@ class Differentiator:
         return Move(*self._title(body), self.algebra.tidy(form))
 
     def _title(self, body: Node) -> tuple[str, str]:
+        body = unfolding.log_of_sum(body)
         ops = {part.op for part in walk(body) if self.holds(part)}
         kind = "squared norm" if _is_squared_norm(body) else body.op
         if "det" in ops and body.op in ("log", "det"):
@@ -140,13 +141,15 @@ class Differentiator:
         if len(moving) == 1 or len(moving) > 2:
             return "linear" if len(moving) == 1 else "mul"
         is_bare = all(trees.as_column(factor) == self.variable for factor in moving)
-        return "quadratic" if is_bare else "mul"
+        is_square = trees.as_column(moving[0]) == moving[1]
+        return "quadratic" if is_bare else "quadratic of" if is_square else "mul"
 
 
 _TITLES = {
     "linear": ("linear form", "∇ aᵀx = a"),
     "quadratic": ("quadratic form", "∇ xᵀAx = (A + Aᵀ)x, which is 2Ax if A is symmetric"),
     "bilinear": ("linear form", "∇ aᵀXb = abᵀ"),
+    "quadratic of": ("quadratic form", "d(uᵀAu) = uᵀ(A + Aᵀ) du"),
     "mul": ("product rule", "d(uᵀAv) = duᵀAv + uᵀA dv"),
     "squared norm": ("squared norm", "d‖u‖² = 2⟨u, du⟩"),
     "norm": ("norm", "d‖u‖ = ⟨u, du⟩/‖u‖"),

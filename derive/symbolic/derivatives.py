@@ -14,13 +14,20 @@ from derive.symbolic.differentials import differential, direction, symbol_of, ta
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.linear import NotLinear, coefficient
 from derive.symbolic.records import Step
-from derive.symbolic.stacking import indexes, matrix_form
+from derive.symbolic.stacking import matrix_form
 
 _CORNERS = {name for name, row in FUNCTIONS.items() if row.branches} | {"cases"}
 
 
 def names_of(variables: Sequence[Node]) -> list[str]:
     return [symbol_of(variable).data for variable in variables]
+
+
+def has_corners(node: Node, names: Sequence[str]) -> bool:
+    parts = [part for part in walk(node) if not part.free.isdisjoint(names)]
+    # log|u| has no value at u = 0, so it has no corner there.
+    smooth = {part.args[0] for part in parts if part.op == "log" and part.args[0].op == "abs"}
+    return any(part.op in _CORNERS and part not in smooth for part in parts)
 
 
 def prepare(board: Board, variables: Sequence[Node]) -> Node:
@@ -32,9 +39,9 @@ def prepare(board: Board, variables: Sequence[Node]) -> Node:
         rewriting.name_sigmoids(board)
     if any(part.op == "log" and unfolding.is_exponential(part.args[0]) for part in parts):
         rewriting.take_logs(board)
-    if any(indexes(board.form, name) for name in names):
-        rewriting.to_matrix_form(board)
-    if any(part.op in _CORNERS for part in parts):
+    if any(part.op in ("sum", "stack") for part in parts):
+        rewriting.to_matrix_form(board, names)
+    if has_corners(board.form, names):
         board.assume("the point is not on a corner of the objective, where it has no derivative")
     return board.form
 
@@ -73,7 +80,7 @@ def differentiate(
         names = [moves[node].name for node in pending]
         name = "linearity" if "linearity" in names else names[0]
         chosen = {node: moves[node] for node in pending if moves[node].name == name}
-        line = _replaced(line, chosen)
+        line = _replaced(line, chosen, algebra)
         laws = "; ".join(dict.fromkeys(move.law for move in chosen.values()))
         chain.write(Move(name, laws, line), checking.along(line, variable, scope))
     for move in _finishing(line, algebra, factor):
@@ -89,12 +96,20 @@ def _pending(line: Node) -> list[Node]:
     return [node for arg in line.args for node in _pending(arg)]
 
 
-def _replaced(line: Node, moves: dict[Node, Move]) -> Node:
-    if line in moves or not checking.holds_derivative(line):
+def _replaced(line: Node, moves: dict[Node, Move], algebra: Algebra) -> Node:
+    """The line after the moves, with the scalars that they bring together multiplied."""
+    if line.op == "derivative" or not checking.holds_derivative(line):
         return moves[line].form if line in moves else line
-    if line.op == "derivative":
-        return line
-    return rewriting.flattened(line.with_args(*(_replaced(arg, moves) for arg in line.args)))
+    node = rewriting.flattened(line.with_args(*(_replaced(a, moves, algebra) for a in line.args)))
+    product = node.args[0] if node.op == "neg" else node
+    if product.op != "mul" or any(
+        part.op in ("add", "sum") and checking.holds_derivative(part) for part in product.args
+    ):
+        return node
+    is_crowded = (
+        sum(factor.shape == SCALAR and factor.op != "derivative" for factor in product.args) > 1
+    )
+    return algebra.collected(node) if is_crowded else node
 
 
 def _finishing(line: Node, algebra: Algebra, factor: bool = True) -> list[Move]:

@@ -8,17 +8,18 @@ from derive.formula.building import apply
 from derive.formula.functions import FUNCTIONS
 from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, as_size, is_number, number, symbol
+from derive.formula.tree import LOOPS, Node, as_size, is_number, number, symbol
 from derive.notation.parser import parse
 from derive.symbolic import trees
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.trees import UNITY, dot, minus, negated, over, paired, plus, times
-from derive.symbolic.unfolding import softplus
+from derive.symbolic.unfolding import log_of_sum
 
 Change = Callable[[Node], Node]
 _RULES: dict[str, Callable[[Node, Change], Node]] = {}
 _LINEAR = ("neg", "transpose", "trace", "total", "mean", "diag", "diagonal", "broadcast")
 _MAX_MATRIX_POWER = 8
+MARK = "\u200b"  # ends the name of a differential such as dw, so that it is nobody else's
 
 
 def symbol_of(variable: Node) -> Node:
@@ -27,8 +28,8 @@ def symbol_of(variable: Node) -> Node:
 
 
 def direction(variable: Node) -> Node:
-    """A symbol for the change in `variable`, under a name that nobody can type."""
-    return symbol(f"d{symbol_of(variable).data}\u200b", variable.shape)
+    """A symbol for the change in `variable`."""
+    return symbol(f"d{symbol_of(variable).data}{MARK}", variable.shape)
 
 
 def tangent(variable: Node, change: Node) -> Node:
@@ -63,6 +64,8 @@ def differential(node: Node, tangents: dict[str, Node]) -> Node:
             return trees.zeros(part.shape)
         if part.op == "symbol":
             return tangents[part.data]
+        if part.op in LOOPS and any(part.data in moved.free for moved in tangents.values()):
+            return change(trees.reindexed(part, *tangents.values()))
         if part not in done:
             done[part] = _RULES.get(part.op, _entrywise)(part, change)
         return done[part]
@@ -105,7 +108,8 @@ def _rule(*ops: str) -> Callable[[Callable[[Node, Change], Node]], None]:
 
 
 def _entrywise(node: Node, change: Change) -> Node:
-    node = softplus(node)
+    if (compound := log_of_sum(node)) is not node:
+        return change(compound)
     inner = node.args[0]
     if node.op == "log" and inner.op == "abs":
         return over(change(inner.args[0]), inner.args[0])
@@ -211,7 +215,7 @@ def _matrix_power(node: Node, change: Change) -> Node:
     base, exponent = node.args[0], as_size(node.args[1])
     if exponent is None or exponent.names or abs(exponent.offset) > _MAX_MATRIX_POWER:
         raise OutsideRules(
-            f"a matrix power can be differentiated only if it is whole and at most {_MAX_MATRIX_POWER}"
+            f"a matrix power must be a whole number, of size {_MAX_MATRIX_POWER} at most"
         )
     factor = base if exponent.offset > 0 else trees.inverted(base)
     return change(times(trees.identity(node.shape.rows), *[factor] * abs(exponent.offset)))

@@ -2,7 +2,7 @@
 
 from derive.formula.building import apply
 from derive.formula.shapes import ONE, SCALAR, Shape
-from derive.formula.tree import Node, index, size, substitute, unused_index
+from derive.formula.tree import Node, size
 from derive.symbolic import trees
 from derive.symbolic.differentials import scattered
 from derive.symbolic.errors import OutsideRules
@@ -28,9 +28,8 @@ def pulled_back(node: Node, weight: Node, change: Node) -> Node:
         if part.op == "add":
             return trees.plus(*(pull(arg, weight) for arg in moving))
         if part.op == "sum":
-            fresh = unused_index(weight.free | part.free) if part.data in weight.free else part.data
-            args = tuple(substitute(arg, part.data, index(fresh)) for arg in part.args)
-            return trees.with_body(Node("sum", args, fresh), pull(args[0], weight))
+            loop = trees.reindexed(part, weight) if part.data in weight.free else part
+            return trees.with_body(loop, pull(loop.args[0], weight))
         if part.op == "cases":
             values = (a if place % 2 else pull(a, weight) for place, a in enumerate(part.args))
             return Node("cases", tuple(values), None, change.shape)

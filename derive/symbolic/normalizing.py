@@ -106,6 +106,10 @@ class Normalizer:
         if node.op in trees.ENTRYWISE and node.shape.rows == ONE != node.shape.columns:
             column = trees.transposed(node.args[0])
             return self.atoms.transposed(self.form(Node(node.op, (column,), None, column.shape)))
+        ones = trees.filled(node.shape)
+        if node.op in trees.ENTRYWISE and {t.word for t, _ in inside.terms} == {(ones,)}:
+            level = plain_tree(Poly(SCALAR, [(Term(t.scalars), v) for t, v in inside.terms]))
+            return self.form(trees.times(Node(node.op, (level,), None, SCALAR), ones))
         atom = self.atoms.filed((node.op, inside.key, node.args[1:]), node)
         self.atoms.insides.setdefault(atom, inside)
         return of_atom(atom)
@@ -238,7 +242,9 @@ class Normalizer:
         return self.times(of_word((), node.shape), *[factor] * abs(exponent))
 
     def _trace(self, node: Node) -> Poly:
-        poly = self.factor(node.args[0])
+        return self.trace_of(self.factor(node.args[0]))
+
+    def trace_of(self, poly: Poly) -> Poly:
         if poly.shape == SCALAR:
             return poly
         parts = (self.atoms.trace(t.word, poly.shape).scaled(v, t.scalars) for t, v in poly.terms)

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from derive.formula.scope import Scope
-from derive.formula.tree import Node
+from derive.formula.tree import Node, rewrite
 from derive.notation.writing import to_latex, to_unicode
 
 
@@ -32,6 +32,44 @@ class Result(NamedTuple):
     variable: Node | None = None
 
 
+class Formula(NamedTuple):
+    """A formula as it is written in a terminal and in LaTeX."""
+
+    unicode: str
+    latex: str
+
+
+Prose = tuple[str | Formula, ...]
+
+
+class Explicit(NamedTuple):
+    """SymPy's own solution of ∇ = 0 at one size. All that is `Any` here is SymPy's."""
+
+    sizes: dict[str, int]
+    arrays: dict[str, Any]  # the symbols of each name in the objective
+    equations: list[Any]  # each is zero at the solution
+    names: list[tuple[Any, Any]]  # short names for the coefficients, in order of need
+    solution: list[tuple[Any, Any]]  # each unknown, from the names and the unknowns before it
+    # Whether it is what the matrix formulas give; None if polynomial arithmetic cannot tell.
+    confirmed: bool | None
+    inverses: tuple[tuple[Node, Any], ...] = ()  # given inverses, with symbols of their own
+
+    def written_out(self) -> list[Any]:
+        """The solution in the entries of the data alone."""
+        known: dict[Any, Any] = {}
+        for name, value in (*self.names, *self.solution):
+            known[name] = value.xreplace(known)
+        return [known[unknown] for unknown, _ in self.solution]
+
+
+class Confirmation(NamedTuple):
+    """A test of the result that owes nothing to the steps."""
+
+    name: str
+    status: str  # "ok", "expected" (it falls short as theory predicts), "skipped" or "failed"
+    detail: str
+
+
 class Derivation:
     """Named steps, what they assume, and what they arrive at."""
 
@@ -49,6 +87,11 @@ class Derivation:
         self.assumptions, self.conclusion = assumptions, conclusion
         # Without a closed form, the results are the Newton steps.
         self.closed_form = closed_form
+        # What a topic adds: headings (`str`) and prose before the step at each place, and tests.
+        self.introduction: list[Prose] = []
+        self.passages: dict[int, list[str | Prose]] = {}
+        self.explicit: Explicit | None = None
+        self.confirmations: list[Confirmation] = []
 
     def latex(self, node: Node) -> str:
         return to_latex(node, self.scope.names())
@@ -59,15 +102,23 @@ class Derivation:
     @property
     def answer(self) -> str:
         """The first result, as LaTeX that `verify` reads."""
-        return self.latex(self.results[0].value)
+        return self._standalone(self.results[0].value)
 
     @property
     def answers(self) -> dict[str, str]:
         """Every result as LaTeX, under the name of its unknown."""
         return {
-            self.unicode(result.variable or result.label): self.latex(result.value)
+            self.unicode(result.variable or result.label): self._standalone(result.value)
             for result in self.results
         }
+
+    def _standalone(self, value: Node) -> str:
+        """LaTeX without the names, such as ŵ, that only this derivation defines."""
+
+        def known(part: Node) -> Node:
+            return part.args[0] if part.op == "named" and part.data not in self.scope else part
+
+        return self.latex(rewrite(value, known))
 
     @cached_property
     def result(self) -> Any:
@@ -82,6 +133,9 @@ class Derivation:
 
     def __str__(self) -> str:
         return "\n".join(f"{self.line(step)}    [{step.name}]" for step in self.steps)
+
+    def _repr_markdown_(self) -> str:
+        return str(import_module("derive.symbolic.markdown").markdown(self))
 
     def __repr__(self) -> str:
         results = (f"{self.unicode(r.label)} = {self.unicode(r.value)}" for r in self.results)

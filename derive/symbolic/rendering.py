@@ -7,7 +7,7 @@ from itertools import groupby
 from math import gcd, lcm
 
 from derive.formula.shapes import ONE, SCALAR, Shape
-from derive.formula.tree import Node, number
+from derive.formula.tree import Node, number, walk
 from derive.symbolic import trees
 from derive.symbolic.terms import (
     Factors,
@@ -24,6 +24,7 @@ from derive.symbolic.terms import (
 _LIGHT = {"number": 0, "pi": 1, "size": 2, "symbol": 3, "named": 3, "index": 3}
 _HEAVY = {"entry": 4, "sigmoid": 5, "add": 6, "sum": 9, "prod": 9, "derivative": 10}
 _MAX_FACTORED_TERMS = 12
+_HALF = Fraction(1, 2)
 
 
 def _rank(pair: tuple[Node, Number]) -> int:
@@ -32,9 +33,9 @@ def _rank(pair: tuple[Node, Number]) -> int:
 
 def _powers(factors: list[tuple[Node, Number]]) -> list[Node]:
     """Each atom at its power, with the square roots under one sign."""
-    roots = [atom for atom, power in factors if power == Fraction(1, 2)]
-    rest = [trees.raised(atom, power) for atom, power in factors if power != Fraction(1, 2)]
-    return [*rest, trees.raised(trees.times(*roots), Fraction(1, 2))] if roots else rest
+    roots = [atom for atom, power in factors if power == _HALF]
+    rest = [trees.raised(atom, power) for atom, power in factors if power != _HALF]
+    return [*rest, trees.raised(trees.times(*roots), _HALF)] if roots else rest
 
 
 def word_tree(word: Word) -> Node:
@@ -42,11 +43,11 @@ def word_tree(word: Word) -> Node:
     factors = []
     for atom, repeats in groupby(word):
         times = len(list(repeats))
-        if times == 1 or atom.op == "transpose":
-            factors += [atom] * times
-        else:
-            base, times = (atom.args[0], -times) if atom.op == "inverse" else (atom, times)
-            factors.append(Node("matpow", (base, trees.rational(times)), None, atom.shape))
+        base = atom.args[0] if atom.op == "transpose" else atom
+        base, times = (base.args[0], -times) if base.op == "inverse" else (base, times)
+        power = Node("matpow", (base, trees.rational(times)), None, atom.shape)
+        power = trees.transposed(power) if atom.op == "transpose" else power
+        factors.append(power if abs(times) > 1 else atom)
     return Node("mul", tuple(factors), None, word_shape(word)) if factors[1:] else factors[0]
 
 
@@ -72,6 +73,10 @@ def _scaled(coefficient: Number, scalars: Factors, rest: list[Node]) -> Node:
     """(n/2) log σ, (1/n)Xᵀy, xᵀy / xᵀx and x/‖x‖: a fraction holds what reads best in it."""
     if coefficient == 1 and not scalars:
         return trees.times(*rest) if len(rest) != 1 else rest[0]
+    roots = tuple(pair for pair in scalars if abs(pair[1]) == _HALF)
+    if len({power for _, power in roots}) == 2:  # √(a/n) under one sign
+        root = trees.raised(_scaled(1, powered(roots, 2), []), _HALF)
+        return _scaled(coefficient, (*(p for p in scalars if p not in roots), (root, 1)), rest)
     ordered = sorted(scalars, key=_rank)
     below = [(atom, -power) for atom, power in ordered if power < 0]
     is_tall = any(atom.op not in _LIGHT for atom, _ in below)
@@ -107,7 +112,10 @@ def _summed(terms: list[Node], shape: Shape) -> Node:
 
 def plain_tree(poly: Poly) -> Node:
     """Term by term."""
-    return _summed([term_tree(term, value, poly.shape) for term, value in poly.terms], poly.shape)
+    terms = poly.terms
+    if poly.shape != SCALAR:  # A + λI, but I − H
+        terms = sorted(terms, key=lambda pair: bool(pair[0].scalars) and not pair[0].word)
+    return _summed([term_tree(term, value, poly.shape) for term, value in terms], poly.shape)
 
 
 def factored_tree(poly: Poly) -> Node:
@@ -140,11 +148,10 @@ def _shared_start(words: list[Word]) -> Word:
 
 
 def _common_scalars(poly: Poly) -> Factors:
-    """What divides every term, above the bar or below it."""
-    flipped = Poly(poly.shape, [(Term(powered(t.scalars, -1), t.word), 1) for t, _ in poly.terms])
-    above = [pair for pair in lowest_powers(poly) if pair[1] > 0]
-    below = [(atom, -power) for atom, power in lowest_powers(flipped) if power > 0]
-    return tuple(sorted(above + below, key=lambda pair: pair[0].key))
+    """The scalars that every term has at one power, or else above the bar."""
+    first = poly.terms[0][0].scalars
+    is_even = {pair: all(pair in term.scalars for term, _ in poly.terms) for pair in first}
+    return tuple(pair for pair in lowest_powers(poly) if pair[1] > 0 or is_even.get(pair))
 
 
 def _common_factor(poly: Poly) -> Node | None:
@@ -154,15 +161,16 @@ def _common_factor(poly: Poly) -> Node | None:
     right = _shared_start([word[len(left) :][::-1] for word in words])[::-1]
     scalars, values = _common_scalars(poly), [value for _, value in poly.terms]
     common = Fraction(gcd(*(v.numerator for v in values)), lcm(*(v.denominator for v in values)))
-    if not (left or right or scalars):
-        has_brackets = any(atom.op == "add" for term, _ in poly.terms for atom in term.atoms)
-        if common == 1 or has_brackets or len(set(map(abs, values))) > 1 or not any(words):
-            return None
-    common = -common if max(values) < 0 else common
+    is_number_only = not (left or right or scalars)
+    if is_number_only and (common == 1 or len(set(map(abs, values))) > 1 or not any(words)):
+        return None
+    common = -common if max(values) < 0 or (values[0] < 0 and values[2:]) else common
     middles = [word[len(left) : len(word) - len(right)] for word in words]
     shape = word_shape(max(middles, key=len)) if any(middles) else SCALAR
     terms = [(Term(t.scalars, word), v) for (t, v), word in zip(poly.terms, middles, strict=True)]
     inner = factored_tree(Poly(shape, terms).scaled(1 / common, powered(scalars, -1)))
+    if is_number_only and any(p.op == "add" for arg in inner.args for p in walk(arg, written=True)):
+        return None
     before, after = ([word_tree(word)] if word else [] for word in (left, right))
     is_between = shape != SCALAR or (bool(left and right) and left[-1].shape.columns != ONE)
     return _scaled(

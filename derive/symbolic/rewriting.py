@@ -11,7 +11,7 @@ from derive.formula.tree import Node, is_number, walk
 from derive.symbolic import trees, unfolding
 from derive.symbolic.algebra import Algebra
 from derive.symbolic.board import Board
-from derive.symbolic.stacking import matrix_form
+from derive.symbolic.stacking import matrix_form, unindexed
 from derive.symbolic.trees import plus, times
 
 _MAX_TERMS_SHOWN = 16
@@ -90,9 +90,12 @@ def _constants_apart(node: Node) -> Node:
     return plus(*(trees.with_body(node, part) for part in parts))
 
 
-def to_matrix_form(board: Board) -> Node:
-    algebra = Algebra(board.scope)
-    form = matrix_form(board.form, algebra)
+def to_matrix_form(board: Board, names: Collection[str] | None = None) -> Node:
+    """Of every sum, or of those that run over the entries of `names`."""
+    algebra = Algebra(board.scope, names or ())
+    form = (
+        matrix_form(board.form, algebra) if names is None else unindexed(board.form, names, algebra)
+    )
     if form == board.form:
         return form
     return board.rewrite("matrix form", algebra.collected(form), "stack the terms: ∑ aᵢbᵢ = aᵀb")

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from derive.formula.scope import Scope
 from derive.formula.shapes import ONE, SCALAR
 from derive.formula.tree import Node
+from derive.notation.writing import to_unicode
 from derive.symbolic import trees
 from derive.symbolic.atoms import Atoms
 from derive.symbolic.rendering import word_tree
@@ -22,6 +24,15 @@ class Sign(NamedTuple):
 
 
 _STRICT, _WEAK = Sign(1), Sign(1, False)
+
+
+def independence(array: Node, scope: Scope) -> str:
+    """In words, that a weak sign's array has independent columns."""
+    is_flipped = array.op == "transpose"
+    text = to_unicode(array.args[0] if is_flipped else array, scope.names())
+    if not array.shape.is_matrix:
+        return f"{text} ≠ 0"
+    return f"{text} has independent {'rows' if is_flipped else 'columns'}"
 
 
 def _of_product(signs: Iterable[Sign | None]) -> Sign | None:

@@ -15,6 +15,7 @@ from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.linear import NotLinear, coefficient
 from derive.symbolic.records import Step
 from derive.symbolic.rendering import factored_tree, plain_tree, term_tree, word_tree
+from derive.symbolic.signs import independence
 from derive.symbolic.terms import Factors, Poly, Term, Word, lowest_powers, of_word, powered
 from derive.symbolic.trees import UNITY, inverted, negated, over, times
 
@@ -93,6 +94,11 @@ class _Solver:
             raise Unsolved("the equation does not hold the unknown")
         poly, notes = self._without_inverses(poly)
         poly = self._cancelled(self._primitive(poly, notes), notes)
+        # XᵀX + λI and Xᵀy + σ²μ: the terms with no scalar come first.
+        poly = Poly(
+            poly.shape,
+            sorted(poly.terms, key=lambda pair: len(pair[0].scalars) * bool(pair[0].word)),
+        )
         own, rest = poly.split(self.name)
         if not own.terms or (
             not rest.terms and self.algebra.signs.entrywise(own) in ((1, True, ()), (-1, True, ()))
@@ -170,16 +176,16 @@ class _Solver:
         else:
             raise NotLinear
         before, after = (self._as_scalar(self.algebra.tidy(side)) for side in (before, after))
+        if before.op == "add" and checking.sampled_signs(negated(before), self.board.scope) == {1}:
+            before, right = (self.algebra.tidy(negated(side)) for side in (before, right))
         left = times(before, self.symbol, after)
         if left != self.variable:
             self.lines.append(Line("rearrange", left, right, note))
-            note = ""
         if before.shape == SCALAR == after.shape:
             divisor = times(before, after)
             self._assume_nonzero(divisor)
-            self._finish(
-                "solve", over(right, divisor), note or f"divide by {self.board.text(divisor)}"
-            )
+            note = note if left == self.variable else f"divide by {self.board.text(divisor)}"
+            self._finish("solve", over(right, divisor), note)
             return
         undo = [self._undoing(side) for side in (before, after)]
         shown = " and ".join(self.board.text(part) for part in undo if part != UNITY)
@@ -218,25 +224,24 @@ class _Solver:
         if factor.shape == SCALAR:
             self._assume_nonzero(factor)
             return over(UNITY, factor)
-        text = self.board.text(factor)
         if not checking.has_value(inverted(factor), self.board.scope):
             self.is_unique = False
             return apply("pinv", factor)
-        sign = self.algebra.signs.definite(self.algebra.closed.form(factor))
+        poly = self.algebra.atoms.bracketed(self.algebra.closed.form(factor))
+        bare = word_tree(poly.terms[0][0].word)
+        sign = self.algebra.signs.definite(poly)
         if sign is None or not sign.is_strict:
-            needs = [self.board.text(n) for n in (sign.needs if sign else ()) if n.shape.is_matrix]
-            reason = (
-                f", that is, {needs[0]} has independent columns"
-                if needs and needs[0] != text
-                else ""
-            )
-            self.assumptions.append(f"{text} is invertible{reason}")
+            needs = [n for n in (sign.needs if sign else ()) if n.shape.is_matrix and n != bare]
+            reason = f", as it is if {independence(needs[0], self.board.scope)}" if needs else ""
+            self.assumptions.append(f"{self.board.text(bare)} is invertible{reason}")
         return inverted(factor)
 
     def _assume_nonzero(self, scalar: Node) -> None:
         sign = self.algebra.signs.entrywise(self.algebra.closed.form(scalar))
         if sign is None or not sign.is_strict:
-            self.assumptions.append(f"{self.board.text(scalar)} ≠ 0")
+            poly = self.algebra.closed.form(scalar)
+            bare = poly.scaled(1 / Fraction(poly.terms[0][1])) if len(poly.terms) == 1 else poly
+            self.assumptions.append(f"{self.board.text(plain_tree(bare))} ≠ 0")
 
     def _finish(self, name: str, value: Node, note: str, power: Fraction | int = 1) -> None:
         """The last line, given the value of the unknown's `power`."""

@@ -1,10 +1,11 @@
 """Sums over examples as matrix products."""
 
+from collections.abc import Collection
 from functools import reduce
 
 from derive.formula.building import apply
 from derive.formula.shapes import ONE, SCALAR, Size
-from derive.formula.tree import LOOPS, Node, as_size, index, number, rewrite, substitute, walk
+from derive.formula.tree import Node, as_size, index, number, rewrite, substitute, walk
 from derive.symbolic import trees
 from derive.symbolic.algebra import Algebra
 from derive.symbolic.errors import OutsideRules
@@ -28,18 +29,21 @@ def matrix_form(node: Node, algebra: Algebra) -> Node:
     return rewrite(node, rule)
 
 
-def indexes(node: Node, name: str) -> bool:
-    """Whether a sum runs over the entries, rows or columns of something that holds `name`."""
-    bound = {part.data for part in walk(node) if part.op in LOOPS}
-    return any(
-        (part.op == "stack" and name in part.free)
-        or (
+def unindexed(node: Node, names: Collection[str], algebra: Algebra) -> Node:
+    """The matrix form of just the sums that run over the entries, rows or columns of `names`."""
+
+    def rule(loop: Node) -> Node:
+        if loop.op not in ("sum", "stack") or loop.free.isdisjoint(names):
+            return loop
+        is_needed = loop.op == "stack" or any(
             part.op in trees.PARTS
-            and name in part.args[0].free
-            and any(position.free & bound for position in part.args[1:])
+            and not part.args[0].free.isdisjoint(names)
+            and any(loop.data in position.free for position in part.args[1:])
+            for part in walk(loop.args[0])
         )
-        for part in walk(node)
-    )
+        return matrix_form(loop, algebra) if is_needed else loop
+
+    return rewrite(node, rule)
 
 
 def _without_index(loop: Node, algebra: Algebra) -> Node:

@@ -6,7 +6,16 @@ from fractions import Fraction
 from derive.formula.building import apply
 from derive.formula.functions import FUNCTIONS
 from derive.formula.shapes import ONE, SCALAR, Shape, Size
-from derive.formula.tree import Node, as_size, is_number, number, size
+from derive.formula.tree import (
+    Node,
+    as_size,
+    index,
+    is_number,
+    number,
+    size,
+    substitute,
+    unused_index,
+)
 
 UNITY = number(1)
 ENTRYWISE = frozenset(name for name, row in FUNCTIONS.items() if row.sympy)
@@ -197,6 +206,13 @@ def with_body(loop: Node, body: Node, op: str = "sum") -> Node:
     if op == "sum" and is_zero(body):
         return body
     return Node(op, (body, *loop.args[1:]), loop.data, body.shape)
+
+
+def reindexed(loop: Node, *others: Node) -> Node:
+    """The same loop, over an index that `others` do not use."""
+    fresh = unused_index(loop.free.union({loop.data}, *(other.free for other in others)))
+    args = tuple(substitute(arg, loop.data, index(fresh)) for arg in loop.args)
+    return Node(loop.op, args, fresh, loop.shape)
 
 
 def count(loop: Node) -> Node | None:

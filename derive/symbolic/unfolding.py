@@ -83,10 +83,21 @@ def sigmoid(node: Node) -> Node:
     return trees.paired(top, apply("sigmoid", opposite(inner)))
 
 
-def softplus(node: Node) -> Node:
-    """log(1 + exp(u)) as one function, whose derivative is the sigmoid."""
-    inner = _one_plus_exp(node.args[0]) if node.op == "log" else None
-    return node if inner is None else apply("softplus", inner)
+def log_of_sum(node: Node) -> Node:
+    """log(1 + exp(u)) and log ∑ exp(zᵢ) as the functions whose slopes are sigmoid and softmax."""
+    if node.op != "log":
+        return node
+    (inner,) = node.args
+    if exponent := _one_plus_exp(inner):
+        return apply("softplus", exponent)
+    last = inner.args[-1] if inner.args else inner
+    if (
+        last.op == "exp"
+        and last.shape.is_vector
+        and (inner.op == "total" or inner == trees.total(last))
+    ):
+        return apply("logsumexp", last.args[0])
+    return node
 
 
 def log_of_product(node: Node) -> Node:

@@ -1,0 +1,125 @@
+"""Proving that two formulas are equal, by reducing their difference to zero."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from derive.evidence.rulings import Ruling
+from derive.formula.building import conformed
+from derive.formula.errors import FormulaError
+from derive.formula.scope import Scope
+from derive.formula.tree import Node
+from derive.symbolic import trees
+from derive.symbolic.algebra import cleared
+from derive.symbolic.canonical import Canonical
+from derive.symbolic.checking import has_value
+from derive.symbolic.errors import OutsideRules
+from derive.symbolic.rendering import word_tree
+from derive.symbolic.terms import Poly, Word, constant, of_word, powered, word_shape
+
+FOR_ALL_SIZES = "proved for all sizes, by reducing the difference to zero"
+_MAX_REDUCTIONS = 200
+_MAX_MULTIPLICATIONS = 2
+
+
+def with_proof(ruling: Ruling, scope: Scope) -> Ruling:
+    """A correct answer's ruling, resting on a proof if there is one. No status ever changes."""
+    if ruling.status != "correct":
+        return ruling
+    members = [member for claim in ruling.claims for member in claim.members]
+    answers = members if members[1:] else [ruling.answer]
+    expected = ruling.expected
+    proofs = [prove(expected, answer, scope) if expected and answer else None for answer in answers]
+    if None in proofs:
+        return ruling._replace(reason=f"{ruling.reason}, but no proof was found")
+    weakest = min(proofs, key=lambda proof: proof == FOR_ALL_SIZES)
+    return ruling._replace(reason=f"is {weakest}")
+
+
+def prove(first: Node, second: Node, scope: Scope) -> str | None:
+    """What a proof rests on: the rules, for all sizes, or else SymPy, at small ones."""
+    if holds_for_all_sizes(first, second, scope):
+        return FOR_ALL_SIZES
+    from derive.symbolic.exact import exactly_equal
+
+    found = exactly_equal(first, second, scope)
+    return found and f"proved {found}"
+
+
+def holds_for_all_sizes(first: Node, second: Node, scope: Scope) -> bool:
+    """Equal wherever the inverses and logarithms exist. False means only that no proof was found."""
+    pair = conformed(first, second)
+    # Anything follows from the inverse of a matrix that is always singular.
+    if pair is not None and has_value(trees.minus(*pair), scope):
+        with suppress(OutsideRules, FormulaError):
+            canonical = Canonical(scope)
+            difference = canonical.of(pair[0]) - canonical.of(pair[1])
+            return _vanishes(difference, canonical, _MAX_MULTIPLICATIONS)
+    return False
+
+
+def _vanishes(poly: Poly, canonical: Canonical, multiplications: int) -> bool:
+    """Multiplying by something invertible cannot make a difference vanish, unless it did before."""
+    poly = _reduced(cleared(poly, canonical)[0], canonical)
+    if not poly.terms or not multiplications:
+        return not poly.terms
+    return any(_vanishes(p, canonical, multiplications - 1) for p in _multiples(poly, canonical))
+
+
+def _multiples(poly: Poly, canonical: Canonical) -> Iterator[Poly]:
+    """The form times each matrix whose inverse a term starts or ends with."""
+    undoes = canonical.atoms.undoes
+    for end in (0, -1):
+        ends = dict.fromkeys(term.word[end] for term, _ in poly.terms if term.word)
+        for atom in filter(undoes.__contains__, ends):
+            factor = of_word(undoes[atom], atom.shape)
+            yield canonical.times(*((poly, factor) if end else (factor, poly)))
+
+
+def _reduced(poly: Poly, canonical: Canonical) -> Poly:
+    """With (A + B)⁻¹A written as I − (A + B)⁻¹B throughout, for the longest term A of each sum."""
+    for _ in range(_MAX_REDUCTIONS):
+        for part in poly.each():
+            if replacement := _term_reduced(part, canonical):
+                poly = poly - part + replacement
+                break
+        else:
+            break
+    return poly
+
+
+def _term_reduced(part: Poly, canonical: Canonical) -> Poly | None:
+    ((term, value),) = part.terms
+    if word := _word_reduced(term.word, canonical):
+        return word.scaled(value, term.scalars)
+    for atom, power in term.scalars:
+        is_plain = atom.op in ("mul", "trace") and power >= 1
+        if is_plain and (word := _word_reduced(canonical.atoms.words.get(atom, ()), canonical)):
+            scalar = canonical.trace_of(word)
+            return canonical.times(scalar, part.scaled(1, ((atom, -1),)))
+    return None
+
+
+def _word_reduced(word: Word, canonical: Canonical) -> Poly | None:
+    for place, atom in enumerate(word):
+        if atom not in canonical.atoms.undoes:
+            continue
+        inside = canonical.form(word_tree(canonical.atoms.undoes[atom]))
+        lead, value = max(inside.terms, key=lambda pair: (len(pair[0].word), pair[0].order))
+        size, inverse = len(lead.word), of_word((atom,), atom.shape)
+        if len(inside.terms) < 2 or not size:
+            continue
+        rest = inside - Poly(inside.shape, [(lead, value)])
+        if word[place + 1 : place + 1 + size] == lead.word:
+            start, product = place, canonical.times(inverse, rest)
+        elif place >= size and word[place - size : place] == lead.word:
+            start, product = place - size, canonical.times(rest, inverse)
+        else:
+            continue
+        middle = (of_word((), atom.shape) - product).scaled(
+            1 / Fraction(value), powered(lead.scalars, -1)
+        )
+        sides = (word[:start], word[start + size + 1 :])
+        left, right = (of_word(w, word_shape(w)) if w else constant(1) for w in sides)
+        return canonical.times(left, middle, right)
+    return None
