@@ -1,11 +1,12 @@
 """Whether two formulas have the same value, judged by evaluating them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb
 
+from derive.evidence import assumed, derivatives, moments, optima  # noqa: F401 (their evaluators)
 from derive.evidence.evaluation import Point
 from derive.evidence.points import branch_points, general_points, with_indices
 from derive.evidence.survey import MAX_WORK, Survey
@@ -23,7 +24,11 @@ from numeric.balls.values import (
     radius,
 )
 
+if TYPE_CHECKING:
+    from derive.evidence.counterexamples import Counterexample
+
 POINTS = 8
+FEW_POINTS = 4
 MIN_POINTS = 3
 MAX_BITS = 8192
 MAX_DIGITS = 60
@@ -43,6 +48,8 @@ class Finding(NamedTuple):
     point: Point | None = None
     # UNKNOWN only because the second has no value at some points; they agree at enough others.
     agrees_where_defined: bool = False
+    # Looks for a small counterexample, where it is not simply two values that differ.
+    example: "Callable[[], Counterexample | None] | None" = None
 
     @property
     def agrees(self) -> bool:
@@ -73,14 +80,40 @@ def compare(
         return Finding(
             Status.DIFFERS, f"it is {second.shape.describe()}, not {first.shape.describe()}"
         )
+    if any(map(optima.optimiser, pair)):
+        from derive.evidence.objectives import same_optimum
+
+        return same_optimum(*pair, scope, salt=salt)
     survey = Survey(*pair)
+    if survey.derivatives and survey.work > MAX_WORK // 100:
+        points = min(points, FEW_POINTS)
+    finding = compare_at(*pair, scope, survey=survey, salt=salt, points=points)
+    if survey.derivatives and not finding.agrees:
+        for other in derivatives.conventions(*pair, scope):
+            if (lenient := compare_at(*other, scope, salt=salt, points=points)).agrees:
+                return lenient
+    return finding
+
+
+def compare_at(
+    first: Node,
+    second: Node,
+    scope: Scope,
+    among: Iterable[Point] | None = None,
+    *,
+    survey: Survey | None = None,
+    salt: str = "",
+    points: int = POINTS,
+) -> Finding:
+    """Two values of one shape, at the usual points or else at those that they are `among`."""
+    survey = survey or Survey(first, second)
     try:
         if survey.work > MAX_WORK:
             raise Unsupported("it takes too much work to evaluate")
-        tally = _Tally(*pair, survey, _bits_needed(survey, scope))
-        tally.visit(general_points(scope, salt), enough=points)
+        tally = _Tally(first, second, survey, _bits_needed(survey, scope))
+        tally.visit(general_points(scope, salt) if among is None else among, enough=points)
         has_corners = survey.branches or any(_is_signed(n, scope) for n in survey.under_roots)
-        if has_corners and tally.agreed and not tally.witness:
+        if has_corners and tally.agreed and not tally.witness and among is None:
             tally.visit(branch_points(scope, survey, salt))
     except Unsupported as limit:
         return Finding(Status.UNKNOWN, str(limit))

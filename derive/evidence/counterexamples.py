@@ -19,14 +19,17 @@ class Counterexample(NamedTuple):
     values: dict[str, str]
     expected: str
     found: str
+    wording: str = "it gives {found}, and should give {expected}"
 
     @property
     def setting(self) -> str:
         return ", ".join(f"{name} = {value}" for name, value in self.values.items())
 
     def __str__(self) -> str:
-        place = f"At {self.setting} it" if self.values else "It"
-        return f"{place} gives {self.found}, and should give {self.expected}."
+        clause = self.wording.format(found=self.found, expected=self.expected)
+        if self.values:
+            return f"At {self.setting} {clause}."
+        return f"{clause[0].upper()}{clause[1:]}."
 
 
 def describe(point: Point, *nodes: Node) -> dict[str, str]:

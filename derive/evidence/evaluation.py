@@ -63,7 +63,7 @@ class Point:
         return point
 
     def sharper(self) -> "Point":
-        """The same point at twice the precision. Balls that were set by `child` stay as they are."""
+        """The same point at twice the precision. Balls set by `child` stay as they are."""
         point = self.children.get("sharper")
         if point is None:
             if self.parent is None:
@@ -117,7 +117,7 @@ def evaluates(*ops: str) -> Callable[[Evaluator], Evaluator]:
 
 
 def _unsupported(node: Node, _: Point) -> Value:
-    raise Unsupported(f"a {node.op} has no value that can be worked out")
+    raise Unsupported(f"its {node.op} has no value that can be worked out")
 
 
 @evaluates("number")
@@ -135,6 +135,8 @@ def _rounded(node: Node, _: Point) -> Value:
 def _symbol(node: Node, point: Point) -> Value:
     if node.data in point.settings:
         return point.settings[node.data]
+    if point.sample.scope.assumptions:
+        return _EVALUATORS["assumed"](node, point)
     return collapse(arb_mat(point.sample.exact(node.data)))
 
 
@@ -221,9 +223,7 @@ def _terms(node: Node, point: Point) -> Iterator[Value]:
 def _loop(node: Node, point: Point) -> Value:
     terms = list(_terms(node, point))
     if node.op == "sum":
-        return (
-            reduce(add, terms) if terms else linear.filled(*map(point.sample.size, node.shape), 0)
-        )
+        return reduce(add, terms) if terms else point.evaluate(Node("zeros", shape=node.shape))
     if node.op == "prod":
         return (
             linear.product(*terms) if terms else linear.identity(point.sample.size(node.shape.rows))

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from itertools import combinations, islice, product
 from random import Random
+from typing import Any
 
 from derive.formula.scope import Scope, SizeRelation
 from derive.formula.shapes import Size
@@ -22,6 +23,7 @@ class Sample:
         self.scope, self.seed, self.sizes, self.style = scope, seed, dict(sizes), style
         self.scales = scales  # if any, each name takes one of them
         self.drawn: dict[str, Exact] = {}
+        self.assumed: dict[int | str, Any] = {}  # what solving the `assume` lines has found
 
     def random(self, purpose: str) -> Random:
         return Random(f"{self.seed} {purpose}")

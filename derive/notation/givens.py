@@ -230,12 +230,30 @@ def _add_formula(scope: Scope, line: str, known: frozenset[str]) -> list[Node]:
         base = head.args[0] if head.op in ("sub", "example") and head.data.label == "i" else head
         if not (name := full_name(base)):
             raise NotationError("only a name can have a distribution", head.span)
+        name = _random_name(scope, name, body, is_indexed=base is not head)
         scope.distributions[name] = body
         return [body]
     if not set(written.data) <= {"=", ":="} or not define(scope, head, body):
         hint = f'To require an equation, write "assume {line}".'
         raise NotationError("the left side is not a name that can be defined", head.span, hint)
     return [body]
+
+
+def _random_name(scope: Scope, name: str, law: Node, is_indexed: bool) -> str:
+    """The name that `law` is about, declared if the law and the other givens fix its shape."""
+    table = scope.declared.get(other_case(name))
+    if is_indexed and name not in scope and table and table.shape.is_matrix:
+        return other_case(name)
+    if name not in scope:
+        reading = infer(lambda binder: [binder.bind(law)], scope, slack=-1)[0]
+        if reading.nodes[0].op != "normal":
+            raise NotationError("a distribution is written N(mean, covariance)", law.span)
+        shape, rows = Shape(reading.nodes[0].args[-1].shape.rows), Binder(scope).examples_axis()
+        if is_indexed and shape == SCALAR:
+            scope.declare(name, Declaration(Shape(rows or Size(("n",)))))
+        elif not is_indexed and set(shape.rows.names) <= scope.sizes.keys():
+            scope.declare(name, Declaration(shape))
+    return name
 
 
 def define(scope: Scope, head: Node, body: Node) -> str | None:

@@ -1,0 +1,155 @@
+"""Whether equations follow from each other, judged at the roots of the first."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from derive.evidence.comparison import Finding, Outcome, Status, compare, compare_at, probe
+from derive.evidence.counterexamples import Counterexample, describe
+from derive.evidence.evaluation import Point
+from derive.evidence.laws import Equation, assumptions
+from derive.evidence.points import general_points, small_points, with_indices
+from derive.evidence.solving import System, sides, solvable, systems
+from derive.evidence.survey import MAX_WORK, Survey
+from derive.evidence.variables import Settings, symbols_in
+from derive.formula.building import conformed
+from derive.formula.scope import Scope
+from derive.formula.tree import is_number
+from numeric.balls.values import NoValue, Unsupported, to_text
+
+ROOTS = 5
+_MAX_POINTS = 16
+_MAX_BARREN = 4
+
+
+def implies(
+    premises: Sequence[Equation],
+    conclusion: Equation,
+    scope: Scope,
+    unknowns: Sequence[str] = (),
+) -> Finding:
+    """`unknowns` are solved for first; if they have no root, so are the data."""
+    pairs = [pair for equation in (*premises, conclusion) if (pair := conformed(*equation))]
+    if len(pairs) <= len(premises):
+        status = Status.UNKNOWN if conformed(*conclusion) else Status.DIFFERS
+        return Finding(status, "the two sides differ in shape")
+    *given, claim = pairs
+    try:
+        roots = Roots(given, scope, unknowns, claim)
+        finding = compare_at(*claim, scope, roots.among(general_points(scope)), points=ROOTS)
+    except Unsupported as limit:
+        return Finding(Status.UNKNOWN, str(limit))
+    if finding.point:
+        example = partial(_example, roots, claim, finding.point)
+        return Finding(Status.DIFFERS, "it does not follow", finding.point, example=example)
+    if not roots.found:
+        return Finding(Status.UNKNOWN, "no solution of the earlier equation was found")
+    reason = finding.reason.replace("agrees at", "holds at").replace("points", "solutions")
+    return finding._replace(reason=reason)
+
+
+def equivalent(
+    first: Sequence[Equation],
+    second: Sequence[Equation],
+    scope: Scope,
+    unknowns: Sequence[str] = (),
+) -> Finding:
+    """Whether two systems have the same solutions. `first` is the trusted one."""
+    findings = []
+    for premises, claims in ((first, second), (second, first)):
+        for claim in claims:
+            finding = implies(premises, claim, scope, unknowns)
+            if finding.differs:
+                return _one_way(finding, is_forward=premises is first)
+            findings.append(finding)
+    doubtful = [finding for finding in findings if not finding.agrees]
+    if doubtful:
+        is_mild = all(finding.agrees_where_defined for finding in doubtful)
+        return doubtful[0]._replace(agrees_where_defined=is_mild)
+    return Finding(Status.AGREES, "each equation holds at the solutions found for the other")
+
+
+def _one_way(finding: Finding, is_forward: bool) -> Finding:
+    if finding.example is None:
+        return finding
+    find = finding.example
+    if is_forward:
+        reason = "it rules out solutions of the right equation"
+        wording = "the right equation holds, but this one has sides {expected} and {found}"
+    else:
+        reason = "it has solutions that the right equation does not"
+        wording = "this holds, but the right equation has sides {expected} and {found}"
+    return finding._replace(
+        reason=reason, example=lambda: (found := find()) and found._replace(wording=wording)
+    )
+
+
+class Roots:
+    """Points at which the equations hold, none of which zeroes an unknown or breaks a given."""
+
+    def __init__(
+        self,
+        equations: Sequence[Equation],
+        scope: Scope,
+        unknowns: Sequence[str] = (),
+        claim: Equation | None = None,
+    ) -> None:
+        if Survey(*sides(equations)).work > MAX_WORK // 10:
+            raise Unsupported("it takes too much work to solve")
+        self.equations, self.claim, self.found = equations, claim, 0
+        names = solvable(equations, scope)
+        first = [name for name in names if name.data in unknowns]
+        may_vanish: frozenset[str] = frozenset()
+        if claim:
+            # Solving for a factor that the claim has divided out would only make it zero.
+            kept = [name for name in solvable([claim], scope) if name in names]
+            first = first or list(dict.fromkeys([*kept[:1], *names]))[: len(equations)]
+            if any(is_number(side, 0) or side.op == "zeros" for side in claim):
+                may_vanish = frozenset(side.data for side in claim if side.op == "symbol")
+        self.systems = systems(equations, first, scope, assumptions(scope), may_vanish)
+        self.key = ("roots", *equations, *first, may_vanish)
+
+    def among(self, points: Iterable[Point], most: int = _MAX_POINTS) -> Iterator[Point]:
+        for tried, point in enumerate(islice(points, most)):
+            if tried == _MAX_BARREN and not self.found:
+                return
+            known = point.memory.setdefault("?roots", {})
+            if not known.get(self.key):
+                known[self.key] = self._near(point)
+            self.found += len(known[self.key])
+            yield from known[self.key]
+
+    def _near(self, point: Point) -> list[Point]:
+        if not self.systems:
+            is_true = all(probe(*pair, point)[0] is Outcome.SAME for pair in self.equations)
+            return [point] * is_true
+        for system in self.systems:
+            if roots := list(system.roots(point, self._hint(system, point))):
+                return roots
+        return []
+
+    def _hint(self, system: System, point: Point) -> Settings | None:
+        """A last place to start from: near the solution that is claimed."""
+        for name, value in (self.claim, self.claim[::-1]) if self.claim else ():
+            if name in system.unknowns and name.data not in value.free:
+                with suppress(NoValue):
+                    return {name.data: point.value(value) * 1.03125}
+        return None
+
+
+def _example(roots: Roots, claim: Equation, known: Point) -> Counterexample | None:
+    survey, scope = Survey(*claim), known.sample.scope
+    with suppress(NoValue, Unsupported):
+        small = (p for root in roots.among(small_points(scope)) for p in with_indices(root, survey))
+        point = next((p for p in small if probe(*claim, p)[0] is Outcome.APART), known)
+        values = describe(point, *symbols_in(sides(roots.equations)), *claim)
+        wording = "the earlier equation holds, but this one has sides {expected} and {found}"
+        left, right = (to_text(point.value(side)) for side in claim)
+        return Counterexample(values, left, right, wording)
+    return None
+
+
+def is_identity(equation: Equation, scope: Scope) -> bool:
+    """Whether the equation holds everywhere, and so says nothing about its unknowns."""
+    return compare(*equation, scope).agrees

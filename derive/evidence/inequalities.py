@@ -1,0 +1,169 @@
+"""Whether an inequality holds: tried at many points, at zero, and where its gap is least."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+
+from flint import arb
+
+from derive.evidence.comparison import MIN_POINTS, Finding, Status
+from derive.evidence.counterexamples import Counterexample, describe
+from derive.evidence.equations import Roots
+from derive.evidence.evaluation import Point
+from derive.evidence.laws import Equation, assumptions
+from derive.evidence.optima import Landscape
+from derive.evidence.points import branch_points, general_points, small_points, with_indices
+from derive.evidence.solving import sides
+from derive.evidence.survey import MAX_WORK, Survey
+from derive.evidence.variables import CONSTRAINED, is_allowed, moved, properties, symbols_in
+from derive.formula.building import Builder, apply, conformed
+from derive.formula.scope import Scope
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node
+from numeric.balls.values import NoValue, Unsupported, precision, to_text
+
+# Each sign says whether the left is the larger, whether it is strict, and whether it compares
+# symmetric matrices by their eigenvalues.
+SIGNS = {"≥": (True, False, False), ">": (True, True, False), "⪰": (True, False, True)}
+SIGNS |= {"≤": (False, False, False), "<": (False, True, False), "⪯": (False, False, True)}
+SIGNS |= {"≻": (True, True, True), "≺": (False, True, True)}
+_SEARCH_WORK = 40_000
+_MAX_SEARCHED = 12
+
+
+def inequality(
+    left: Node, sign: str, right: Node, scope: Scope, premises: Sequence[Equation] = ()
+) -> Finding:
+    """Between square matrices, ≥ may mean entry by entry or ⪰, and either will do."""
+    is_larger, is_strict, is_spectral = SIGNS[sign]
+    pair = conformed(left, right) or _broadcast(left, right)
+    if pair is None:
+        return Finding(Status.DIFFERS, "the two sides differ in shape")
+    gap = apply("add", pair[not is_larger], apply("neg", pair[is_larger]))
+    measures = [gap if gap.shape == SCALAR else apply("smallest", gap)]
+    if gap.shape.is_matrix and gap.shape.rows == gap.shape.columns:
+        least = apply("smallest_eigenvalue", apply("add", gap, apply("transpose", gap)))
+        measures = [least] if is_spectral else [least, *measures]
+    try:
+        findings = [_Search(m, is_strict, scope, premises).run((left, right)) for m in measures]
+    except Unsupported as limit:
+        return Finding(Status.UNKNOWN, str(limit))
+    return min(findings, key=lambda finding: (not finding.agrees, finding.differs))
+
+
+def _broadcast(left: Node, right: Node) -> tuple[Node, Node] | None:
+    if SCALAR not in (left.shape, right.shape):
+        return None
+    shape = right.shape if left.shape == SCALAR else left.shape
+    return Builder().broadcast(left, shape), Builder().broadcast(right, shape)
+
+
+class _Search:
+    """Looks for a point at which `gap` is negative, or is zero when it must be positive."""
+
+    def __init__(
+        self, gap: Node, is_strict: bool, scope: Scope, premises: Sequence[Equation]
+    ) -> None:
+        self.gap, self.is_strict, self.scope, self.survey = gap, is_strict, scope, Survey(gap)
+        self.roots = Roots(premises, scope) if premises else None
+        tied = frozenset().union(*(side.free for side in sides([*premises, *assumptions(scope)])))
+        self.names = [name for name in symbols_in([gap]) if name.data not in tied]
+        self.held = 0
+
+    def run(self, written: tuple[Node, Node]) -> Finding:
+        if self.survey.work > MAX_WORK // 20:
+            raise Unsupported("it takes too much work to evaluate")
+        for point in self._points():
+            if self._fails(point):
+                example = partial(self._example, written, point)
+                return Finding(Status.DIFFERS, "the inequality fails", point, example=example)
+        if self.held < MIN_POINTS:
+            return Finding(Status.UNKNOWN, "it has no value at the points tried")
+        return Finding(Status.AGREES, "no counterexample found")
+
+    def _points(self) -> Iterator[Point]:
+        scope, most = self.scope, MAX_WORK // (8 * self.survey.work)
+        general = list(self._allowed(islice(general_points(scope), min(12, most + 3))))
+        yield from general
+        small = list(self._allowed(islice(small_points(scope), most)))
+        yield from small
+        yield from self._allowed(islice(branch_points(scope, self.survey), min(most, 20)))
+        for point in general[:2]:
+            yield from self._zeroed(point)
+        # The fewer the entries, the cheaper the search; but one entry alone may prove too little.
+        starts = [*sorted(general, key=_bulk)[:2], *small[-1:]]
+        for point in starts:
+            for names in [*([name] for name in self.names[:5]), self.names]:
+                yield from self._lowered(point, names, len(starts) * (1 + len(self.names[:5])))
+
+    def _allowed(self, points: Iterator[Point]) -> Iterator[Point]:
+        for point in self.roots.among(points) if self.roots else points:
+            yield from with_indices(point, self.survey)
+
+    def _zeroed(self, point: Point) -> list[Point]:
+        """Each name at zero, all at zero, and each at the value of another of its shape."""
+        with suppress(NoValue), precision(point.bits):
+            zeros = {}
+            for name in self.names:
+                given, zero = properties(name, self.scope), point.evaluate(name) * 0
+                if is_allowed(zero, given) and not given & {*CONSTRAINED, "signs", "intercept"}:
+                    zeros[name.data] = zero
+            twins = (
+                {name.data: point.evaluate(other)}
+                for name in self.names
+                for other in self.names
+                if name.shape == other.shape
+                and name.data < other.data
+                and properties(name, self.scope) == properties(other, self.scope)
+            )
+            choices = list(chain(({name: zero} for name, zero in zeros.items()), [zeros], twins))
+            return [moved(point, settings) for settings in choices]
+        return []
+
+    def _lowered(self, point: Point, names: list[Node], searches: int) -> list[Point]:
+        with suppress(NoValue, Unsupported), precision(point.bits):
+            land = Landscape(self.gap, names, point)
+            if not 0 < len(land.unknowns.start) <= _MAX_SEARCHED or land.is_exponential:
+                return []
+            land.budget = max(40, min(400, 8 * _SEARCH_WORK // (searches * self.survey.work)))
+            last = None
+            for last in land.stages(land.unknowns.start):
+                if last.height < 0:
+                    break
+            return [land.unknowns.at(last.place)] if last else []
+        return []
+
+    def _fails(self, point: Point) -> bool:
+        try:
+            gap = point.value(self.gap)
+            if not gap.is_finite():
+                return False
+            self.held += 1
+            if gap < 0:
+                return bool(point.sharper().value(self.gap) < 0)
+            if not self.is_strict or gap > 0:
+                return False
+            # A gap such as 1 − sigmoid(z) is only lost in the rounding; a true zero shrinks with it.
+            finer = point.sharper().value(self.gap)
+            is_exact = finer.is_zero() or (point.sample.style.scale <= 4 and not point.changed)
+            return bool(is_exact and finer.contains(0) and finer.rad() < arb(2) ** -300)
+        except NoValue:
+            return False
+
+    def _example(self, written: tuple[Node, Node], known: Point) -> Counterexample | None:
+        with suppress(NoValue, Unsupported):
+            small = list(self._allowed(small_points(self.scope)))
+            lowered = (
+                low for p in small[:12] for n in self.names for low in self._lowered(p, [n], 24)
+            )
+            zeroed = (zero for point in small[:3] for zero in self._zeroed(point))
+            point = next(filter(self._fails, chain(small, zeroed, lowered)), known)
+            left, right = (to_text(point.value(side)) for side in written)
+            wording = "the left side is {expected} and the right side is {found}"
+            return Counterexample(describe(point, *written), left, right, wording)
+        return None
+
+
+def _bulk(point: Point) -> int:
+    return sum(point.sample.sizes.values())

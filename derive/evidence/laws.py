@@ -1,0 +1,109 @@
+"""What the givens say about each random name, and about the other names by `assume`."""
+
+from typing import NamedTuple
+
+from derive.formula.binding import Binder
+from derive.formula.building import conformed
+from derive.formula.errors import FormulaError
+from derive.formula.scope import Scope
+from derive.formula.shapes import SCALAR, Shape
+from derive.formula.tree import Node
+from numeric.balls.values import Unsupported
+
+Equation = tuple[Node, Node]
+
+
+class Law(NamedTuple):
+    """A Gaussian, or else any distribution that has the moments given."""
+
+    is_gaussian: bool = False
+    mean: Node | None = None
+    covariance: Node | None = None
+    # The covariance is given as E[xxᵀ].
+    is_uncentred: bool = False
+    depends_on: frozenset[str] = frozenset()
+
+
+def laws(scope: Scope) -> dict[str, Law]:
+    """The law of each declared name that is random."""
+    return _read(scope)[0]
+
+
+def assumptions(scope: Scope) -> list[Equation]:
+    """The assumed equations, other than those that give a random name its moments."""
+    return _read(scope)[1]
+
+
+def _read(scope: Scope) -> tuple[dict[str, Law], list[Equation]]:
+    if "laws" not in scope.cache:
+        random = [n for n in scope.declared if scope.is_random(n) and n not in scope.definitions]
+        found = {name: _distribution(name, scope) for name in random}
+        equations = filter(None, (_bound(sides, scope) for sides in scope.assumptions))
+        others = [
+            (left, right)
+            for left, right in equations
+            if not (_take_moment(left, right, found) or _take_moment(right, left, found))
+        ]
+        for _ in found:  # One name's parameters may be random in their turn.
+            for name, law in found.items():
+                parts = [part.free for part in (law.mean, law.covariance) if part]
+                parts += [found[other].depends_on for other in law.depends_on & found.keys()]
+                found[name] = law._replace(depends_on=frozenset().union(*parts))
+        scope.cache["laws"] = found, others
+    read: tuple[dict[str, Law], list[Equation]] = scope.cache["laws"]
+    return read
+
+
+def _distribution(name: str, scope: Scope) -> Law:
+    if name not in scope.distributions:
+        return Law()
+    binder, shape = Binder(scope), scope.declared[name].shape
+    try:
+        normal = binder.bind(scope.distributions[name])
+        if normal.op != "normal" or binder.errors:
+            return Law(True)
+        spread, length = normal.args[1], shape.columns if shape.is_matrix else shape.length
+        if spread.shape != SCALAR and not binder.solver.match(spread.shape, Shape(length, length)):
+            return Law(True)
+        return Law(True, *binder.finish(normal.args)[1])
+    except FormulaError:
+        return Law(True)
+
+
+def _bound(sides: Equation, scope: Scope) -> Equation | None:
+    """None if it is about names that no formula so far has used."""
+    binder = Binder(scope)
+    try:
+        nodes = [binder.bind(side) for side in sides]
+        if SCALAR not in (nodes[0].shape, nodes[1].shape):
+            binder.solver.match(nodes[0].shape, nodes[1].shape)
+        pair = conformed(*binder.finish(nodes)[1])
+    except FormulaError:
+        if any(side.free & scope.declared.keys() for side in sides):
+            raise Unsupported("an assumption has names whose shapes are not given") from None
+        return None
+    if pair is None or binder.errors:
+        raise Unsupported("the shapes in an assumption do not fit")
+    return pair
+
+
+def _take_moment(moment: Node, value: Node, found: dict[str, Law]) -> bool:
+    """Note E[x] = …, Var(x) = …, E[x²] = … or E[xxᵀ] = … in the law of x."""
+    if moment.op not in ("expectation", "variance") or moment.data or value.free & found.keys():
+        return False
+    is_square = True
+    match moment.args[0]:
+        case Node("pow", (name, Node("number", _, 2))) if name.shape == SCALAR:
+            pass
+        case Node("mul", (name, Node("transpose", (twin,)))) if twin == name:
+            pass
+        case name:
+            is_square = False
+    law = found.get(name.data) if name.op == "symbol" and not name.shape.is_matrix else None
+    if law is None or law.is_gaussian or (is_square and moment.op == "variance"):
+        return False
+    if is_square or moment.op == "variance":
+        found[name.data] = law._replace(covariance=value, is_uncentred=is_square)
+    else:
+        found[name.data] = law._replace(mean=value)
+    return True

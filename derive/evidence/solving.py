@@ -1,0 +1,175 @@
+"""Points at which some equations hold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise, product
+
+from flint import arb
+
+from derive.evidence.evaluation import Point
+from derive.evidence.laws import Equation, laws
+from derive.evidence.survey import Survey
+from derive.evidence.variables import (
+    DISCRETE,
+    Settings,
+    Solved,
+    Unknowns,
+    properties,
+    symbols_in,
+    with_error,
+)
+from derive.formula.building import apply
+from derive.formula.names import without_accents
+from derive.formula.scope import Scope
+from derive.formula.shapes import Shape
+from derive.formula.tree import Node, number
+from numeric.balls.roots import Vector, column, find_root
+from numeric.balls.values import NoValue, entries, is_finite, magnitude, precision
+
+MAX_UNKNOWNS = 80
+_USUAL_UNKNOWNS = "wθβμbaασΣvuWΘBx"
+_SCAN = [sign * 2.0**power for sign in (-1, 1) for power in (-9, -6, -4, -2, -1, 0, 1, 2, 3, 5, 8)]
+
+
+def sides(equations: Sequence[Equation]) -> list[Node]:
+    return [side for equation in equations for side in equation]
+
+
+def solvable(equations: Sequence[Equation], scope: Scope) -> list[Node]:
+    """The names that can be solved for, the likeliest unknowns first."""
+    bare = symbols_in(sides(equations), averaged=False)
+    names = [
+        name
+        for name in symbols_in(sides(equations))
+        if not properties(name, scope) & DISCRETE and (name in bare or name.data not in laws(scope))
+    ]
+
+    def likelihood(name: Node) -> tuple[bool, bool, int]:
+        place = _USUAL_UNKNOWNS.find(name.data[0])
+        is_alone = any(name in equation for equation in equations)
+        return not is_alone, without_accents(name.data) == name.data, place % 99
+
+    return sorted(names, key=likelihood)
+
+
+def _declared_equations(name: Node, scope: Scope) -> list[Equation]:
+    """What `unit`, `orthogonal` and `centered` say."""
+    given, (rows, columns) = properties(name, scope), name.shape
+    gram = apply("mul", apply("transpose", name), name)
+    if "orthogonal" in given:
+        return [(gram, Node("identity", (), True, gram.shape))]
+    if "unit" in given:
+        ones = Node("ones", (), True, Shape(columns))
+        return [(apply("diagonal", gram), ones) if name.shape.is_matrix else (gram, number(1))]
+    if "centered" in given:
+        totals = apply("mul", apply("transpose", name), Node("ones", (), True, Shape(rows)))
+        return [(totals, Node("zeros", (), True, totals.shape))]
+    return []
+
+
+class System:
+    """Equations, which hold for every value of their free indices, and what to solve them for."""
+
+    def __init__(
+        self,
+        equations: Sequence[Equation],
+        unknowns: Sequence[Node],
+        scope: Scope,
+        may_vanish: frozenset[str] = frozenset(),
+    ) -> None:
+        declared = [pair for name in unknowns for pair in _declared_equations(name, scope)]
+        self.equations, self.unknowns = [*equations, *declared], unknowns
+        self.axes = [Survey(*equation).free_indices for equation in self.equations]
+        self.may_vanish = may_vanish
+
+    def residual(self, point: Point) -> Vector:
+        gaps: Vector = []
+        for (left, right), axes in zip(self.equations, self.axes, strict=True):
+            ranges = (range(a.origin, a.origin + point.sample.size(a)) for a in axes.values())
+            for positions in product(*ranges):
+                inner = point
+                for name, position in zip(axes, positions, strict=True):
+                    inner = inner.indexed(name, position)
+                gaps += entries(inner.evaluate(left) - inner.evaluate(right))
+        if not is_finite(column(gaps)):
+            raise NoValue("an equation has no value")
+        return gaps
+
+    def solve(self, point: Point, start: Settings) -> Settings:
+        """A root near `start`, as balls at the point's precision. Raises `NoValue`."""
+        fine = point.sharper()
+        with precision(fine.bits):
+            unknowns = Unknowns(self.unknowns, fine)
+            if not 0 < len(unknowns.start) <= MAX_UNKNOWNS:
+                raise NoValue("there are too many unknowns, or none")
+            pairs = zip(self.unknowns, unknowns.values, strict=True)
+            first = unknowns.flattened([start.get(name.data, value) for name, value in pairs])
+            root = find_root(lambda numbers: self.residual(unknowns.at(numbers)), first)
+            settings = unknowns.settings(root)
+            # Mv = λv is solved by v = 0, where everything holds.
+            if any(magnitude(settings[n]) < 2.0**-64 for n in settings.keys() - self.may_vanish):
+                raise NoValue("the root found is trivial")
+            return {name: with_error(value, point.bits) for name, value in settings.items()}
+
+    def roots(self, point: Point, hint: Settings | None = None) -> Iterator[Point]:
+        """Every root that a scan finds, for one number; otherwise the first root found."""
+        starts = self._crossings(point)
+        for start in starts or self._starts(point, hint):
+            with suppress(NoValue):
+                yield Solved(point, self.solve(point, start), self.solve)
+                if not starts:
+                    return
+
+    def _starts(self, point: Point, hint: Settings | None) -> Iterator[Settings]:
+        yield {}
+        if hint:
+            yield hint
+        if any(properties(name, point.sample.scope) for name in self.unknowns):
+            with suppress(NoValue):
+                yield {name.data: point.value(name) / 16 for name in self.unknowns}
+
+    def _crossings(self, point: Point) -> list[Settings]:
+        if len(self.unknowns) > 1 or not self.unknowns[0].shape.is_scalar:
+            return []
+        heights = []
+        with precision(point.bits), suppress(NoValue):
+            unknowns = Unknowns(self.unknowns, point)
+            for place in sorted(_SCAN):
+                with suppress(NoValue):
+                    # The odd factor keeps clear of the poles and roots at small whole numbers.
+                    there = arb(place * 1.0625)
+                    heights.append((there, self.residual(unknowns.at([there]))[0]))
+        return [
+            {self.unknowns[0].data: low if abs(below) < abs(above) else high}
+            for (low, below), (high, above) in pairwise(heights)
+            if below * above < 0
+        ]
+
+
+def systems(
+    equations: Sequence[Equation],
+    first: Sequence[Node],
+    scope: Scope,
+    kept: Sequence[Equation] = (),
+    may_vanish: frozenset[str] = frozenset(),
+) -> list[System]:
+    """Ways to solve the equations: for `first`, for one name, and for ever more of the data.
+
+    The `kept` equations hold already, and join a system whose unknowns would break them.
+    """
+    names = solvable(equations, scope)
+    first = [name for name in first if name in names]
+    names = [*first, *(name for name in names if name not in first)]
+    choices = [first] if first else []
+    choices += [[name] for name in names[:4]] if len(equations) == 1 else []
+    choices += [names[:count] for count in range(1, len(names) + 1)]
+    # The unknown of 2λw = 0 is zero, but that of an equation with no other name may be anything.
+    for equation in equations:
+        own = symbols_in(equation)
+        may_vanish |= {own[0].data} if len(own) == 1 else set()
+    found = []
+    for unknowns in dict.fromkeys(map(tuple, choices)):
+        changed = {name.data for name in unknowns}
+        broken = [pair for pair in kept if changed & (pair[0].free | pair[1].free)]
+        found.append(System([*equations, *broken], unknowns, scope, may_vanish))
+    return found
