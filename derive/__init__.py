@@ -15,6 +15,7 @@ _HOMES = {
     "hessian": "derive.api.deriving",
     "maximize": "derive.api.deriving",
     "minimize": "derive.api.deriving",
+    "show": "derive.api.showing",
     "verify": "derive.api.verifying",
 }
 

@@ -46,6 +46,16 @@ def from_sympy(expression: Expr) -> tuple[str, list[str]]:
     return text, list(reader.givens.values())
 
 
+def entry_tree(expression: Expr) -> Node:
+    """A tree to print, for an expression in the symbols that `Entries` makes."""
+    reader = _Reader(expression)
+    for entry in expression.free_symbols:
+        name, is_squared, _ = entry.name.partition("^2")
+        plain = symbol(name, SCALAR)
+        reader.bound[entry] = Node("pow", (plain, number(2)), None, SCALAR) if is_squared else plain
+    return reader.tree(expression)
+
+
 def name_of(named: Expr) -> str:
     """Our name for a SymPy symbol: `lambda` is λ, and `w_hat` is ŵ."""
     try:

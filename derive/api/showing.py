@@ -1,0 +1,143 @@
+"""A topic's derivation, with SymPy's confirmation and the numeric cross-check."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from derive.evidence.sampling import Sizes
+from derive.formula.errors import InputError
+from derive.formula.scope import Scope
+from derive.formula.shapes import Size
+from derive.notation.givens import read_givens
+from derive.symbolic.outline import sizes_in_words
+from derive.symbolic.records import Confirmation, Derivation, Explicit
+from derive.topics import read_topic
+from derive.topics.conventions import Conventions
+from derive.topics.teaching import Lesson, teach
+
+MAX_ROWS, MAX_COLUMNS = 10, 5
+USUAL_COLUMNS = 2
+
+
+def show(
+    topic: str | Path,
+    *,
+    size: str | tuple[int, int] | None = None,
+    names: Mapping[str, str] | str | None = None,
+    scale: str | None = None,
+    degree: int | None = None,
+) -> Derivation:
+    """Work through a built-in topic, or a topic file. Raises `InputError`.
+
+    `size`, such as "3x2", adds SymPy's entry-by-entry solution as `.explicit`. `names`, such as
+    {"w": "theta"}, and `scale`, such as "1/(2n)", are a course's own conventions.
+    """
+    found = read_topic(topic)
+    scale = None if scale is None else str(scale)
+    lesson = teach(found, Conventions(found, names, scale, degree))
+    derivation = lesson.derivation
+    if size is not None:
+        derivation.explicit = _at_size(lesson, size)
+    if lesson.objective and lesson.optimum:
+        derivation.confirmations.append(_confirmation(lesson))
+    derivation.confirmations += _crosscheck(derivation)
+    return derivation
+
+
+def explicit_solution(topic: str | Path, rows: int, columns: int) -> Explicit:
+    """SymPy's own solution of a topic's ∇ = 0, with that many examples and weights."""
+    return _at_size(teach(read_topic(topic)), (rows, columns))
+
+
+def _at_size(lesson: Lesson, size: str | tuple[int, int]) -> Explicit:
+    from derive.symbolic.entries import OutOfReach
+
+    text = size if isinstance(size, str) else "x".join(map(str, size))
+    found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", text)
+    if found is None:
+        raise InputError(f"“{text}” is not a size", hint="Write rows x columns, as in 3x2.")
+    if lesson.objective is None or not lesson.optimum:
+        hint = "Leave --size out."
+        raise InputError("this topic has no closed-form optimum to solve for at a size", hint=hint)
+    try:
+        return _solved(lesson, int(found[1]), int(found[2]))
+    except OutOfReach as reason:
+        hint = "Try a smaller size, such as 3x2."
+        raise InputError(f"SymPy cannot solve this at {text}: {reason}", hint=hint) from None
+
+
+def _solved(lesson: Lesson, rows: int, columns: int) -> Explicit:
+    sizes = _sizes(lesson, rows, columns)
+    from derive.symbolic.explicit import solve_by_entries
+
+    assert lesson.objective
+    return solve_by_entries(lesson.objective, lesson.optimum, lesson.derivation.scope, sizes)
+
+
+def _axes(lesson: Lesson) -> tuple[Size, ...]:
+    """The axes that N and D measure: as the topic says, or else those of its first matrix."""
+    if lesson.axes:
+        return read_givens([f"A: ({') x ('.join(lesson.axes)})"]).declared["A"].shape
+    assert lesson.objective
+    scope, unknown = lesson.derivation.scope, lesson.optimum[0].value.shape.rows
+    shapes = [d.shape for name, d in scope.declared.items() if name in lesson.objective.free]
+    tall = (shape.rows for shape in shapes if shape.rows.names and shape.rows != unknown)
+    return next((shape for shape in shapes if shape.is_matrix), (next(tall, unknown), unknown))
+
+
+def _sizes(lesson: Lesson, rows: int, columns: int) -> Sizes:
+    scope, sizes = lesson.derivation.scope, {}
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        hint = f"The most is {MAX_ROWS}x{MAX_COLUMNS}: past that the solution runs to pages."
+        raise InputError(f"{rows}x{columns} is too large to write out", hint=hint)
+    for axis, length, word in zip(_axes(lesson), (rows, columns), ("rows", "columns"), strict=True):
+        for name in axis.names[:1]:
+            sizes.setdefault(name, length - axis.offset)
+        if length < 1 or _length(axis, sizes) != length:
+            fixed = "at least 1" if length < 1 else _length(axis, sizes)
+            raise InputError(f"here the number of {word} must be {fixed}, not {length}")
+    sizes |= {name: 2 for name in scope.sizes if name not in sizes}
+    _require_relations(scope, sizes, rows, columns)
+    return sizes
+
+
+def _length(axis: Size, sizes: Sizes) -> int:
+    return axis.offset + sum(sizes.get(name, 2) for name in axis.names)
+
+
+def _require_relations(scope: Scope, sizes: Sizes, rows: int, columns: int) -> None:
+    for larger, smaller, margin in scope.relations:
+        if _length(larger, sizes) < _length(smaller, sizes) + margin:
+            reason = f"it is given that {larger} {'>' if margin else '≥'} {smaller}"
+            if rows < columns:
+                reason = "with fewer rows than columns, ∇ = 0 has no single solution"
+            hint = f"Try {columns + 1}x{columns}."
+            raise InputError(f"{rows}x{columns} will not do: {reason}", hint=hint)
+
+
+def _confirmation(lesson: Lesson) -> Confirmation:
+    from derive.symbolic.entries import OutOfReach
+
+    derivation, (tall, wide) = lesson.derivation, _axes(lesson)
+    columns = USUAL_COLUMNS if wide.names else wide.offset
+    rows = (columns + (tall != wide)) if tall.names else tall.offset
+    try:
+        explicit = derivation.explicit or _solved(lesson, rows, columns)
+    except (OutOfReach, InputError) as reason:
+        return Confirmation("SymPy", "skipped", f"no entry-by-entry solution, as {reason}")
+    where = f"at {sizes_in_words(explicit.sizes)}, " * bool(explicit.sizes)
+    labels = " and ".join(derivation.unicode(result.label) for result in lesson.optimum)
+    status, verdict = {
+        True: ("ok", f"gives exactly this {labels}"),
+        False: ("failed", f"does not give this {labels}"),
+        None: ("skipped", f"gives a form that could not be compared with this {labels}"),
+    }[explicit.confirmed]
+    return Confirmation("SymPy", status, f"{where}solving ∇ = 0 entry by entry {verdict}")
+
+
+def _crosscheck(derivation: Derivation) -> list[Confirmation]:
+    from derive.api.crosschecking import quick_crosscheck
+    from derive.symbolic.bridge import properties_of
+
+    check = quick_crosscheck(derivation.result, properties_of(derivation.scope))
+    return [Confirmation(*check)] if check else []

@@ -1,0 +1,101 @@
+"""The commands that print a derivation: show, gradient, hessian, minimize and maximize."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from derive.cli.options import WRONG, FormulaCommand, echo_json, format_option, given_option
+from derive.reports.terminal import paint, wrap
+
+if TYPE_CHECKING:
+    from derive.symbolic.records import Derivation
+
+_layouts = format_option("latex", "markdown", "html", "numpy")
+
+
+@click.command()
+@click.argument("topic", required=False)
+@click.option("--size", metavar="NxD", help="Also print SymPy's solution, entry by entry.")
+@click.option("--names", metavar="OLD=NEW,…", help=r"Your letters, such as 'w=\theta,X=\Phi'.")
+@click.option("--scale", metavar="FACTOR", help="Scale the objective: 1/2, 1/n or '1/(2n)'.")
+@click.option("--degree", type=int, help="The degree of the polynomial, where there is one.")
+@_layouts
+def show(topic: str | None, layout: str, **options: Any) -> None:
+    """Print a worked derivation, every step computed and checked.
+
+    TOPIC is a built-in topic or your own FILE.toml. Without one, list the topics.
+
+    \b
+    Examples:
+      derive show mle
+      derive show sse --size 3x2
+      derive show ridge --names 'w=\\theta' --scale 1/2 --format html > ridge.html
+    """
+    if topic is None:
+        _list_topics(layout, options)
+    else:
+        _print(import_module("derive.api.showing").show(topic, **options), layout)
+
+
+def _list_topics(layout: str, options: dict[str, Any]) -> None:
+    from derive.topics import summaries
+
+    if layout not in ("text", "json") or any(value is not None for value in options.values()):
+        raise click.UsageError("These options need a topic, as in: derive show mle")
+    if layout == "json":
+        echo_json({"topics": [{"name": n, "summary": s} for n, s in summaries().items()]})
+        return
+    for name, summary in summaries().items():
+        click.echo(paint(f"{name:<12}", bold=True) + wrap(summary, " " * 12)[12:])
+    click.echo("\nRead one with: derive show mle")
+
+
+def _print(derivation: "Derivation", layout: str) -> None:
+    from derive.reports.derivations import laid_out
+
+    click.echo(laid_out(derivation, layout))
+    if any(check.status == "failed" for check in derivation.confirmations):
+        raise SystemExit(WRONG)
+
+
+def _deriving(name: str, purpose: str, example: str, *extra: Callable[..., Any]) -> click.Command:
+    """A command that hands its options to the function `name` of the library."""
+
+    def run(objective: str, layout: str, wrt: tuple[str, ...], **options: Any) -> None:
+        derive = getattr(import_module("derive.api.deriving"), name)
+        _print(derive(objective, wrt=list(wrt), **options), layout)
+
+    unknowns = click.option(
+        "--wrt", multiple=True, required=True, metavar="NAME", help="An unknown. May be repeated."
+    )
+    for option in (_layouts, *extra, given_option, unknowns, click.argument("objective")):
+        run = option(run)
+    words = f"{purpose}\n\n\b\nExample:\n  derive {name} {example}"
+    return click.command(name, cls=FormulaCommand, help=words)(run)
+
+
+_constraints = click.option(
+    "--subject-to", multiple=True, metavar="EQUATION", help="An equality constraint."
+)
+_DATA = "-g 'X: n x d' -g 'y: n'"
+
+gradient = _deriving(
+    "gradient", "Differentiate an objective, step by step.", f"'||Xw - y||^2' --wrt w {_DATA}"
+)
+hessian = _deriving(
+    "hessian", "Differentiate an objective twice, step by step.", f"'||Xw - y||^2' --wrt w {_DATA}"
+)
+minimize = _deriving(
+    "minimize",
+    "Set an objective's gradient to zero, and solve for its minimum.",
+    f"'||Xw - y||^2 + lambda w^T w' --wrt w {_DATA}",
+    _constraints,
+)
+maximize = _deriving(
+    "maximize",
+    "Set an objective's gradient to zero, and solve for its maximum.",
+    "'b^T w - w^T A w' --wrt w -g 'A: d x d spd' -g 'b: d'",
+    _constraints,
+)

@@ -1,0 +1,93 @@
+"""A derivation for programs: as JSON, and its results as NumPy code."""
+
+from json import dumps
+from typing import Any
+
+from derive.formula.names import identifier
+from derive.formula.tree import Node, walk
+from derive.symbolic.outline import as_unicode, formula, givens_of
+from derive.symbolic.records import Derivation, Explicit
+
+
+def json(derivation: Derivation) -> str:
+    def written(node: Node | None) -> dict[str, str] | None:
+        return node and formula(derivation, node)._asdict()
+
+    steps = []
+    for place, step in enumerate(derivation.steps):
+        passages = derivation.passages.get(place, [])
+        headings = [passage for passage in passages if isinstance(passage, str)]
+        steps.append(
+            {
+                "heading": headings[-1] if headings else step.heading,
+                "prose": [as_unicode(p) for p in passages if not isinstance(p, str)],
+                "rule": step.name,
+                "note": step.note,
+                "kind": step.kind,
+                "left": written(step.left),
+                "relation": step.relation,
+                "form": written(step.form),
+                "check": step.check or None,
+            }
+        )
+    ending = derivation.passages.get(len(steps), [])
+    record = {
+        "title": derivation.title,
+        "introduction": [*map(as_unicode, derivation.introduction)],
+        "givens": [given.source for given in givens_of(derivation)],
+        "steps": steps,
+        "closing": [p if isinstance(p, str) else as_unicode(p) for p in ending],
+        "answer": derivation.answer,
+        "results": [
+            {"label": written(result.label), "value": written(result.value)}
+            for result in derivation.results
+        ],
+        "closed_form": derivation.closed_form,
+        "assumptions": derivation.assumptions,
+        "conclusion": derivation.conclusion,
+        "explicit": derivation.explicit and _explicit(derivation.explicit),
+        "checks": [check._asdict() for check in derivation.confirmations],
+    }
+    return dumps(record, indent=2)
+
+
+def _explicit(explicit: Explicit) -> dict[str, Any]:
+    return {
+        "sizes": explicit.sizes,
+        "equations": [f"{equation} = 0" for equation in explicit.equations],
+        "names": {str(name): str(value) for name, value in explicit.names},
+        "solution": {str(name): str(value) for name, value in explicit.solution},
+        "confirmed": explicit.confirmed,
+    }
+
+
+def numpy(derivation: Derivation) -> str:
+    """One module, with the function that `lambdify` runs for each result."""
+    from derive.symbolic.bridge import properties_of, to_sympy
+    from numeric import lambdify
+
+    scope = derivation.scope
+    imports: dict[str, None] = {}
+    functions = {}
+    for result in derivation.results:
+        source = lambdify(to_sympy(result.value, scope), properties_of(scope)).source
+        head, _, body = source.partition("def ")
+        imports |= dict.fromkeys(filter(None, head.splitlines()))
+        name = _function_name(result.label)
+        while name in functions:
+            name += "_"
+        line = f"{derivation.unicode(result.label)} = {derivation.unicode(result.value)}"
+        functions[name] = f"# {line}\ndef {name}{body[body.index('(') :].rstrip()}"
+    return "\n\n\n".join(filter(None, ["\n".join(imports), *functions.values()]))
+
+
+def _function_name(label: Node) -> str:
+    """`w_hat` for ŵ, and `derivative_L_w` for ∇_w L(w)."""
+    words = []
+    for part in walk(label, written=True):
+        if part.op in ("symbol", "named", "call"):
+            words.append(identifier(part.data))
+        elif part.op in ("derivative", "expectation", "variance", "transpose"):
+            words.append(part.op)
+    name = "_".join(dict.fromkeys(words)) or "result"
+    return name + "_squared" * (label.op == "pow")

@@ -1,0 +1,79 @@
+"""A derivation as a handout: one HTML file that needs no network and runs no script."""
+
+from html import escape
+
+from derive.reports.mathml import mathml
+from derive.symbolic.outline import Block, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.records import Derivation, Formula
+
+_STYLE = """
+:root { color-scheme: light dark; --soft: light-dark(#59636e, #a3adb8); }
+body { font: 17px/1.55 Georgia, serif; max-width: 52rem; margin: 2.5rem auto; padding: 0 1rem; }
+h1 { font-size: 1.7rem; line-height: 1.25; }
+h2 { font-size: 1.15rem; margin: 1.8rem 0 0.4rem; break-after: avoid; }
+p { margin: 0.6rem 0; }
+math { font-size: 1.08em; }
+.lines { overflow-x: auto; margin: 0.5rem 0; }
+.lines math { math-style: normal; }
+table { border-collapse: collapse; width: 100%; }
+tr { break-inside: avoid; }
+td { padding: 0.35rem 0.15rem; vertical-align: baseline; white-space: nowrap; width: 1px; }
+.left { text-align: right; }
+.number, .rule { color: var(--soft); font: 0.8rem/1.35 system-ui, sans-serif; }
+.number { min-width: 1.6rem; }
+.rule { white-space: normal; text-align: right; width: auto; min-width: 9rem; padding-left: 1rem; }
+.rule b { display: block; font-weight: 600; }
+.results { border-left: 4px solid #2f81f7; background: #2f81f714; padding: 0.3rem 0; }
+.check { padding-left: 1.4rem; text-indent: -1.4rem; }
+.ok > span { color: #2da44e; }
+.failed { color: #cf222e; }
+"""
+_MARKS = {"ok": "✓", "failed": "✗"}
+
+
+def html(derivation: Derivation) -> str:
+    title, body = escape(derivation.title), "\n".join(map(_block, outline(derivation)))
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>{_STYLE}</style>
+</head>
+<body>
+<main>
+<h1>{title}</h1>
+{body}
+</main>
+</body>
+</html>"""
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return f"<h2>{escape(block.text)}</h2>"
+    if isinstance(block, Paragraph):
+        pieces = (escape(p) if isinstance(p, str) else _typeset(p) for p in block.pieces)
+        return f"<p>{''.join(pieces)}</p>"
+    if isinstance(block, Lines):
+        rows = "\n".join(map(_row, block.lines))
+        return f'<div class="lines {block.role}"><table>\n{rows}\n</table></div>'
+    words = f"<b>{escape(block.name)}</b>: {escape(block.detail)}"
+    return (
+        f'<p class="check {block.status}"><span>{_MARKS.get(block.status, "·")}</span> {words}</p>'
+    )
+
+
+def _row(line: Line) -> str:
+    return (
+        f'<tr><td class="number">{line.number or ""}</td>'
+        f'<td class="left">{_typeset(line.left)}</td>'
+        f"<td>{_typeset(line.relation)}</td><td>{_typeset(line.form)}</td>"
+        f'<td class="rule"><b>{escape(line.name)}</b>{escape(line.note)}</td></tr>'
+    )
+
+
+def _typeset(formula: Formula | None) -> str:
+    return mathml(formula.latex) if formula else ""

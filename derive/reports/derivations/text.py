@@ -1,0 +1,139 @@
+"""A derivation as a board in an 80-column terminal."""
+
+import re
+
+from derive.reports.terminal import WIDTH, columns, inert, paint, wrap
+from derive.symbolic.outline import Block, Heading, Line, Lines, Paragraph, as_unicode, outline
+from derive.symbolic.records import Derivation
+
+_GUTTER = 4
+_WIDEST_LEFT = 24
+_MARKS = {"ok": ("✓", "green"), "failed": ("✗", "red")}
+_MATRIX = re.compile(r"(\[[^\[\]]*; [^\[\]]*\](?:ᵀ|⁻¹)?)")
+_TOP_COMMA = re.compile(r", (?![^(]*\))")
+_NO_BREAK = "\ue000"
+
+Box = list[str]
+
+
+def text(derivation: Derivation) -> str:
+    title = wrap(derivation.title)
+    parts = [paint(f"{title}\n{'═' * min(WIDTH, columns(title))}", bold=True)]
+    before: Block | None = None
+    for block in outline(derivation):
+        follows = isinstance(before, Heading) and not isinstance(block, Lines)
+        is_listed = type(before) is type(block) and not isinstance(block, (Paragraph, Lines))
+        parts += ["\n" if follows or is_listed else "\n\n", _block(block)]
+        before = block
+    return "".join(parts)
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return paint(wrap(block.text), "cyan", bold=True)
+    if isinstance(block, Paragraph):
+        pieces = (p if isinstance(p, str) else _unbroken(p.unicode) for p in block.pieces)
+        prose = re.sub(r" ([=∼>≥]) ", rf"{_NO_BREAK}\1{_NO_BREAK}", as_unicode(tuple(pieces)))
+        return wrap(prose).replace(_NO_BREAK, " ")
+    if isinstance(block, Lines):
+        return "\n".join(_lines(block))
+    mark, colour = _MARKS.get(block.status, ("·", None))
+    return paint(f"  {mark}", colour) + wrap(f"{block.name}: {block.detail}", "    ")[3:]
+
+
+def _unbroken(formula: str) -> str:
+    return formula.replace(" ", _NO_BREAK) if len(formula) < 30 else formula
+
+
+def _lines(block: Lines) -> list[str]:
+    lefts = [columns(line.left.unicode) for line in block.lines if line.left]
+    width = max((left for left in lefts if left <= _WIDEST_LEFT), default=4)
+    rows: list[str] = []
+    for line in block.lines:
+        box = _equation(line, width)
+        is_tall = any(row.strip()[:1] in "⎡" or "⎡" in row for row in box)
+        rows += [""] * (is_tall and bool(rows) and bool(rows[-1]))
+        rows += (
+            [paint(row, bold=True) for row in box] if block.role == "results" else _named(line, box)
+        )
+        rows += [""] * is_tall
+    return rows if rows[-1] else rows[:-1]
+
+
+def _equation(line: Line, width: int) -> Box:
+    """The rows of a line, with its relation under those of the lines above."""
+    left = line.left.unicode if line.left else ""
+    right = f"{line.relation.unicode} {line.form.unicode}"
+    start = " " * (_GUTTER + max(0, width - columns(left)))
+    drawn = _drawn(f"{start}{left} {right}")
+    if max(map(columns, drawn)) <= WIDTH:
+        return drawn
+    indent = " " * (_GUTTER + width + 1)
+    if columns(left) > width:
+        return _broken(left, start, start + "  ") + _broken(right, indent, indent + "  ")
+    return _broken(right, f"{start}{left} ", indent + "  ")
+
+
+def _broken(formula: str, start: str, indent: str) -> Box:
+    """Rows that fit, cut before the sign that is in the fewest brackets."""
+    row = start + formula
+    if columns(row) <= WIDTH:
+        return [row]
+    depth, cuts = 0, []
+    for place, char in enumerate(formula):
+        depth += (char in "([") - (char in ")]")
+        used = columns(start + formula[:place])
+        if used > WIDTH:
+            break
+        if place > 2:
+            is_sign = formula[place : place + 2] in (" +", " −", " /")
+            rank = 0 if is_sign else 1 if char == " " else 2 if char == "(" else 9
+            cuts.append((2 * (rank + depth) + 3 * (used < WIDTH * 0.6), -place))
+    cut = -min(cuts, default=(0, -3))[1]
+    return [start + formula[:cut], *_broken(formula[cut:].lstrip(), indent, indent)]
+
+
+def _drawn(row: str) -> Box:
+    """A row with its matrices set out in two dimensions."""
+    boxes = [_matrix(part) if _MATRIX.fullmatch(part) else [part] for part in _MATRIX.split(row)]
+    height = max(map(len, boxes))
+    padded = []
+    for box in boxes:
+        blank, above = " " * columns(box[0]), (height - 1) // 2 - (len(box) - 1) // 2
+        padded.append([blank] * above + box + [blank] * (height - above - len(box)))
+    return ["".join(parts).rstrip() for parts in zip(*padded, strict=True)]
+
+
+def _matrix(written: str) -> Box:
+    inside, _, raised = written[1:].partition("]")
+    cells = [_TOP_COMMA.split(row) for row in inside.split("; ")]
+    if len(set(map(len, cells))) > 1:
+        return [written]
+    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
+    sides = ["⎡⎤", *["⎢⎥"] * (len(cells) - 2), "⎣⎦"]
+    box = []
+    for (opening, closing), row in zip(sides, cells, strict=True):
+        body = "  ".join(" " * (w - columns(c)) + c for w, c in zip(widths, row, strict=True))
+        box.append(opening + body + closing + (" " * len(raised) if box else raised))
+    return box
+
+
+def _named(line: Line, box: Box) -> Box:
+    """The step's number in the gutter, and its rule at the right margin."""
+    if not line.number:
+        return box
+    level = (len(box) - 1) // 2 if "⎡" in box[0] else 0
+    name, rows = inert(line.name), list(box)
+    rows[level] = paint(f"{line.number:>2}", dim=True) + box[level][2:]
+    beside = level if "⎡" in box[0] else len(box) - 1
+    gap = WIDTH - columns(box[beside]) - columns(name)
+    if gap >= 2:
+        rows[beside] += " " * gap + paint(name, "yellow")
+    else:
+        rows += _at_margin(name, "yellow")
+    return rows + _at_margin(inert(line.note), None)
+
+
+def _at_margin(words: str, colour: str | None) -> Box:
+    rows = [row.strip() for row in wrap(words, " " * 24).splitlines()]
+    return [" " * (WIDTH - columns(row)) + paint(row, colour, dim=not colour) for row in rows]

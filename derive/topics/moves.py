@@ -1,0 +1,169 @@
+"""The words of a part's `by` list. Each applies rules to the board's last line."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derive.formula.errors import InputError
+from derive.formula.scope import Declaration
+from derive.formula.tree import Node, symbol, walk
+from derive.symbolic import (
+    checking,
+    curvature,
+    designs,
+    expectations,
+    recognizing,
+    rewriting,
+    systems,
+    trees,
+    unfolding,
+)
+from derive.symbolic.algebra import Algebra
+from derive.symbolic.board import Board
+from derive.symbolic.errors import OutsideRules
+from derive.symbolic.records import Step
+from derive.topics.notebook import Notebook
+
+
+class Move(NamedTuple):
+    run: Callable[..., object]  # takes the notebook, and then the text of each argument
+    counts: range = range(1)  # how many arguments it may have
+    example: str = ""
+
+
+def _plain(rule: Callable[..., Node]) -> Move:
+    return Move(lambda notebook: rule(notebook.board))
+
+
+def _unfold(notebook: Notebook, *texts: str) -> None:
+    if not texts:
+        rewriting.unfold(notebook.board)
+        return
+    names = {notebook.new_name(text) for text in texts}
+
+    def rule(node: Node) -> Node:
+        return node.args[0] if node.op in ("named", "call") and node.data in names else node
+
+    heads = [p for p in walk(notebook.board.form, written=True) if rule(p) is not p]
+    listed = " and ".join(dict.fromkeys(map(notebook.board.text, heads)))
+    rewriting.apply_rule(notebook.board, f"definition of {listed}", "", rule)
+
+
+def _recall(notebook: Notebook, text: str) -> None:
+    head = notebook.read(text)
+    form = notebook.latest(head)
+    rewriting.apply_rule(
+        notebook.board, "from above", "", lambda n: recognizing.replaced(n, head, form)
+    )
+
+
+def _name(notebook: Notebook, text: str) -> None:
+    head = notebook.read(text)
+    if head.op not in ("named", "call"):
+        raise InputError(f"{text} is not a defined name")
+    recognizing.name(notebook.board, head, head.args[0])
+
+
+def _factor(notebook: Notebook, vector: str, name: str) -> None:
+    """Name the matrix that the last line multiplies a vector by."""
+    board, head, last = notebook.board, notebook.head, notebook.read(vector)
+    if board.form.op != "mul" or board.form.args[-1] != last:
+        raise OutsideRules(f"{board.text(board.form)} is not a matrix times {board.text(last)}")
+    matrix = trees.times(*board.form.args[:-1])
+    named = notebook.define(notebook.new_name(name), matrix, rule="name the matrix")
+    board.begin(head, trees.times(named, last), f"definition of {named.data}")
+
+
+def _density(board: Board) -> Node:
+    return rewriting.apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
+
+
+def _multiply(board: Board) -> Node:
+    return rewriting.apply_rule(board, "multiply out", "", rewriting._multiplied_out)
+
+
+def _collect(board: Board) -> Node:
+    return board.rewrite("cancel", Algebra(board.scope).collected(board.form))
+
+
+def _sign(notebook: Notebook) -> None:
+    board = notebook.board
+    before = len(board.steps)
+    curvature.write_sign(board, board.form, Algebra(board.scope))
+    if len(board.steps) == before:
+        raise OutsideRules(f"no rule finds the sign of {board.text(board.form)}")
+
+
+def _equate(notebook: Notebook) -> None:
+    """Two forms of one thing are equal to each other."""
+    board, earlier = notebook.board, notebook.latest(notebook.head)
+    check = board.vouch("equate", checking.equal(earlier, board.form, board.scope))
+    note = f"both are {board.text(notebook.head)}"
+    board.append(Step("equate the two forms", earlier, "=", board.form, note, check=check))
+    notebook.head = earlier
+
+
+def _gather(notebook: Notebook, matrix: str, vector: str, objective: str) -> None:
+    """Name the design matrix, and state the objective again in one vector of unknowns."""
+    board = notebook.board
+    design, column = designs.gather(board, notebook.head.args[1:])
+    form = board.form
+    named = notebook.define(notebook.new_name(matrix), design, rule="the design matrix")
+    unknown = symbol(notebook.new_name(vector), column.shape)
+    notebook.declare(unknown.data, Declaration(column.shape))
+    note = f"{board.text(unknown)} stands for {board.text(column)}"
+    value = recognizing.swapped(form, {design: named, column: unknown})
+    rule = "the same, in one unknown"
+    notebook.head = notebook.define(notebook.new_name(objective), value, unknown, rule=rule)
+    board.steps[-1] = board.steps[-1]._replace(note=note)
+
+
+def _reducing(sense: str) -> Move:
+    def run(notebook: Notebook, variable: str, name: str) -> None:
+        board, unknown = notebook.board, notebook.read(variable)
+        head, form = notebook.head, notebook.board.form
+        core = designs.same_optimum(board, head, unknown, sense)
+        scale = notebook.scale()
+        value, rule = trees.times(scale, core), "name what is left"
+        short = notebook.define(notebook.new_name(name), value, unknown, rule=rule)
+        notebook.forms[head] = recognizing.swapped(form, {core: trees.over(short, scale)})
+        notebook.head = short
+
+    return Move(run, range(2, 3), f"arg{sense} w; SSE")
+
+
+MOVES = {
+    "unfold": Move(_unfold, range(9)),
+    "recall": Move(_recall, range(1, 2), "recall r"),
+    "name": Move(_name, range(1, 2), "name H"),
+    "factor": Move(_factor, range(2, 3), "factor y; H"),
+    "density": _plain(_density),
+    "multiply": _plain(_multiply),
+    "collect": _plain(_collect),
+    "logs": _plain(rewriting.take_logs),
+    "intercept": _plain(designs.fold_intercept),
+    "inner": _plain(designs.inner_products),
+    "matrix": _plain(rewriting.to_matrix_form),
+    "expand": _plain(rewriting.expand),
+    "simplify": _plain(rewriting.tidy),
+    "moments": _plain(expectations.moments),
+    "eigenpair": _plain(recognizing.eigenpairs),
+    "square": _plain(recognizing.squares),
+    "columns": _plain(systems.columns),
+    "arithmetic": _plain(systems.arithmetic),
+    "sign": Move(_sign),
+    "equate": Move(_equate),
+    "gather": Move(_gather, range(3, 4), "gather A; w; L"),
+    "argmax": _reducing("max"),
+    "argmin": _reducing("min"),
+}
+
+
+def make(notebook: Notebook, move: str) -> None:
+    word, _, rest = move.strip().partition(" ")
+    arguments = [text.strip() for text in rest.split(";") if text.strip()]
+    if word not in MOVES:
+        raise InputError(f"there is no move “{word}”", hint=f"The moves are {', '.join(MOVES)}.")
+    if len(arguments) not in MOVES[word].counts:
+        example = MOVES[word].example or word
+        raise InputError(f"“{move}” cannot be followed", hint=f"Write it as in “{example}”.")
+    MOVES[word].run(notebook, *arguments)

@@ -1,0 +1,232 @@
+"""Working through a topic's parts, in order, on one board."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from derive.formula.errors import InputError
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, is_number
+from derive.symbolic import derivations, designs, solving, systems
+from derive.symbolic.algebra import Algebra
+from derive.symbolic.differentials import symbol_of
+from derive.symbolic.errors import NoOptimum, OutsideRules
+from derive.symbolic.records import Derivation, Prose, Result, Step
+from derive.topics import moves
+from derive.topics.conventions import Conventions
+from derive.topics.files import CHAINS, Part, Topic
+from derive.topics.notebook import Notebook
+
+
+class Lesson(NamedTuple):
+    derivation: Derivation
+    givens: list[str]
+    # The objective whose optimum SymPy can look for, and the results that it should find.
+    objective: Node | None
+    optimum: list[Result]
+    axes: list[str]  # what N and D of a size stand for
+
+
+def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
+    """Raises `InputError`."""
+    conventions = conventions or Conventions(topic)
+    teacher = _Teacher(Notebook(topic.given, conventions))
+    for number, part in enumerate(topic.part, 1):
+        with _blaming(f"part {number}"):
+            teacher.work(part)
+    notebook, board = teacher.notebook, teacher.notebook.board
+    if not board.steps:
+        raise InputError("the topic derives nothing", hint="Give a part a task, such as minimize.")
+    if conventions.scale and not notebook.is_scaled:
+        raise InputError("this topic has no objective to scale", hint="Leave --scale out.")
+    board.results = teacher.results or [Result(notebook.head, board.form)]
+    derivation = board.finish(topic.title)
+    derivation.passages = teacher.passages()
+    with _blaming("the topic's text"):
+        derivation.introduction = notebook.prose(topic.text)
+    objective, optimum = teacher.optimum
+    if topic.confirm:
+        with _blaming("confirm"):
+            objective = notebook.read(topic.confirm)
+        optimum = [r for r in teacher.results if r.variable and r.variable.free <= objective.free]
+    axes = [conventions.sizes(axis) for axis in topic.size]
+    conventions.confirm()
+    return Lesson(derivation, notebook.givens, objective, optimum, axes)
+
+
+@contextmanager
+def _blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            f"in {place}: {error.message}", error.source, error.span, error.hint
+        ) from None
+    except NoOptimum as reason:
+        raise InputError(f"in {place}: the objective has no such optimum, as {reason}") from None
+    except OutsideRules as reason:
+        raise InputError(f"in {place}: the rules stop short, as {reason}") from None
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+class _Teacher:
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook, self.board = notebook, notebook.board
+        self.results: list[Result] = []
+        self.optimum: tuple[Node | None, list[Result]] = (None, [])
+        self._subject = notebook.head  # of the part in hand
+        # Headings, the topic's own text, and the rules' words, by the step they come before.
+        self._words: list[tuple[int, str, str]] = []
+
+    def work(self, part: Part) -> None:
+        board, start = self.board, len(self.board.steps)
+        self._words += [(start, "heading", part.heading), (start, "text", part.text)]
+        task = next(iter(part.tasks), "")
+        if task:
+            found = getattr(self, f"_{task}", self._calculus)(part, task, getattr(part, task))
+            is_result = part.result
+            if is_result is None:
+                is_result = task not in CHAINS and not part.brief
+            self.results += found if is_result else []
+            # The first line of a chain says what the chain is equal to.
+            if board.steps[start:] and board.steps[start].left is None:
+                board.steps[start] = board.steps[start]._replace(left=self._subject)
+            board.steps[start:] = _joined(board.steps[start:], part)
+        elif part.by:
+            raise InputError("`by` has nothing to work on", hint="Add `start` or `define`.")
+        for place, step in enumerate(board.steps[start:], start):
+            for stage, text in part.stages.items():
+                if step.heading.lower().startswith(stage.lower()):
+                    self._words += [(place, "heading", step.heading), (place, "text", text)]
+        end = len(board.steps)
+        if task in ("minimize", "maximize") and not part.brief:
+            self._words.append((end, "words", board.conclusion))
+        self._words.append((end, "text", part.then))
+
+    def passages(self) -> dict[int, list[str | Prose]]:
+        """Prose is read last, so that it may speak of a name before the board defines it."""
+        found: dict[int, list[str | Prose]] = {}
+        for place, kind, text in self._words:
+            if text:
+                with _blaming("the topic's text"):
+                    prose = self.notebook.prose(text) if kind == "text" else [(text,)]
+                found.setdefault(place, []).extend([text] if kind == "heading" else prose)
+        return found
+
+    def _open(self, part: Part, text: str, is_objective: bool = False) -> None:
+        """Begin a chain from a definition or a formula, and make the part's moves."""
+        notebook, board = self.notebook, self.board
+        source, written = notebook.parsed(text)
+        if written.op == "chain":
+            if is_objective and not is_number(scale := notebook.scale(), 1):
+                factors = (Node("bound", (scale,)), written.args[-1])
+                written = written.with_args(written.args[0], Node("times", factors, ("*",)))
+            head = notebook.definition(source, written)
+            rule = part.label or ("objective" if is_objective else "definition")
+            board.append(Step(rule, head, "=", head.args[0], kind="definition"))
+        elif (head := notebook.bound(source, written)).op not in ("named", "call"):
+            board.form = head
+        elif head != notebook.head:
+            form = notebook.latest(head) if is_objective else head.args[0]
+            board.begin(head, form, "definition" if form == head.args[0] else "from above")
+        notebook.head = self._subject = head
+        for move in part.by:
+            moves.make(notebook, move)
+
+    def _chain(self) -> list[Result]:
+        notebook, last = self.notebook, self.board.steps[-1]
+        form = last.form if last.relation == "=" else self.board.steps[-2].form
+        notebook.forms[notebook.head] = form
+        return [Result(notebook.head, form)]
+
+    def _define(self, part: Part, task: str, text: str) -> list[Result]:
+        if "=" not in text:
+            raise InputError("a definition reads “H = …” or “L(w) = …”", text, (0, len(text)))
+        self._open(part, text, is_objective=task == "objective")
+        return self._chain()
+
+    _objective = _define
+
+    def _start(self, part: Part, _: str, text: str) -> list[Result]:
+        before = len(self.board.steps)
+        self._open(part, text)
+        if len(self.board.steps) == before:
+            raise InputError("no move in `by` changes this", text, (0, len(text)))
+        return self._chain()
+
+    def _unknowns(self, part: Part) -> list[Node]:
+        head = self.notebook.head
+        found = [*map(self.notebook.read, _listed(part.wrt))]
+        found = found or list(head.args[1:] if head.op == "call" else ())
+        found = [node for node in found if part.wrt or node.op != "named"]
+        if not found or any(symbol_of(node).op != "symbol" for node in found):
+            raise InputError("the unknowns must be declared names", hint="List them in `wrt`.")
+        return found
+
+    def _calculus(self, part: Part, task: str, text: str) -> list[Result]:
+        notebook, board = self.notebook, self.board
+        self._open(part, text, is_objective=True)
+        head, unknowns, known = notebook.head, self._unknowns(part), len(board.results)
+        if head.shape != SCALAR:
+            raise InputError(f"the objective is {head.shape.describe()}, not a scalar", text)
+        notebook.forms[head] = board.form
+        if task in ("gradient", "hessian"):
+            getattr(derivations, task)(board, head, unknowns)
+        else:
+            constraints = [*map(notebook.equation, _listed(part.subject_to))]
+            derivations.optimize(board, head, unknowns, task[:3], constraints)
+        found = board.results[known:]
+        for result in found:
+            label = result.label.args[0] if result.label.op == "pow" else result.label
+            if label.op == "named":
+                notebook.remember(label)
+        is_plain = board.closed_form and not part.subject_to and not part.brief
+        if task in ("minimize", "maximize") and is_plain and self.optimum[0] is None:
+            self.optimum = (head, found)
+        return found
+
+    def _jacobian(self, part: Part, _: str, text: str) -> list[Result]:
+        notebook = self.notebook
+        notebook.head = notebook.read(text)
+        matrix = designs.jacobian_columns(self.board, notebook.head, self._unknowns(part))
+        name = notebook.new_name(part.name or "J")
+        notebook.head = notebook.define(name, matrix, rule="the Jacobian")
+        return [Result(notebook.head, matrix)]
+
+    def _solve(self, part: Part, _: str, text: str) -> list[Result]:
+        notebook, board = self.notebook, self.board
+        left, right = notebook.equation(text)
+        notebook.head = left
+        unknown, *others = self._unknowns(part)
+        if others:
+            raise InputError(
+                "an equation is solved for one unknown", hint="Stack them in a vector."
+            )
+        board.append(Step(part.label or "the equation", left, "=", right, kind="equation"))
+        if systems.is_numeric_system(left, right, unknown, Algebra(board.scope)):
+            value = systems.eliminate(board, left, right, unknown)
+        else:
+            value = solving.solve_equation(board, left, right, unknown)
+        name = notebook.new_name(part.name) if part.name else board.hatted(unknown.data, value).data
+        notebook.head = notebook.define(name, value, rule="the solution")
+        return [Result(notebook.head, value, unknown)]
+
+
+def _joined(steps: list[Step], part: Part) -> list[Step]:
+    """Without the lines that the part does in its head. Their rules go to the next line."""
+    if part.brief:
+        kept = (step for step in steps if step.left and step.left.op in ("call", "named"))
+        return [step._replace(heading="", note="") for step in kept if step.kind != "identity"]
+    kept_steps: list[Step] = []
+    for step in steps:
+        last = kept_steps[-1] if kept_steps else None
+        if last and last.name.split(", ")[-1] in part.join and step.left is None:
+            if step.relation == "=" and not step.heading:
+                kept_steps.pop()
+                name = f"{last.name}, {step.name}"
+                step = step._replace(name=name, left=last.left, heading=last.heading)
+        kept_steps.append(step)
+    return kept_steps
