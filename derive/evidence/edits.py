@@ -329,7 +329,7 @@ def _powers(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
     node = site.node
     if node.op == "pow" and is_number(node.args[1], 2):
         yield Edit(node.args[0], "{} should not be squared.", node.args[0])
-    elif node.op in ("norm", "add") and not (site.parent and site.parent.op == "pow"):
+    elif node.op in ("norm", "add", "entry") and not (site.parent and site.parent.op == "pow"):
         yield Edit(_of("pow", node, number(2)), "{} should be squared.")
     elif node.op in ("argmin", "argmax"):
         yield Edit(

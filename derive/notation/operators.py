@@ -199,7 +199,7 @@ def _bracketed_sum(parser: Parser) -> Node:
 def _arguments(parser: Parser, word: str) -> tuple[tuple[Node, ...], bool]:
     """A function's arguments, and whether brackets close them."""
     if parser.token.kind in (*_BRACKETS, "{"):
-        start = parser.position
+        start, tokens = parser.position, parser.tokens[:]  # reading \frac12 splits its number
         group = parser.group()
         more = parser.token.kind in ("^", "'") or parser.starts_factor()
         open_ended = more and word in ("log", "ln", "tr", "trace", "det") and len(group.args) < 2
@@ -210,7 +210,7 @@ def _arguments(parser: Parser, word: str) -> tuple[tuple[Node, ...], bool]:
                 return (group,), True
             conditions = group.data.separators.find("|")
             return (group.args[: conditions + 1] if conditions >= 0 else group.args), True
-        parser.position = start
+        parser.position, parser.tokens = start, tokens
     return (_bare_operand(parser, word),), False
 
 
@@ -262,14 +262,14 @@ def _nabla(parser: Parser, first: Token) -> Node:
 
 
 def _differentiated(parser: Parser) -> Node:
-    start = parser.position
+    start, tokens = parser.position, parser.tokens[:]  # reading \frac12 splits its number
     if parser.token.kind != "-":
         first = parser.called_factor()
         if not parser.starts_factor() and parser.token.kind not in ("·", "*", "/", "⊙"):
             return first
         if parser.doubts.choose(Doubt.DERIVATIVE_TAKES_ONE_FACTOR):
             return first
-    parser.position = start
+    parser.position, parser.tokens = start, tokens
     return parser.signed_term()
 
 

@@ -40,7 +40,7 @@ def _call(binder: Binder, head: Node, group: Node) -> Node | None:
         return None
     if defined := function_named(binder, name):
         return _defined_call(binder, defined, group.args).placed(span)
-    if binder.knows(name):
+    if binder.knows(name) and not (name == "N" and group.data.separators):  # N may be a size too
         return _value_as_function(binder, name, group)
     if head.op != "name" and _is_entry(binder, head):
         return None
