@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from derive.documents.cutting import Form
+from derive.documents.claims import EQUATION, Claim
+from derive.documents.cutting import Form, Statement
 from derive.formula.errors import Span
 
 OK, WRONG, UNCHECKED = "ok", "wrong", "unchecked"
@@ -42,6 +43,11 @@ class Step(NamedTuple):
     @property
     def column(self) -> int:
         return self.after[0].source.column_of(self.after[0].span[0])
+
+
+def step_for(claim: Claim, status: str, message: str) -> Step:
+    old = claim.forms[claim.split - (2 if claim.kind == EQUATION else 1) : claim.split]
+    return Step(status, message, claim.kind, old, claim.forms[claim.split :])
 
 
 class Report(NamedTuple):

@@ -1,0 +1,160 @@
+"""One statement as a chain: its links after the first, and what it leaves to be remembered."""
+
+import re
+from collections.abc import Sequence
+
+from derive.documents.claims import IDENTITY, Claim
+from derive.documents.cutting import Form, Statement
+from derive.documents.equations import resting_on_facts
+from derive.documents.ledger import Ledger
+from derive.documents.links import EQUALS, ORDERINGS, claims_between, variables_of
+from derive.documents.memory import Equation, Meaning, Memory, Slip
+from derive.documents.patterns import (
+    Head,
+    definable,
+    has_derivative,
+    is_nought,
+    is_simple,
+    names_in,
+    plain,
+)
+from derive.documents.trials import Hearing
+from derive.documents.verdicts import Verdict, verdict
+from derive.formula.guesses import SIZE_LETTERS
+from derive.formula.names import BAR
+from derive.formula.tree import Node
+from derive.notation.macros import Traced
+
+KEEPS_VALUE = (*EQUALS, "∝")
+_GRADIENT_REACH = 12
+# Words after which a relation is laid down, and not derived.
+_STIPULATION = re.compile(
+    r"(?i)(?:\b(?:let(?!['’]| us)|defin\w+|denot\w+|assum\w+|suppos\w+|where|if|when|unless|whether"
+    r"|consider|constraints?|subject to|s\.t|such that|satisf\w+|requir\w+|impos\w+|example|instead"
+    r"|hypothes\w+|not|false|wrong|incorrect\w*|mistake)\b|设|令|其中|定义|若|如果|约束)"
+    r"[^.。]{0,90}\.?\s*$"
+)
+
+
+class Chain:
+    def __init__(self, statement: Statement, memory: Memory, ledger: Ledger) -> None:
+        self.statement, self.memory, self.ledger = statement, memory, ledger
+        self.forms = statement.forms
+        self.tree = memory.reader.readable
+        self.head = self.tree(self.forms[0])
+        # The forms that the head is said to equal, in order.
+        self.values = [self.forms[1]] if self.forms[1].relation in KEEPS_VALUE else []
+        self.equation: Equation | None = None  # if the first relation is one
+        self.is_condition = False  # a derivative in it is set to zero
+
+    @property
+    def is_stipulated(self) -> bool:
+        statement = self.statement
+        return not statement.arrow and bool(statement.aside or _STIPULATION.search(statement.prose))
+
+    @property
+    def is_displayed(self) -> bool:
+        return self.statement.passage.style != "inline" or not self.statement.prose.strip()
+
+    @property
+    def is_range(self) -> bool:
+        """0 < x < 1 says where x lies."""
+        signs = {form.relation for form in self.forms[1:]}
+        trees = [tree for form in self.forms if (tree := self.tree(form))]
+        is_given = any(names_in(tree) & self.memory.givens.definitions.keys() for tree in trees)
+        return signs <= set(ORDERINGS) and all(map(is_simple, trees)) and not is_given
+
+    def claims(self, old: Form, new: Form) -> list[Claim]:
+        return claims_between(self.forms[0], old, new, self.memory)
+
+    def judged(self, claims: Sequence[Claim], facts: bool = True) -> Verdict:
+        """The verdict on the first claim, unless one of the others holds."""
+        hearings = [Hearing(claim, self.memory) for claim in claims]
+        if held := next((hearing for hearing in hearings if hearing.run().held), None):
+            return verdict(held)
+        excuse = facts and resting_on_facts(hearings[0], self.equation)
+        return Verdict(excuse) if excuse else verdict(hearings[0])
+
+    def link(
+        self, old: Form, new: Form, found: Verdict | None = None, hidden: bool = False
+    ) -> None:
+        """Report a link, with an eye on a slip that it may repair."""
+        found, slips = found or self.judged(self.claims(old, new)), self.memory.slips
+        slip = slips.get(self.head)
+        if slip and not found.holds and new.relation in KEEPS_VALUE:
+            hearings = (Hearing(claim, self.memory) for claim in self.claims(slip.sound, new))
+            if any(hearing.run().held for hearing in hearings):
+                self.ledger.add_repair(found.step, slips.pop(self.head).step)
+                return
+        place = self.ledger.add(found, hidden)
+        if found.fails and not slip and new.relation in KEEPS_VALUE:
+            slips[self.head] = Slip(old, place)
+
+    def follow(self) -> None:
+        for old, new in zip(self.forms[1:], self.forms[2:], strict=False):
+            keeps_value = new.relation in KEEPS_VALUE
+            if not self.claims(old, new) or self.statement.aside or self.is_range:
+                continue
+            if keeps_value and self.is_set_to_zero(old, new):
+                self.is_condition = True
+                return
+            if keeps_value and (name := self.introduced(old, new)):
+                self.memory.define(name, old)
+            else:
+                self.link(old, new)
+            if keeps_value and self.values and self.values[-1] is old:
+                self.values.append(new)
+
+    def is_set_to_zero(self, old: Form, new: Form) -> bool:
+        after = self.tree(new)
+        if not after or not is_nought(after) or new is not self.forms[-1]:
+            return False
+        if re.search("set|!", new.note):
+            return True
+        is_derivative = any(has_derivative(tree) for tree in map(self.tree, self.forms) if tree)
+        return is_derivative and not Hearing(Claim(IDENTITY, (old, new)), self.memory).run(1).held
+
+    def introduced(self, old: Form, new: Form) -> Head | None:
+        """The name that `… = name` gives to what stands before it."""
+        before, head = self.tree(old), definable(self.tree(new))
+        if not before or not head or head.name in self.memory.givens:
+            return None
+        is_used = plain(head.name).lower() in {plain(name).lower() for name in names_in(before)}
+        is_known = head.name in self.memory.meanings or head.name.endswith(BAR)
+        is_size = head.name in SIZE_LETTERS and head.name.islower() and not head.parameters
+        return head if new.relation == "=:" or not (is_used or is_known or is_size) else None
+
+    def close(self) -> None:
+        """Remember what the statement has established."""
+        head, memory = self.head, self.memory
+        values = [form for form in self.values if self.tree(form)]
+        if head is None:
+            return
+        named, slip = definable(head), memory.slips.get(head)
+        for form in values if named else ():
+            memory.define(named, form, bool(slip and form.span > slip.sound.span))
+        if values and not named and not is_nought(head):
+            memory.values[head] = Meaning(Head(""), values[-1], bool(slip), *memory.place)
+        derivative = next((t for t in map(self.tree, self.forms) if t and has_derivative(t)), None)
+        if derivative and (self.is_condition or (derivative is head and not self.equation)):
+            self._set_to_zero(derivative, values, slip)
+        elif values and self.equation:
+            memory.record(self.equation._replace(right=values[-1]))
+        elif values and named and not named.parameters and values[-1].relation != "∝":
+            memory.record(Equation(self.forms[0], values[-1], memory.number, defines=True))
+
+    def _set_to_zero(self, derivative: Node, values: list[Form], slip: Slip | None) -> None:
+        """Whether or not the text says so, the next equation may come from setting this to zero."""
+        memory, form = self.memory, (values or self.forms[:1])[-1]
+        unknowns = variables_of(derivative)
+        nought = Form(Traced("0", form.math.ends[-1:], form.math.ends[-1:]), form.source, "=")
+        equation = Equation(form, nought, memory.number, unknowns, implicit=bool(values))
+        if slip:
+            equation = equation._replace(sound=(equation._replace(left=slip.sound), slip.step))
+        memory.record(equation)
+        # ∇L(ŵ) = 0 means the form that the author last gave the gradient.
+        for earlier in memory.equations[::-1] if not values else ():
+            is_same = set(map(plain, earlier.unknowns)) == set(map(plain, unknowns))
+            if earlier.implicit and is_same and memory.number - earlier.number <= _GRADIENT_REACH:
+                memory.record(earlier._replace(number=memory.number))
+                return

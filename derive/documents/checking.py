@@ -1,0 +1,133 @@
+"""Checking one document: its comments, its statements and their steps."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from derive.documents.chains import Chain
+from derive.documents.cutting import Statement, statements
+from derive.documents.finding import Directive, Found, Heading
+from derive.documents.ledger import Ledger
+from derive.documents.links import EQUALS
+from derive.documents.memory import Memory
+from derive.documents.openings import open_chain
+from derive.documents.patterns import definable, names_in
+from derive.documents.properties import mentioned_in
+from derive.documents.records import UNCHECKED, Report, Step
+from derive.documents.verdicts import Verdict
+from derive.formula.errors import InputError
+from derive.formula.scope import Scope
+from derive.notation.givens import read_givens
+
+_WHERE = re.compile(r"(?i)[\s,.]*(?:where|with|here|其中)")
+_AND = re.compile(r"(?i)[^.]{0,60}$")
+_LOOKAHEAD = 6
+
+
+def checked(path: str, found: Sequence[Found], givens: Scope, trusted: bool = True) -> Report:
+    """With `trusted` false, the document can neither add givens nor silence a step."""
+    items = statements(item for item in found if trusted or not isinstance(item, Directive))
+    said = [item for item in items if isinstance(item, Statement)]
+    memory, warnings = Memory(givens, trusted), []
+    _survey(said, memory)
+    ledger, silenced = Ledger(), []
+    pending: list[Directive] = []
+    for place, item in enumerate(items):
+        if isinstance(item, Directive):
+            (silenced if item.text.lower().split()[:1] == ["ignore"] else pending).append(item)
+        elif isinstance(item, Heading):
+            memory.section += 1
+        else:
+            warnings += _take_givens(pending, memory)
+            pending = []
+            _follow(item, _explanations(items[place + 1 : place + _LOOKAHEAD]), memory, ledger)
+    warnings += _take_givens(pending, memory)
+    return Report(path, _unsilenced(ledger.steps(), silenced, said), said, warnings)
+
+
+def _follow(statement: Statement, later: list[Statement], memory: Memory, ledger: Ledger) -> None:
+    forms, tree = statement.forms, memory.reader.readable
+    if fault := statement.passage.fault:
+        ledger.add(Verdict(Step(UNCHECKED, fault, "unreadable", (), (forms[0],))))
+        return
+    if len(forms) < 2:
+        return
+    memory.number += 1
+    for left, right in (explanation.forms[:2] for explanation in later if explanation.forms[1:]):
+        if right.relation in EQUALS and (head := definable(tree(left))):
+            memory.define(head, right)
+    for form in forms[1:]:
+        if form.relation == "∈":
+            memory.declare(forms[0], form)
+        elif form.relation == "~" and (name := tree(forms[0])) and (law := tree(form)):
+            memory.distribute(name, law)
+    chain = Chain(statement, memory, ledger)
+    open_chain(chain)
+    chain.follow()
+    chain.close()
+
+
+def _survey(said: Sequence[Statement], memory: Memory) -> None:
+    """The clues that come from the whole document."""
+    forms = [form for statement in said if not statement.passage.fault for form in statement.forms]
+    memory.mentioned = mentioned_in(" ".join({s.passage.prose for s in said}))
+    for form in forms:
+        memory.reader.notice(form)
+    for tree in filter(None, map(memory.reader.readable, forms)):
+        memory.mentions.update(names_in(tree))
+
+
+def _take_givens(directives: list[Directive], memory: Memory) -> list[str]:
+    """Comments that stand together may refer to each other. One that cannot be read is left out."""
+    try:
+        if directives:
+            memory.give(read_givens([directive.text for directive in directives], memory.givens))
+    except InputError as error:
+        if len(directives) > 1:
+            return [warning for one in directives for warning in _take_givens([one], memory)]
+        source, _, offset = directives[0]
+        return [
+            f"{source.path or 'the text'}:{source.line_of(offset)}: this given was not used: {error}"
+        ]
+    return []
+
+
+def _explanations(later: Sequence[Statement | Directive | Heading]) -> list[Statement]:
+    """The "where …" that follows a statement, with whatever its sentence goes on to define."""
+    following = [
+        s
+        for s in takewhile(lambda item: isinstance(item, Statement), later)
+        if isinstance(s, Statement)
+    ]
+    if not following or not (following[0].aside or _WHERE.match(following[0].prose)):
+        return []
+    rest = takewhile(lambda s: s.passage.style != "display" and _AND.match(s.prose), following[1:])
+    return [following[0], *rest]
+
+
+def _unsilenced(steps: list[Step], comments: list[Directive], said: list[Statement]) -> list[Step]:
+    """`derive: ignore` silences the steps on its line or, on a line alone, the next formula's."""
+    quiet: set[tuple[int, int]] = set()
+    for source, _, offset in comments:
+        line = source.line_of(offset)
+        forms = [(s, f) for s in said for f in s.forms if f.source is source]
+        beside = [f for _, f in forms if f.line <= line <= source.line_of(f.span[1] - 1)]
+        following = next(((s, f) for s, f in forms if f.span[0] > offset), None)
+        if not beside and following:
+            statement, form = following
+            is_inside = statement.passage.span[0] < offset
+            beside = [
+                f
+                for s, f in forms
+                if (f.line == form.line if is_inside else s.passage is statement.passage)
+            ]
+        quiet |= {(id(source), form.span[0]) for form in beside}
+    kept: list[Step] = []
+    slip_is_quiet = False
+    for step in steps:
+        is_quiet = (id(step.after[-1].source), step.after[-1].span[0]) in quiet
+        if step.status == "wrong" and not step.repair:
+            slip_is_quiet = is_quiet
+        if not is_quiet and not (step.repair and slip_is_quiet):
+            kept.append(step)
+    return kept

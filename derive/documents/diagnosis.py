@@ -1,0 +1,135 @@
+"""What is wrong with a wrong step: the place, the mistake's name, a counterexample and a mend."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from derive.documents.claims import IDENTITY, INEQUALITY, Claim, test
+from derive.documents.cutting import Form
+from derive.documents.trials import Trial
+from derive.evidence.counterexamples import counterexample
+from derive.evidence.mistakes import Mistake, name_mistake
+from derive.formula.building import conformed
+from derive.formula.errors import Span
+from derive.formula.inference import Reading
+from derive.formula.shapes import UNSHAPED
+from derive.formula.tree import Node, walk
+from derive.notation.writing import to_latex, to_unicode
+
+_REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
+_PLAINLY = {
+    "identity": "this does not equal the form before it",
+    "equation": "this does not follow from the equation before it",
+    "inequality": "this inequality does not always hold",
+    "optimum": "this does not have the same optimum as the form before it",
+    "proportion": "this differs from the form before it by more than a constant",
+    "rows": "no row operations lead to this matrix",
+}
+_MOST_TESTS = 80
+
+
+class Diagnosis(NamedTuple):
+    message: str
+    mistake: str | None = None
+    span: Span | None = None
+    counterexample: str = ""
+    correction: str = ""
+    is_exact: bool = False  # one change accounts for the whole difference
+
+
+def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
+    example = _example(claim, trial, reading)
+    error = trial.error
+    if claim.kind == INEQUALITY and not error:
+        flipped = claim._replace(sign=_REVERSED.get(claim.sign, claim.sign))
+        if test(flipped, reading.nodes, reading.scope).agrees:
+            return Diagnosis(
+                "this inequality points the wrong way", "sign", None, example, "", True
+            )
+        return Diagnosis(_PLAINLY[claim.kind], None, None, example)
+    for place in range(len(claim.forms) - 1, claim.split - 1, -1):
+        if mistake := _mistake(claim, reading, place):
+            advice = _clause(mistake.message)
+            span = claim.forms[place].math.origin(mistake.span)
+            return Diagnosis(
+                f"{error.message}; {advice}" if error else advice,
+                mistake.name,
+                span,
+                example,
+                _corrected(claim, reading, place, mistake.mended),
+                not mistake.message.startswith("It leaves out"),
+            )
+    if error:
+        # Unless a number has become a matrix, the sizes that misfit may have been guessed badly.
+        is_exact = "a scalar" in error.message and "matrix" in error.message
+        return Diagnosis(error.message, error.mistake or "shape", error.span, is_exact=is_exact)
+    old, new = (
+        _free_indices(reading.nodes[: claim.split]),
+        _free_indices(reading.nodes[claim.split :]),
+    )
+    if new and not old:
+        message = f"the index {min(new)} is free here, but the form before it has no such index"
+        return Diagnosis(message, "index", None, example, is_exact=True)
+    # A slip in a form that nothing has checked shows only in the step after it.
+    earlier = claim.kind == IDENTITY and _mistake(claim, reading, 0)
+    if earlier and earlier.mended:
+        message = f"{_PLAINLY[claim.kind]}, in which {_clause(earlier.message)}"
+        return Diagnosis(message, earlier.name, None, example, is_exact=True)
+    return Diagnosis(_PLAINLY[claim.kind], None, None, example)
+
+
+def _free_indices(nodes: Sequence[Node]) -> set[str]:
+    return {p.data for node in nodes for p in walk(node) if p.op == "index" and p.data in node.free}
+
+
+def _clause(sentence: str) -> str:
+    first, _, rest = sentence.removesuffix(".").partition(" ")
+    is_word = first in ("The", "It", "In", "This", "Multiply") or (
+        first == "A" and rest.startswith(("term", "factor", "matrix f"))
+    )
+    return f"{first.lower() if is_word else first} {rest}"
+
+
+def _mistake(claim: Claim, reading: Reading, place: int) -> Mistake | None:
+    nodes, scope = reading.nodes, reading.scope
+    other = nodes[place ^ 1]
+    if other.shape == UNSHAPED:
+        return None
+    if claim.kind == IDENTITY:
+        return name_mistake(nodes[place], other, scope)
+    return name_mistake(nodes[place], other, scope, _acceptor(claim, reading, place))
+
+
+def _acceptor(claim: Claim, reading: Reading, place: int) -> Callable[[Node], bool]:
+    tests = iter(range(_MOST_TESTS))
+
+    def accepts(mended: Node) -> bool:
+        nodes = [*reading.nodes[:place], mended, *reading.nodes[place + 1 :]]
+        if not conformed(*nodes[-2:]) or nodes[-1] == nodes[-2] or next(tests, None) is None:
+            return False
+        return test(claim, nodes, reading.scope).agrees
+
+    return accepts
+
+
+def _corrected(claim: Claim, reading: Reading, place: int, mended: Node | None) -> str:
+    if mended is None:
+        return ""
+    write = to_latex if any(map(_is_latex, claim.forms)) else to_unicode
+    parts = {
+        at: " ".join(claim.forms[at].text.split()) for at in range(claim.split, len(claim.forms))
+    }
+    return " = ".join((parts | {place: write(mended, reading.scope.names())}).values())
+
+
+def _is_latex(form: Form) -> bool:
+    return form.source.markup != "txt" or "\\" in form.text
+
+
+def _example(claim: Claim, trial: Trial, reading: Reading) -> str:
+    if trial.finding and trial.finding.example and not trial.opaque:
+        return str(trial.finding.example() or "")
+    point = trial.finding.point if trial.finding else None
+    pair = conformed(*reading.nodes[-2:])
+    if point is None or pair is None or trial.opaque or claim.kind != IDENTITY:
+        return ""
+    return str(counterexample(*pair, reading.scope, point) or "")

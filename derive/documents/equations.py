@@ -1,0 +1,94 @@
+"""Which earlier equations a new one may follow from."""
+
+from collections.abc import Sequence
+
+from derive.documents.claims import EQUATION, IDENTITY, Claim
+from derive.documents.cutting import Form, Statement
+from derive.documents.memory import Equation, Memory
+from derive.documents.patterns import Head, definable, plain
+from derive.documents.records import OK, Step, step_for
+from derive.documents.trials import QUICK, Hearing
+
+_MOST_TRIED = 4
+_REACH = 25  # in statements
+
+
+def predecessors(left: Form, right: Form, named: Head | None, memory: Memory) -> list[Equation]:
+    """The recent equations that are about the same things as left = right, the latest first."""
+    names, own = set(map(plain, memory.names(left, right))), memory.letters(left, right)
+    found = []
+    for earlier in reversed(memory.equations):
+        sides = earlier.left, earlier.right
+        theirs = memory.letters(*sides)
+        if earlier.unknowns:
+            is_related = not names.isdisjoint(map(plain, earlier.unknowns))
+        else:
+            is_related = len(own & theirs) >= min(2, len(theirs)) > 0
+        if named:
+            is_restated = (
+                earlier.defines and definable(memory.reader.readable(earlier.left)) == named
+            )
+            is_solved_for = plain(named.name).lower() in {
+                plain(n).lower() for n in memory.names(*sides)
+            }
+            is_related = is_related and is_solved_for and not is_restated
+        if is_related and memory.number - earlier.number <= _REACH:
+            found.append(earlier)
+    return found[:_MOST_TRIED]
+
+
+def is_run_on(last: Equation, statement: Statement, is_displayed: bool, memory: Memory) -> bool:
+    """Whether the author means the equation that opens `statement` to follow from `last`."""
+    distance = memory.number - last.number
+    if last is not memory.equations[-1] and not (last.unknowns and distance <= 6):
+        return False
+    if statement.arrow or (last.unknowns and distance <= 12):
+        return True
+    own, theirs = memory.letters(*statement.forms[:2]), memory.letters(last.left, last.right)
+    is_derived = not last.premise and not last.defines
+    return is_displayed and distance <= 3 and (own == theirs or (own < theirs and is_derived))
+
+
+def implication(premises: Sequence[Equation], left: Form, right: Form, memory: Memory) -> Claim:
+    forms = (*(side for premise in premises for side in (premise.left, premise.right)), left, right)
+    renamed = _merged_estimates(forms, memory)
+    unknowns = {name for premise in premises for name in premise.unknowns}
+    if not unknowns and (head := definable(memory.reader.readable(left))):
+        unknowns = {head.name}
+    variables = frozenset(renamed.get(name, name) for name in unknowns)
+    return Claim(EQUATION, forms, "=", variables, renamed)
+
+
+def _merged_estimates(forms: Sequence[Form], memory: Memory) -> dict[str, str]:
+    """β for β̂, where no equation has both and the givens define neither. ŷ is never y."""
+    equations = [memory.names(*forms[at : at + 2]) for at in range(0, len(forms), 2)]
+    groups: dict[str, set[str]] = {}
+    for name in set().union(*equations):
+        groups.setdefault(plain(name), set()).add(name)
+    renamed = {}
+    for base, spellings in groups.items():
+        is_apart = base in ("y", "Y") or any(len(names & spellings) > 1 for names in equations)
+        if not is_apart and spellings.isdisjoint(memory.givens.definitions):
+            target = min(spellings, key=lambda name: (name not in memory.givens, name))
+            renamed |= dict.fromkeys(spellings - {target}, target)
+    return renamed
+
+
+def resting_on_facts(hearing: Hearing, current: Equation | None) -> Step | None:
+    """An identity may hold because of an equation that the document has laid down or derived."""
+    claim, memory = hearing.claim, hearing.memory
+    is_open = any(trial.fails and trial.reading for trial in hearing.trials)
+    if claim.kind != IDENTITY or claim.any_layout or not is_open or not memory.trusted:
+        return None
+    own, names = memory.letters(*claim.forms), memory.names(*claim.forms)
+    has_estimate = any(plain(name) != name for name in names)
+    facts = [current] if current else []
+    for fact in reversed(memory.equations):
+        # A gradient is zero at the estimate, not everywhere.
+        applies = not fact.defines and (has_estimate or not fact.unknowns) and not fact.sound
+        if applies and memory.letters(fact.left, fact.right) <= own:
+            facts.append(fact)
+    for premises in [*([fact] for fact in facts[:3]), *([facts[:2]] if facts[1:] else [])]:
+        if Hearing(implication(premises, *claim.forms, memory), memory).run(QUICK // 2).held:
+            return step_for(claim, OK, f"follows from the equation on line {premises[0].left.line}")
+    return None

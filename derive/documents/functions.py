@@ -1,0 +1,182 @@
+"""Calls as documents write them: p(y | x) is not p(x), g′(z) is a derivative, and a function
+that is never defined can still be carried through a step."""
+
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from zlib import crc32
+
+from derive.formula.binding.binder import Binder, binds
+from derive.formula.names import without_accents
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, cover, number, rewrite, walk
+from derive.formula.written import Brackets, core, full_name, with_core
+
+_PROBABILITIES = frozenset({"p", "P", "Pr"})
+_FUNCTION_LETTERS = frozenset("fghpqlℓJLFPφψΓ")
+_OWN_MEANING = frozenset({"E", "V", "N", "I", "σ"})
+_PARAMETERS = frozenset("θβwαφ")
+DUMMY = "·"  # the variable of a primed function
+_ROUND = Brackets("(", "")
+
+
+def calls(written: Node) -> Iterator[tuple[str, Node]]:
+    """Each name that a bracket follows, with that bracket."""
+    for node in walk(written):
+        if node.op == "product":
+            for head, after in zip(node.args, node.args[1:], strict=False):
+                if (name := full_name(head)) and _is_bracket(core(after)):
+                    yield name, core(after)
+
+
+def _is_bracket(node: Node) -> bool:
+    return node.op == "group" and node.data.opening in "([⦃"
+
+
+def with_named_probabilities(written: Node) -> Node:
+    """Each p(…) under a name of its own, made of the letters that it is a probability of."""
+
+    def rename(node: Node) -> Node:
+        if node.op != "product":
+            return node
+        factors = list(node.args)
+        for place, (head, after) in enumerate(zip(node.args, node.args[1:], strict=False)):
+            name, group = full_name(head) or "", core(after)
+            if (
+                name.partition("_")[0] in _PROBABILITIES
+                and _is_bracket(group)
+                and _are_events(group)
+            ):
+                renamed = Node(
+                    "name", (), name.replace("_", "·") + _signature(group), span=head.span
+                )
+                factors[place : place + 2] = renamed, with_core(after, _arguments(group))
+        return node.with_args(*factors)
+
+    return rewrite(written, rename) if any(n[0] in "pP" for n in written.free) else written
+
+
+def _are_events(group: Node) -> bool:
+    return bool(group.data.separators) or group.args[0].op not in ("add", "frac")
+
+
+def _signature(group: Node) -> str:
+    def letters(node: Node) -> str:
+        if node.op == "chain":
+            return letters(node.args[0]) + "".join(node.data) + letters(node.args[-1])
+        if node.op == "neg":
+            return "−" + letters(node.args[0])
+        base = core(node)
+        if base.op in ("name", "number"):
+            return without_accents(str(base.data))
+        return "".join(letters(arg) for arg in base.args) if base.args else ""
+
+    signs = group.data.separators.replace(";", "|").replace("|", "∣", 1).replace("|", ",")
+    return "⟨" + "".join(
+        letters(arg) + sign for arg, sign in zip(group.args, signs + "⟩", strict=True)
+    )
+
+
+def _arguments(group: Node) -> Node:
+    """The values that a probability depends on: both sides of each event."""
+    sides = [side for arg in group.args for side in (arg.args if arg.op == "chain" else (arg,))]
+    values = [side for side in sides if side.free] or sides
+    return Node("group", tuple(values), Brackets("(", "," * (len(values) - 1)), span=group.span)
+
+
+def shown(name: str) -> str:
+    """A function's name as the author would know it."""
+    return name.replace("⟨", "(").replace("⟩", ")").replace("∣", "|").replace("·", "_")
+
+
+def undefined_functions(
+    trees: Collection[Node], defined: Collection[str], values: Collection[str]
+) -> set[str]:
+    """The names that these formulas only ever call, and that nothing defines."""
+    called = [call for tree in trees for call in calls(tree)]
+    stems = {name.partition("_")[0].replace("ℓ", "l") for name in defined}
+    found = set()
+    for name, group in called:
+        stem = without_accents(name).partition("_")[0]
+        if (
+            name in defined
+            or name in values
+            or stem in _OWN_MEANING
+            or stem.replace("ℓ", "l") in stems
+        ):
+            continue
+        is_value = _uses(trees, name) > sum(other == name for other, _ in called)
+        if group.data.separators or (not is_value and (len(stem) > 1 or stem in _FUNCTION_LETTERS)):
+            found.add(name)
+    return found
+
+
+def _uses(trees: Collection[Node], name: str) -> int:
+    nodes = [node for tree in trees for node in walk(tree)]
+    primed = sum(
+        node.op == "transpose" and node.data == "'" and full_name(node.args[0]) == name
+        for node in nodes
+    )
+    return sum(full_name(node) == name for node in nodes if node.op != "group") - primed
+
+
+def with_calls_settled(written: Node, undefined: Collection[str], defined: Collection[str]) -> Node:
+    """The tree with each undefined function made `opaque`, and each g′(z) a derivative."""
+
+    def settle(node: Node) -> Node:
+        if node.op != "product":
+            return node
+        factors: list[Node] = []
+        for factor in node.args:
+            call = _call(factors[-1], core(factor), undefined, defined) if factors else None
+            if call:
+                factors[-1] = with_core(factor, call)
+            else:
+                factors.append(factor)
+        return factors[0] if len(factors) == 1 else node.with_args(*factors)
+
+    return rewrite(written, settle) if undefined or defined else written
+
+
+def _call(
+    head: Node, group: Node, undefined: Collection[str], defined: Collection[str]
+) -> Node | None:
+    span, order = cover(head, group), 0
+    while head.op == "transpose" and head.data == "'":
+        head, order = head.args[0], order + 1
+    name = full_name(head)
+    if not _is_bracket(group) or not (name in undefined or (order and name in defined)):
+        return None
+    if not order:
+        # h_θ(x) changes with θ.
+        labels = [part for part in head.args[1:] if part.op == "name" and part.data in _PARAMETERS]
+        return Node("opaque", (*_arguments(group).args, *labels), name, span=span)
+    if len(group.args) > 1:
+        return None
+    call = Node("product", (head, Node("group", (Node("name", (), DUMMY),), _ROUND)))
+    body = Node("opaque", call.args[1].args, name) if name in undefined else call
+    return Node("primed", (body, group.args[0]), order, span=span)
+
+
+@binds("primed")
+def _primed(binder: Binder, written: Node) -> Node:
+    point = binder.bind(written.args[1])
+    variable = Node("symbol", (), DUMMY, binder.shape(point))
+    with binder.setting(arguments=binder.arguments | {DUMMY: variable}):
+        node = binder.bind(written.args[0])
+    for _ in range(written.data):
+        node = binder.apply("derivative", node, variable)
+    return binder.apply("at", node, variable, point, span=written.span)
+
+
+@binds("opaque")
+def _opaque(binder: Binder, written: Node) -> Node:
+    """A smooth function with values between 0 and 1 that obeys no law of algebra. What holds of
+    it holds of any function; what fails of it may yet hold of the one that the author means."""
+    seed = crc32(written.data.encode())
+    terms = [number(Fraction(seed % 997, 211))]
+    for place, argument in enumerate(written.args):
+        weight = number(Fraction(3 + (seed >> place) % 13 + 16 * place, 37))
+        wave = binder.apply("arctan", binder.apply("mul", weight, binder.bind(argument)))
+        terms.append(wave if binder.shape(wave) == SCALAR else binder.apply("total", wave))
+    value = binder.apply("sigmoid", binder.apply("sin", binder.apply("add", *terms)))
+    return value.placed(written.span)

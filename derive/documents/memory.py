@@ -1,0 +1,150 @@
+"""What a document has said so far: definitions, shapes, distributions and equations."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from derive.documents.cutting import Form
+from derive.documents.patterns import Head, letters, names_in, plain
+from derive.documents.reading import Reader
+from derive.formula.doubts import Doubts
+from derive.formula.errors import InputError
+from derive.formula.guesses import Options, usual_kinds
+from derive.formula.inference import Reading
+from derive.formula.scope import Declaration, Definition, Scope
+from derive.formula.tree import Node
+from derive.formula.written import full_name
+from derive.notation.givens import read_givens
+
+MEANINGS_KEPT = 4
+EQUATIONS_KEPT = 40
+_REAL_SPACE = re.compile(
+    r"[\s{]*(?:\\[a-zA-Z]+\s*\{?\s*R\}?|ℝ|R|\\Re)[\s}]*(?:\^\s*\{?([^{}]+)\}?)?"
+)
+
+
+class Meaning(NamedTuple):
+    """One form that a head has been said to equal."""
+
+    head: Head
+    form: Form
+    slipped: bool = False  # a wrong step led to it
+    number: int = 0  # of its statement
+    section: int = 0
+
+
+class Equation(NamedTuple):
+    left: Form
+    right: Form
+    number: int  # of the statement that it ends
+    unknowns: frozenset[str] = frozenset()
+    implicit: bool = False  # a derivative that the prose may set to zero
+    premise: bool = False  # it was asserted, not derived
+    defines: bool = False
+    # After a slip: the last equation before it, and the slip's place among the steps.
+    sound: "tuple[Equation, int] | None" = None
+
+
+class Slip(NamedTuple):
+    sound: Form  # the last form before it
+    step: int  # its place among the steps
+
+
+class Memory:
+    """With `trusted` false, the document cannot lay anything down about a name of the givens."""
+
+    def __init__(self, givens: Scope, trusted: bool = True) -> None:
+        self.trusted = trusted
+        self.reader = Reader()
+        self.meanings: dict[str, list[Meaning]] = {}
+        # The latest form of left sides that are no names, such as ∇L or Var(y), by their tree.
+        self.values: dict[Node | None, Meaning] = {}
+        self.shapes: dict[str, Declaration] = {}
+        self.distributions: dict[str, Node] = {}
+        self.habits: dict[str, Options] = {}
+        self.equations: list[Equation] = []
+        self.mentions: Counter[str] = Counter()  # in the whole document
+        self.redefinitions: Counter[str] = Counter()
+        self.mentioned: set[str] = set()  # properties that the prose speaks of
+        self.slips: dict[Node | None, Slip] = {}  # by the left side whose chain they are in
+        self.number = self.section = 0  # of the statement in hand
+        self.give(givens)
+
+    def give(self, givens: Scope) -> None:
+        self.givens = givens
+        self.reader.learn(givens.names())
+        for name in givens.names():
+            self.meanings.pop(name, None)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.number, self.section
+
+    def names(self, *forms: Form) -> frozenset[str]:
+        trees = filter(None, map(self.reader.readable, forms))
+        return frozenset[str]().union(*map(names_in, trees))
+
+    def letters(self, *forms: Form) -> frozenset[str]:
+        trees = filter(None, map(self.reader.readable, forms))
+        return frozenset(plain(name) for tree in trees for name in letters(tree))
+
+    def define(self, head: Head, form: Form, slipped: bool = False) -> None:
+        if (
+            head.name in self.givens
+            and not self.trusted
+            and head.name not in self.givens.definitions
+        ):
+            return
+        meaning = Meaning(head, form, slipped, *self.place)
+        name, tree = meaning.head.name, self.reader.readable(meaning.form)
+        own = {name} | (
+            {f"{name}_{''.join(meaning.head.indices)}"} if meaning.head.indices else set()
+        )
+        if tree is None or name in self.givens.sizes or own & names_in(tree):
+            return
+        earlier = [m for m in self.meanings.get(name, []) if self.reader.readable(m.form) != tree]
+        self.meanings[name] = [*earlier, meaning][-MEANINGS_KEPT:]
+        if name.isalpha() and name.isascii() and len(name) > 1:
+            self.reader.learn({name})
+
+    def definition(self, meaning: Meaning, doubts: Doubts | None = None) -> Definition:
+        head, body = meaning.head, self.reader.tree(meaning.form, doubts)
+        if head.undo:
+            body = Node("apply", (body,), head.undo, span=body.span)
+        return Definition(body, head.parameters, head.indices)
+
+    def record(self, equation: Equation) -> None:
+        self.equations = [*self.equations[-EQUATIONS_KEPT:], equation]
+
+    def declare(self, name: Form, space: Form) -> None:
+        """Take in `name ∈ ℝ^{n × d}`."""
+        found = _REAL_SPACE.fullmatch(space.text)
+        if not found:
+            return
+        try:
+            stated = read_givens([f"{name.text}: {(found[1] or 'scalar').strip()}"])
+        except InputError:
+            return
+        for declared, declaration in stated.declared.items():
+            self.shapes[declared] = declaration._replace(inferred=False)
+            self._expect(declared, declaration)
+
+    def distribute(self, name: Node, distribution: Node) -> None:
+        """Take in `name ~ N(…)`."""
+        base = name.args[0] if name.op in ("sub", "example") and name.data.label in "in" else name
+        is_normal = distribution.op == "product" and distribution.args[0].data == "N"
+        if (found := full_name(base)) and is_normal and self.trusted:
+            self.distributions[found] = distribution
+
+    def learn_from(self, reading: Reading) -> None:
+        """Expect each name to stay the kind of thing that made a step hold."""
+        for name, declaration in reading.scope.declared.items():
+            if declaration.inferred:
+                self._expect(name, declaration)
+
+    def _expect(self, name: str, declaration: Declaration) -> None:
+        shape = declaration.shape
+        kind = "scalar" if shape.is_scalar else "matrix" if shape.is_matrix else "vector"
+        others = [(other, max(cost, 1)) for other, cost in usual_kinds(name) if other != kind]
+        if usual_kinds(name)[0][0] != "size":
+            self.habits[name] = ((kind, 0), *others)

@@ -1,0 +1,205 @@
+"""The first relation of a statement: a definition, a condition, a claim or a consequence."""
+
+from derive.documents.chains import KEEPS_VALUE, Chain
+from derive.documents.claims import INEQUALITY
+from derive.documents.cutting import Form
+from derive.documents.equations import implication, is_run_on, predecessors
+from derive.documents.memory import Equation, Meaning
+from derive.documents.patterns import (
+    Head,
+    definable,
+    has_derivative,
+    has_moment,
+    is_nought,
+    is_optimum,
+    is_simple,
+    names_in,
+)
+from derive.documents.records import WRONG, step_for
+from derive.documents.trials import QUICK, Hearing
+from derive.documents.verdicts import Verdict, verdict
+from derive.formula.names import BAR
+from derive.formula.tree import Node
+
+_NEAR = 8  # statements within which a left side that comes again carries on its chain
+
+
+def open_chain(chain: Chain) -> None:
+    left, right = chain.forms[:2]
+    head, value = chain.head, chain.tree(right)
+    if not chain.claims(left, right):
+        return
+    if right.relation not in KEEPS_VALUE:
+        _ordering(chain, left, right)
+    elif head is None or value is None:
+        _unreadable(chain, left, right)
+    elif has_derivative(head) and chain.is_set_to_zero(left, right):
+        chain.is_condition, chain.values = True, []
+    elif named := definable(head):
+        _named(chain, named, value)
+    else:
+        _expression(chain, head, value)
+
+
+def _is_given(chain: Chain, named: Head | None) -> bool:
+    """Whether the givens define the name, so that the text can only make claims about it."""
+    definitions = chain.memory.givens.definitions
+    functions = {name.replace("ℓ", "l") for name, d in definitions.items() if d.parameters}
+    return bool(named and (named.name in definitions or named.name.replace("ℓ", "l") in functions))
+
+
+def _unreadable(chain: Chain, left: Form, right: Form) -> None:
+    named = definable(chain.head)
+    is_derived = chain.statement.arrow or len(chain.forms) > 2
+    is_derived = is_derived or (chain.is_displayed and not chain.is_stipulated)
+    if is_derived and (not named or _is_given(chain, named)):
+        chain.link(left, right)
+
+
+def _latest(chain: Chain) -> Meaning | None:
+    """What this left side was last said to equal."""
+    named = definable(chain.head)
+    if named is None:
+        return chain.memory.values.get(chain.head)
+    meanings = chain.memory.meanings.get(named.name)
+    return meanings[-1] if meanings and meanings[-1].head == named else None
+
+
+def _is_near(chain: Chain, latest: Meaning) -> bool:
+    memory = chain.memory
+    is_recent = memory.number - latest.number <= _NEAR or bool(memory.givens.names())
+    return latest.section == memory.section and is_recent and not chain.is_stipulated
+
+
+def _ordering(chain: Chain, left: Form, right: Form) -> None:
+    if chain.is_range:
+        return
+    latest = _latest(chain)
+    starts = [latest.form, left] if latest else [left]
+    claims = [claim for start in starts for claim in chain.claims(start, right)]
+    found = chain.judged(claims)
+    is_asserted = chain.is_displayed and not chain.is_stipulated and found.step.status == WRONG
+    if found.holds or is_asserted or len(chain.forms) > 2 or claims[0].kind != INEQUALITY:
+        chain.ledger.add(found)
+
+
+def _named(chain: Chain, named: Head, value: Node) -> None:
+    (left, right), memory, latest = chain.forms[:2], chain.memory, _latest(chain)
+    if _is_given(chain, named):
+        chain.link(latest.form if latest else left, right)
+        return
+    is_update = named.name in names_in(value) and not (named.parameters or chain.statement.arrow)
+    if right.relation == ":=" or is_update or (latest and chain.tree(latest.form) == value):
+        return
+    old, restated = latest.form if latest else left, None
+    has_meaning = named.name.endswith(BAR) or (named.parameters and named.name in memory.meanings)
+    # `λ = 0.1` and then `λ = 1` are two examples.
+    is_example = not value.free and not memory.givens.names()
+    if (latest or has_meaning) and not is_example:
+        restated = chain.judged(chain.claims(old, right))
+        if restated.holds:
+            chain.link(old, right, restated)
+            return
+    is_near = bool(restated and latest and _is_near(chain, latest) and chain.is_displayed)
+    if not named.parameters and _follows(chain, named, judge=not is_near):
+        return
+    if restated and latest and is_near and (restated.fails or chain.head in memory.slips):
+        # After prose, a new form may as well be a new definition, unless the next one undoes it.
+        is_run = latest.number == memory.number - 1 or bool(memory.givens.names())
+        chain.link(old, right, restated, hidden=not is_run)
+    else:
+        memory.slips.pop(chain.head, None)
+        memory.redefinitions[named.name] += 1
+
+
+def _expression(chain: Chain, head: Node, value: Node) -> None:
+    (left, right), memory, latest = chain.forms[:2], chain.memory, _latest(chain)
+    is_quantity = has_derivative(head) or has_moment(head) or is_optimum(head)
+    own = Hearing(chain.claims(left, right)[0], memory)
+    if head not in memory.slips and not is_nought(head) and own.run(QUICK).held:
+        chain.link(left, right, verdict(own))
+        return
+    if latest:
+        restated = chain.judged(chain.claims(latest.form, right), facts=False)
+        carries_on = is_quantity and _is_near(chain, latest) and not own.run().held
+        if (
+            restated.holds
+            or (is_quantity and head in memory.slips)
+            or (carries_on and restated.fails)
+        ):
+            chain.link(latest.form, right, restated)
+            source = next((e for e in memory.equations if e.right is latest.form), None)
+            chain.equation = None if is_quantity else _equation(chain, source)
+            return
+    memory.slips.pop(head, None)
+    if not is_quantity and _follows(chain, None, judge=True, own=own):
+        return
+    if is_nought(head) and has_derivative(value):
+        chain.is_condition = True
+        return
+    found = chain.judged(chain.claims(left, right))
+    if found.holds or _is_claimed(chain, head, value, found):
+        chain.link(left, right, found)
+    elif name := chain.introduced(left, right):
+        memory.define(name, left)
+    else:
+        chain.equation = Equation(left, right, memory.number, premise=True)
+
+
+def _is_claimed(chain: Chain, head: Node, value: Node, found: Verdict) -> bool:
+    """Whether an equation that does not hold is meant as an identity, and not as a condition."""
+    memory, is_chain = chain.memory, len(chain.forms) > 2
+    names = names_in(head) | names_in(value)
+    if has_derivative(head):
+        return not (chain.is_stipulated and found.fails)
+    if chain.is_stipulated:
+        return False
+    if names & memory.givens.definitions.keys() or (is_chain and memory.givens.names()):
+        return True
+    if has_moment(head) or is_optimum(head):
+        return found.step.status == WRONG or is_chain or bool(memory.givens.distributions)
+    if not found.fails or (head.free | value.free and (is_simple(head) or is_simple(value))):
+        return False
+    return memory.letters(chain.forms[0]) == memory.letters(chain.forms[1]) or bool(
+        names & memory.meanings.keys() and (is_chain or not value.free)
+    )
+
+
+def _equation(chain: Chain, source: Equation | None) -> Equation:
+    equation = Equation(*chain.forms[:2], chain.memory.number)
+    return equation._replace(unknowns=source.unknowns, sound=source.sound) if source else equation
+
+
+def _follows(chain: Chain, named: Head | None, judge: bool, own: Hearing | None = None) -> bool:
+    """Judge an equation against those before it. False if it seems not meant to follow."""
+    (left, right), memory = chain.forms[:2], chain.memory
+    earlier = predecessors(left, right, named, memory)
+    if not earlier or chain.statement.aside:
+        return False
+    last = earlier[0]
+
+    def hearing(*premises: Equation) -> Hearing:
+        return Hearing(implication(premises, left, right, memory), memory)
+
+    def conclude(found: Verdict, source: Equation) -> bool:
+        chain.equation, place = _equation(chain, source), chain.ledger.add(found)
+        if found.fails and not source.sound:
+            chain.equation = chain.equation._replace(sound=(source, place))
+        return True
+
+    first = hearing(last)
+    if first.run(QUICK).held:
+        return conclude(verdict(first), last)
+    if last.sound and hearing(last.sound[0]).run(QUICK).held:
+        chain.ledger.add_repair(step_for(first.claim, WRONG, ""), last.sound[1])
+        chain.equation = _equation(chain, last.sound[0])
+        return True
+    for premises in [*([e] for e in earlier[1:]), *([earlier[1::-1]] if earlier[1:] else [])]:
+        if (other := hearing(*premises)).run(QUICK // 2).held:
+            return conclude(verdict(other), premises[-1])
+    is_meant = not chain.is_stipulated or last.unknowns
+    if not (judge and is_meant and is_run_on(last, chain.statement, chain.is_displayed, memory)):
+        return False
+    if own and own.run().held:
+        return False
+    return conclude(verdict(first.run()), last)

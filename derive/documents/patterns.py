@@ -1,0 +1,148 @@
+"""What the look of a written formula says about its part in a derivation."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.formula.names import BAR, HAT, INDEX_LETTERS
+from derive.formula.tree import OPTIMA, Node, is_number, walk
+from derive.formula.written import core, full_name, ungrouped
+
+# Letters that count or stand for a constant, and so do not tell one formula from another.
+_BYSTANDERS = INDEX_LETTERS | frozenset("nmNdpDMKIπe")
+_CONSTANT = re.compile(r"(?:[CcKk]|(?i:const(?:ants?)?|cst))(?:_\d)?")
+_ESTIMATE = re.compile(rf"{HAT}|\*|[_^](?i:ML|MLE|MAP|OLS|LS|WLS|GLS|ridge|opt|best)$")
+_MOMENT_WORDS = frozenset({"e", "v", "var", "cov"})
+
+
+class Head(NamedTuple):
+    """A left side that can be given a meaning: H, r_i, L(w), σ̂² or log L(w)."""
+
+    name: str
+    parameters: tuple[Node, ...] = ()
+    indices: tuple[str, ...] = ()
+    undo: str = ""  # the function that turns the right side into the name's value
+
+
+def head_of(written: Node) -> Head | None:
+    written = ungrouped(written)
+    if written.op == "apply" and written.data in ("log", "ln") and len(written.args) == 1:
+        inner = head_of(written.args[0])
+        return inner._replace(undo="exp") if inner and inner.parameters and not inner.undo else None
+    if written.op == "sup" and is_number(written.args[1], 2):
+        name = full_name(written.args[0]) or ""
+        return Head(name, undo="sqrt") if name[:1] in ("σ", "s", "τ") else None
+    if written.op == "product" and len(written.args) == 2:
+        return _call_head(*written.args)
+    if written.op in ("sub", "example") and written.args[1:]:
+        letters = tuple(part.data for part in written.args[1:] if part.op == "name")
+        is_entry = len(set(letters)) == len(written.args) - 1 and set(letters) <= {*"ijkln"}
+        if is_entry and (name := full_name(written.args[0])) and written.args[0].op == "name":
+            return Head(name, indices=letters) if name != "I" else None
+    name = full_name(written)
+    return Head(name) if name and name != "I" else None
+
+
+def definable(written: Node | None) -> Head | None:
+    """The head, unless it is a quantity to be worked out, as E[y] and f′(x) are."""
+    is_name = written is not None and not has_moment(written) and not has_derivative(written)
+    return head_of(written) if written and is_name else None
+
+
+def _call_head(function: Node, group: Node) -> Head | None:
+    name = full_name(function)
+    if not name or group.op != "group" or group.data.opening not in "([" or is_moment(function):
+        return None
+    parameters = tuple(map(ungrouped, group.args))
+    is_plain = all(core(parameter).op in ("name", "group") for parameter in parameters)
+    return Head(name, parameters) if is_plain else None
+
+
+def is_moment(node: Node) -> bool:
+    if node.op == "apply":
+        return bool(node.data.lower() in _MOMENT_WORDS)
+    return (full_name(node) or "").partition("_")[0] == "E" and node.op != "sub"
+
+
+@lru_cache(maxsize=4096)
+def has_moment(written: Node) -> bool:
+    for node in walk(written):
+        pairs = zip(node.args, node.args[1:], strict=False) if node.op == "product" else ()
+        if (node.op == "apply" and is_moment(node)) or any(
+            core(name).data == "E" and core(after).op == "group" for name, after in pairs
+        ):
+            return True
+    return False
+
+
+def derivatives(written: Node) -> list[Node]:
+    return [node for node in walk(written) if node.op in ("derivative", "primed")]
+
+
+@lru_cache(maxsize=4096)
+def has_derivative(written: Node) -> bool:
+    """Whether there is a ∂, a ∇ or a primed function such as ℓ′(θ)."""
+    first = written.args[0] if written.op == "product" and len(written.args) == 2 else None
+    is_primed = (
+        first
+        and first.op == "transpose"
+        and first.data == "'"
+        and core(first).data in ("ℓ", "l", "f", "g", "L", "J")
+    )
+    return bool(derivatives(written) or (is_primed and written.args[1].op == "group"))
+
+
+def is_optimum(written: Node) -> bool:
+    return ungrouped(written).op in OPTIMA
+
+
+def is_nought(written: Node) -> bool:
+    """0, a bold 0 or 0_p."""
+    base = core(ungrouped(written))
+    return base.op == "zeros" or is_number(base, 0)
+
+
+def is_simple(written: Node) -> bool:
+    """A name or a number, with any signs, powers and indices."""
+    while written.op == "neg":
+        written = written.args[0]
+    return not written.free or core(ungrouped(written)).op == "name"
+
+
+def symbols(nodes: Sequence[Node]) -> set[str]:
+    """The names that shaped trees depend on, through definitions too."""
+    return {part.data for node in nodes for part in walk(node) if part.op == "symbol"}
+
+
+def letters(written: Node) -> frozenset[str]:
+    """The names in a formula, so loosely that x_i, x̄ and X are one."""
+    return loosely(written.free)
+
+
+def loosely(names: frozenset[str] | set[str]) -> frozenset[str]:
+    return frozenset(name.replace(BAR, "").lower() for name in names - _BYSTANDERS)
+
+
+@lru_cache(maxsize=4096)
+def names_in(written: Node) -> frozenset[str]:
+    """Every name that a definition could be looked up under: β_0 as well as β."""
+    found = {full_name(node) for node in walk(written) if node.op in ("name", "sub", "example")}
+    return frozenset(filter(None, found))
+
+
+def plain(name: str) -> str:
+    """β for β̂, β* and β_MLE: the unknown that an estimate is a value of."""
+    return _ESTIMATE.sub("", name) or name
+
+
+def without_constant(written: Node, taken: frozenset[str]) -> Node | None:
+    """The formula without its closing `+ C`, if it has one."""
+    if written.op != "add":
+        return None
+    last = written.args[-1].args[0] if written.args[-1].op == "neg" else written.args[-1]
+    name = full_name(last.args[0] if last.op == "transpose" else last) or ""
+    rest = written.args[:-1]
+    if not _CONSTANT.fullmatch(name) or name in taken or any(name in term.free for term in rest):
+        return None
+    return rest[0] if len(rest) == 1 else written.with_args(*rest)

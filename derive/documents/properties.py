@@ -1,0 +1,85 @@
+"""Properties that a document states in words, or just assumes, and that a step may need."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from derive.documents.claims import INEQUALITY, Claim, test
+from derive.documents.memory import Memory
+from derive.documents.patterns import symbols
+from derive.documents.records import OK, UNCHECKED, Step, step_for
+from derive.formula.inference import Reading
+from derive.formula.scope import Scope
+from derive.notation.writing import name_to_latex, name_to_unicode
+
+_ASSUMED = ("symmetric", "orthogonal")
+_MOST_TRIED = 12
+_WORDS = {
+    "centered": r"cent(?:er|r)|zero[- ]mean|mean (?:of )?(?:zero|0)|standardi|de-?mean|中心化",
+    "binary": r"binary|bernoulli|logistic|classif|dummy|indicator|分类|几率",
+    "signs": r"classif|hinge|margin|perceptron|logistic|分类",
+    "unit": r"\bunit\b|normali[sz]|orthonormal|length (?:one|1)|eigenvector|单位",
+    "diagonal": r"diagonal|\bsvd\b|singular value|eigen|weight|对角|特征",
+}
+_MENTION = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()), re.I)
+
+
+def mentioned_in(prose: str) -> set[str]:
+    return {found.lastgroup or "" for found in _MENTION.finditer(prose)}
+
+
+def shape_given(name: str, scope: Scope) -> str:
+    shape = scope.declared[name].shape
+    size = "scalar" if shape.is_scalar else str(shape).removesuffix("×1").replace("×", " x ")
+    return f"{name_to_latex(name)}: {size}"
+
+
+def with_properties(claim: Claim, reading: Reading, memory: Memory) -> Step | None:
+    """The step, if it holds once some undeclared names have a property. Only a square matrix's
+    being symmetric or orthogonal is assumed; for any other the step is left unchecked."""
+    for properties in islice(_candidates(claim, reading, memory), _MOST_TRIED):
+        scope = reading.scope
+        for name, quality in properties.items():
+            # Logarithms of determinants and square roots need more than symmetry to have a value.
+            is_definite = quality == "symmetric" and claim.kind != INEQUALITY
+            scope = scope.assuming(name, "spd" if is_definite else quality)
+        if not test(claim, reading.nodes, scope).agrees:
+            continue
+        clauses = tuple(f"{name_to_unicode(name)} is {q}" for name, q in properties.items())
+        is_square = all(len(set(scope.declared[name].shape)) == 1 for name in properties)
+        if is_square and set(properties.values()) <= set(_ASSUMED):
+            return step_for(claim, OK, f"holds if {' and '.join(clauses)}")._replace(
+                assumes=clauses
+            )
+        step = step_for(claim, UNCHECKED, f"it holds only if {' and '.join(clauses)}")
+        return step._replace(
+            wants=tuple(f"{shape_given(n, scope)} {q}" for n, q in properties.items())
+        )
+    return None
+
+
+def _candidates(claim: Claim, reading: Reading, memory: Memory) -> Iterator[dict[str, str]]:
+    declared = reading.scope.declared
+    names = sorted(symbols(reading.nodes) & declared.keys() - memory.givens.names())
+    shapes = {n: declared[n].shape for n in names if "random" not in declared[n].properties}
+    matrices = [name for name, shape in shapes.items() if shape.is_matrix]
+    # Data are square only by accident.
+    squares = [name for name in matrices if len(set(shapes[name])) == 1 and name[0] not in "XΦ"]
+    yield from ({name: quality} for quality in _ASSUMED for name in squares)
+    if len(squares) > 1:
+        yield dict.fromkeys(squares, "symmetric")
+    factors = {name: "orthogonal" for name in matrices if name[0] in "UVQW"}
+    factors |= {name: "diagonal" for name in matrices if name[0] in "DΛΣS" and factors}
+    yield from [factors] if factors else ()
+    yield from ({name: "psd"} for name in squares if claim.kind == INEQUALITY)
+    if free := [name for name in shapes if name not in matrices and not declared[name].properties]:
+        yield dict.fromkeys(free, "positive")
+    for name, shape in shapes.items():
+        fitting = {
+            "diagonal": name in squares,
+            "binary": name[0] in "yYtz" and not shape.is_matrix,
+            "signs": name[0] in "yYt" and not shape.is_matrix,
+            "centered": name[0] in "xXyYzZ" and not shape.is_scalar,
+            "unit": name[0] in "uvwqxe" and shape.is_vector,
+        }
+        yield from ({name: q} for q, fits in fitting.items() if fits and q in memory.mentioned)

@@ -1,0 +1,66 @@
+"""From the text of a form to its tree, once for each way of reading it."""
+
+import re
+
+from derive.documents.cutting import Form
+from derive.documents.ellipses import DOTS, without_dots
+from derive.documents.functions import with_named_probabilities
+from derive.formula.doubts import Doubt, Doubts
+from derive.formula.errors import NotationError
+from derive.formula.tree import Node
+from derive.notation.parser import parse_tokens
+from derive.notation.tokens import tokenize
+
+MAX_LENGTH = 20_000
+# Σ is a matrix, and no sum, in a document that inverts it or takes its determinant.
+_MATRIX_SIGMA = re.compile(r"(?:\\Sigma|Σ)\}*\s*(?:\^\s*\{?\s*[-−]|⁻|\\?\||\\[rv]+ert|\\right)")
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060-\u2064\ufeff]")
+
+
+class Reader:
+    def __init__(self) -> None:
+        self.known: frozenset[str] = frozenset()
+        self._read: dict[
+            tuple[str, tuple[Doubt, ...]], tuple[Node | NotationError, list[Doubt]]
+        ] = {}
+
+    def learn(self, names: frozenset[str] | set[str]) -> None:
+        """Take `names` into account when cutting runs of letters from now on."""
+        if not names <= self.known:
+            self.known |= names
+            self._read.clear()
+
+    def notice(self, form: Form) -> None:
+        if _MATRIX_SIGMA.search(form.text):
+            self.learn({"Σ"})
+
+    def tree(self, form: Form, doubts: Doubts | None = None) -> Node:
+        """Raises `NotationError`."""
+        key = form.text, doubts.chosen if doubts else ()
+        if key not in self._read:
+            own = Doubts(*key[1])
+            try:
+                self._read[key] = self._parsed(form.text, own), own.met
+            except NotationError as error:
+                self._read[key] = error, own.met
+        found, met = self._read[key]
+        for doubt in met if doubts else ():
+            doubts.choose(doubt)  # type: ignore[union-attr]
+        if isinstance(found, NotationError):
+            raise NotationError(found.message, found.span, found.hint)
+        return found
+
+    def readable(self, form: Form) -> Node | None:
+        try:
+            return self.tree(form)
+        except NotationError:
+            return None
+
+    def _parsed(self, text: str, doubts: Doubts) -> Node:
+        if len(text) > MAX_LENGTH:
+            raise NotationError(f"this is over the limit of {MAX_LENGTH:,} characters a formula")
+        tokens = [
+            token._replace(kind="name", text=DOTS) if token.kind == DOTS else token
+            for token in tokenize(_INVISIBLE.sub(" ", text), self.known)
+        ]
+        return with_named_probabilities(without_dots(parse_tokens(tokens, self.known, doubts)))

@@ -1,0 +1,164 @@
+"""The scopes in which a claim may have been meant.
+
+A document's definitions may or may not apply to a later line: y = Xβ + ε holds in a proof about
+bias, but not under a derivative by β. So a claim is tried with several choices of them.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derive.documents.claims import EQUATION, Claim
+from derive.documents.memory import Meaning, Memory
+from derive.documents.patterns import derivatives, has_moment, letters, loosely, names_in
+from derive.formula.names import other_case
+from derive.formula.tree import OPTIMA, Node, walk
+
+MAX_DEFINITIONS = 14
+MAX_SETTINGS = 7
+Chosen = dict[str, Meaning]
+
+
+class Setting(NamedTuple):
+    meanings: Chosen
+    values: bool = False  # whether left sides such as Var(y) are replaced by their latest form
+    stale: bool = False  # it passes over a form that a slip led to
+
+
+def settings(claim: Claim, trees: Sequence[Node], memory: Memory) -> list[Setting]:
+    """The likeliest first: those that leave the old forms and the new with the same names."""
+    fixed = _variables(trees) | (claim.variables if claim.kind == EQUATION else frozenset())
+    found = [
+        Setting(chosen, False, stale) for chosen, stale in _choices(claim, trees, memory, fixed)
+    ]
+    unique = list(
+        {tuple(sorted((n, id(m)) for n, m in s.meanings.items())): s for s in found[::-1]}.values()
+    )[::-1]
+    if len(unique) > 1:
+        ranked = sorted(
+            (_distance(claim, trees, s.meanings, memory), at) for at, s in enumerate(unique)
+        )
+        unique = [
+            unique[at] for distance, at in ranked[:MAX_SETTINGS] if distance <= ranked[0][0] + 2
+        ]
+    if any(node in memory.values for tree in trees for node in walk(tree) if node is not trees[0]):
+        unique[1:1] = [setting._replace(values=True) for setting in unique[:2]]
+    return unique
+
+
+def _variables(trees: Sequence[Node]) -> frozenset[str]:
+    """The names that are differentiated by or optimised over, and so stand for nothing else."""
+    operators = [n for tree in trees for n in walk(tree) if n.op in OPTIMA or n.op == "derivative"]
+    return frozenset(name for n in operators for v in n.args[1:] for name in names_in(v))
+
+
+def _choices(
+    claim: Claim, trees: Sequence[Node], memory: Memory, fixed: frozenset[str]
+) -> Iterator[tuple[Chosen, bool]]:
+    before, after = (
+        set[str]().union(*map(names_in, part))
+        for part in (trees[: claim.split], trees[claim.split :])
+    )
+    # `λ = 0` in a remark applies only where a number takes the name's place.
+    numbers = {name for name in before & after if _is_number(name, memory)}
+    barred = fixed | numbers
+
+    def reach(skipped: frozenset[str] | set[str], replacing: Chosen | None = None) -> Chosen:
+        return _closure(before | after, memory, barred | skipped, replacing or {})
+
+    everything = reach(set())
+    values = {name for name, meaning in everything.items() if not meaning.head.parameters}
+    if any(map(derivatives, trees)) or any(map(has_moment, trees)):
+        yield reach(values - _depending(everything, fixed, memory)), False
+    yield reach(values), False
+    yield reach(values & before & after), False
+    yield everything, False
+    for name in sorted(values):
+        yield reach(values - {name}), False
+        yield reach({name}), False
+    for name, latest in everything.items():
+        for earlier in memory.meanings[name][-2::-1]:
+            stale = latest.slipped and not earlier.slipped
+            yield reach(values - {name}, {name: earlier}), stale
+            yield reach(set(), {name: earlier}), stale
+    yield {}, False
+
+
+def _is_number(name: str, memory: Memory) -> bool:
+    meanings = memory.meanings.get(name)
+    return bool(meanings and not memory.reader.tree(meanings[-1].form).free)
+
+
+def _depending(chosen: Chosen, variables: frozenset[str], memory: Memory) -> set[str]:
+    """The defined names that change with `variables`, but for data such as y = Xβ + ε."""
+    found = set(variables)
+    for _ in range(3):
+        found |= {
+            name
+            for name, meaning in chosen.items()
+            if name not in ("y", "Y") and names_in(memory.reader.tree(meaning.form)) & found
+        }
+    return found
+
+
+def _spellings(name: str, memory: Memory) -> list[str]:
+    """The defined names that `name` may refer to: h_θ for h, and X for the x of x_i."""
+    if name in memory.meanings or name in memory.givens:
+        return [name] if name in memory.meanings else []
+    stem = name.partition("_")[0].replace("ℓ", "l")
+    return [
+        other
+        for other, meanings in memory.meanings.items()
+        if (meanings[-1].head.parameters and other.partition("_")[0].replace("ℓ", "l") == stem)
+        or (name[0].islower() and other == other_case(name) and name not in memory.givens)
+    ]
+
+
+def _closure(names: set[str], memory: Memory, skipped: frozenset[str], replacing: Chosen) -> Chosen:
+    """The meanings of `names`, and of the names in those, leaving out any that closes a circle."""
+    chosen: Chosen = {}
+    seen: set[str] = set()
+
+    def visit(used: str, path: frozenset[str]) -> None:
+        for name in _spellings(used, memory):
+            if name in seen or name in skipped or len(chosen) >= MAX_DEFINITIONS:
+                continue
+            meaning = replacing.get(name) or memory.meanings[name][-1]
+            own = {part for parameter in meaning.head.parameters for part in names_in(parameter)}
+            inside = names_in(memory.reader.tree(meaning.form)) - own
+            if inside & path:
+                continue
+            seen.add(name)
+            chosen[name] = meaning
+            for other in sorted(inside):
+                visit(other, path | {name})
+
+    for name in sorted(names):
+        visit(name, frozenset())
+    return chosen
+
+
+def _distance(claim: Claim, trees: Sequence[Node], chosen: Chosen, memory: Memory) -> int:
+    """How many names only the new forms have, counted twice, and how many only the old."""
+
+    def reached(part: Sequence[Node]) -> frozenset[str]:
+        pending, seen, found = list(part), set(), frozenset()  # type: ignore[var-annotated]
+        while pending:
+            tree = pending.pop()
+            defined = {
+                n for used in names_in(tree) for n in _spellings(used, memory) if n in chosen
+            }
+            found |= letters(tree) - loosely(
+                {
+                    name.partition("_")[0]
+                    for name in defined
+                    if "_" not in name or chosen[name].head.parameters
+                }
+            )
+            pending += [memory.reader.tree(chosen[name].form) for name in defined - seen]
+            seen |= defined
+        return found
+
+    before, after = reached(trees[: claim.split]), reached(trees[claim.split :])
+    return 2 * len(after - before) + (
+        len(before - after) if not any(map(derivatives, trees)) else 0
+    )
