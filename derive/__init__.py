@@ -9,6 +9,7 @@ _HOMES = {
     "Verdict": "derive.evidence.verdict",
     "check": "derive.api.checking",
     "load_ipython_extension": "derive.reports.magic",
+    "crosscheck": "derive.api.crosschecking",
     "fit_model": "derive.api.fitting",
     "lambdify": "derive.api.lambdifying",
     "gradient": "derive.api.deriving",

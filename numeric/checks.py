@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 # "expected": the route lost digits, but no more than its theory predicts for this data.
-Status = Literal["ok", "expected", "failed"]
+Status = Literal["ok", "expected", "skipped", "failed"]
 
 
 class Check(NamedTuple):

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq_mat
 
-from numeric import spectra
 from numeric.arrays import EPSILON, Array, listed
 from numeric.checks import Check, Status, within
 from numeric.errors import SingularError
@@ -119,11 +118,11 @@ class Referee:
         loss = squared if method.squares_condition else kappa
         allowed = self.rounding * (loss * size + squared * self.residual)
         cause = "κ²" if method.squares_condition or squared * self.residual > kappa * size else "κ"
-        # Solvers that treat small singular values as 0 do so from about this point.
-        if kappa * EPSILON * len(self.design) > 1 or allowed > size:
-            return Route(method.name, "expected", digits, f"{cause} promises no digit here")
-        if norm(units * (answer - self.solution)) <= allowed:
+        if norm(units * (answer - self.solution)) <= min(allowed, size / 10):
             return Route(method.name, "expected", digits, f"loses digits, as {cause} predicts")
+        # Solvers that treat small singular values as 0 do so from about this point.
+        if kappa * EPSILON * len(self.design) > 1 or allowed > size / 10:
+            return Route(method.name, "expected", digits, f"{cause} promises no digit here")
         return Route(method.name, "failed", digits, f"further off than {cause} explains")
 
     def judge_kernel(self, name: str, answer: Array) -> Route:
@@ -149,5 +148,7 @@ class Referee:
         return [within(name, np.abs(e / terms).max(), self.rounding) for name, e in errors.items()]
 
     def eigen_properties(self) -> list[Check]:
+        from numeric import spectra
+
         values, right, left = spectra.eigenpairs(self.design)
         return spectra.check_grams(spectra.grams_of(self.design, "X"), values, (right, left))

@@ -10,6 +10,7 @@ from numeric.checks import Check
 from numeric.tables.columns import Numbers
 
 MARKS = {"ok": ("✓", "green"), "expected": ("~", "yellow"), "failed": ("✗", "red")}
+MARKS |= {"skipped": ("?", "yellow")}
 MAX_NAME = 28
 
 
@@ -45,10 +46,12 @@ def check_line(check: Check) -> str:
     return f"  {paint(mark, colour)} {text.lstrip()}"
 
 
-def checks_summary(checks: Sequence[Check]) -> str:
+def checks_summary(checks: Sequence[Any]) -> str:
     if failed := sum(check.status == "failed" for check in checks):
         return paint(f"{failed} of {len(checks)} checks failed.", "red", bold=True)
-    return paint(f"All {len(checks)} checks pass.", "green", bold=True)
+    made = sum(check.status != "skipped" for check in checks)
+    skipped = f" {len(checks) - made} could not be made." * (made < len(checks))
+    return paint(f"All {made} checks pass.", "green", bold=True) + skipped
 
 
 def missing_note(data: Numbers) -> list[str]:

@@ -65,6 +65,10 @@ class Planner:
                 return call("np.linalg.pinv({0})", node.shape, self.plan(node.args[0]))
             case "log_det":
                 return self._log_det(node.args[0])
+            case "mul":
+                return mul(*map(self.plan, node.args))
+            case "add" if _adds_transposes(node):  # computed once for both (A − B)ᵀ and A − B
+                return Node("transpose", node.shape, (self.plan(transpose(node)),))
         return Node(node.op, node.shape, tuple(map(self.plan, node.args)), node.data)
 
     def _solver(self, matrix: Node) -> tuple[Node, Node]:
@@ -161,6 +165,11 @@ class Planner:
             return mul(first, transpose(second))
         shape = first.shape[0], S.One
         return call('np.einsum("ij,ji->i", {0}, {1})', shape, first, second)
+
+
+def _adds_transposes(node: Node) -> bool:
+    cores = [split_scalar(term)[1] for term in node.args if term.rank == 2]
+    return bool(cores) and all(core.op == "transpose" for core in cores)
 
 
 def _acts_without_forming(node: Node) -> bool:

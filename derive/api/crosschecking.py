@@ -1,0 +1,131 @@
+"""A derived formula, run on data against NumPy's solvers and against exact arithmetic."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derive.api import trial_data
+from derive.api.inputs import as_text
+from derive.api.trial_data import TARGET
+from derive.api.trials import Trial
+from derive.formula.errors import InputError
+from derive.formula.tree import Node
+from derive.symbolic.records import Derivation
+from derive.topics import read_topic
+from derive.topics.teaching import teach
+from numeric.arrays import Array
+from numeric.checks import Check
+from numeric.crosschecks import METHODS, Route, digits_of
+from numeric.errors import DataError
+from numeric.solvers.rationals import Conditioning
+
+if TYPE_CHECKING:
+    from numeric.tables.columns import Numbers
+
+MAX_COLUMNS = 100
+
+
+class Crosscheck(NamedTuple):
+    title: str
+    formula: str
+    table: "Numbers | None"  # None for seeded data
+    inputs: list[str]  # what each name was given
+    terms: list[str]
+    value: Array  # of the topic's first result, through the plan
+    conditioning: Conditioning | None
+    routes: list[Route]
+    checks: list[Check]
+
+    @property
+    def passed(self) -> bool:
+        return all(each.status != "failed" for each in [*self.routes, *self.checks])
+
+
+def crosscheck(
+    topic: str | Path = "sse",
+    *,
+    data: Any = None,
+    target: Any = None,
+    features: Sequence[str] | None = None,
+    intercept: bool = True,
+    formula: Any = None,
+    values: Mapping[str, float] | None = None,
+    seed: int = 0,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Crosscheck:
+    """On seeded data, or on `data` as `numeric.fit` takes it. `formula` is your own to compare."""
+    lesson = teach(read_topic(topic))
+    derivation, first = lesson.derivation, lesson.derivation.results[0]
+    _require_closed_form(derivation)
+    inputs, table = trial_data.seeded_data(derivation.scope, seed), None
+    if data is not None:
+        table = _table(first.value, data, target, features, sheet, decimal)
+        spare = target is not None and TARGET not in first.value.free
+        columns = slice(len(table.names) - spare)
+        formulas = [result.value for result in derivation.results]
+        inputs = trial_data.with_table(
+            inputs, formulas, table.names[columns], table.values[:, columns], intercept
+        )
+    elif target is not None or features:
+        raise InputError("--target and --features choose columns of a table", hint="Add --data.")
+    run = Trial(derivation, trial_data.with_scalars(inputs, values or {}))
+    run.derived()
+    if formula is not None:
+        run.own(as_text(formula)[0], lesson)
+    run.others(lesson, topic)
+    return Crosscheck(
+        derivation.title,
+        f"{derivation.unicode(first.label)} = {derivation.unicode(first.value)}",
+        table,
+        [run.describe(each.symbol.name) for each in run.function.parameters],
+        list(inputs.terms) if run.value.shape == (len(inputs.terms),) and run.is_solution else [],
+        run.value,
+        run.referee and run.referee.conditioning,
+        run.routes,
+        run.checks,
+    )
+
+
+def quick_crosscheck(derivation: Derivation) -> Check | None:
+    """One line on the first result, for the end of a derivation. None if it holds no data."""
+    inputs = trial_data.seeded_data(derivation.scope)
+    try:
+        run = Trial(derivation, inputs)
+        if not any(each.axes for each in run.function.parameters) or derivation.scope.assumptions:
+            return None
+        run.derived()
+    except (DataError, InputError):
+        return None  # a teacher's own formula may be undefined on seeded data
+    if not run.routes:
+        return None
+    route, exact = run.routes[0], "its value in ball arithmetic"
+    if run.referee and run.is_solution:
+        (lstsq,) = (method for method in METHODS if method.name.endswith("lstsq"))
+        theirs = digits_of(run.value, lstsq.solve(run.referee.design, run.referee.target))
+        exact = f"{lstsq.name} to {int(theirs)} digits and the exact solution"
+    detail = f"on seeded data, the formula matches {exact} to {int(route.digits)} digits"
+    return Check("NumPy", route.status, detail)
+
+
+def _require_closed_form(derivation: Derivation) -> None:
+    if derivation.scope.assumptions:
+        hint = "For the eigen properties of a table, run derive eigen FILE."
+        raise InputError("this topic has no closed form to run on data", hint=hint)
+    if not derivation.closed_form:
+        raise InputError("this topic has no closed form to run on data", hint="Try sse or ridge.")
+
+
+def _table(
+    result: Node, data: Any, target: Any, features: Any, sheet: str | None, decimal: str | None
+) -> "Numbers":
+    from numeric import datasets
+
+    if target is None and TARGET in result.free:
+        raise InputError("this topic needs a column to predict", hint="Name it with --target.")
+    table = datasets.load(data, target, features, sheet=sheet, decimal=decimal)
+    if not 1 + (target is not None) <= len(table.names) <= MAX_COLUMNS:
+        message = f"{table.source} must give from 1 to {MAX_COLUMNS - 1} features"
+        raise InputError(message, hint="Choose them with --features.")
+    datasets.require_rows(table, len(table.names), "a cross-check")
+    return table
