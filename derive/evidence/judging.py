@@ -57,9 +57,8 @@ class Judge(NamedTuple):
             others += [self._under(standard, text).status for standard in self.unlikely]
         if {"correct", "incorrect"} <= set(others):
             reason = "it is right for some shapes of the names and wrong for others"
-            return Ruling(
-                "undecided", reason, hint='Give the shapes, as in "X: n x d".', claims=ruling.claims
-            )
+            hint = 'Give the shapes, as in "X: n x d".'
+            return Ruling("undecided", reason, hint=hint, claims=ruling.claims, scope=ruling.scope)
         return ruling
 
     def _under(self, standard: Standard, text: str) -> Ruling:
@@ -74,7 +73,7 @@ class Judge(NamedTuple):
                 f"as {_LANGUAGE_NAMES[n]}, {shown(r.claims)} is {r.status}" for n, r in read.items()
             )
             return Ruling("undecided", f"it depends on the language: {'; '.join(readings)}")
-        return next(iter((read or rulings).values()))
+        return next(iter((read or rulings).values()))._replace(scope=standard.scope)
 
     def _in(self, notation: str, standard: Standard, text: str) -> Ruling:
         usual = Doubts()

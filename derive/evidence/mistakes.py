@@ -15,7 +15,7 @@ from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.building import Builder, conformed
 from derive.formula.errors import NotationError, Span
 from derive.formula.scope import Scope
-from derive.formula.shapes import SCALAR, UNSHAPED
+from derive.formula.shapes import ONE, SCALAR, UNSHAPED
 from derive.formula.tree import FILLERS, Node, size, walk
 from derive.notation.writing import to_unicode
 from numeric.balls.values import (
@@ -122,7 +122,7 @@ def reshaped(node: Node, builder: Builder, loose: set[int]) -> Node:
         return node
     if node.op == "broadcast":
         value = reshaped(node.args[0], builder, loose)
-        fits = value.shape in (SCALAR, node.args[0].shape) and value.shape != UNSHAPED
+        fits = all(own in (ONE, axis) for own, axis in zip(value.shape, node.shape, strict=True))
         return builder.broadcast(value, node.shape) if fits else value
     if node.shape != UNSHAPED and id(node) not in loose:
         return node

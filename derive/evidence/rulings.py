@@ -32,6 +32,8 @@ class Ruling(NamedTuple):
     span: Span | None = None
     hint: str = ""
     claims: Sequence[Claim] = ()
+    # The reading of the reference that it was made under, where there are several.
+    scope: Scope | None = None
     # From a span of the text with its macros expanded to one of the text as it was typed.
     origin: Callable[[Span], Span] | None = None
 

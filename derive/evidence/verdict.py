@@ -50,7 +50,7 @@ class Verdict:
 
         def __getattr__(self, name: str) -> object:
             if name not in Explanation._fields:
-                raise AttributeError(f"a verdict has no attribute {name!r}")
+                return object.__getattribute__(self, name)
             return getattr(self.explanation, name)
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -101,6 +101,9 @@ FUNCTIONS: dict[str, Function] = {
     "smallest_eigenvalue": Function(
         square("eigenvalues", shapes.scalar), partial(linear.eigenvalue, position=-1), ("λ_min",)
     ),
+    # Of a symmetric matrix, the largest first.
+    "eigenvalues": Function(shapes.diagonal, linear.eigenvalues, ("eigenvalues",)),
+    "cholesky": Function(square("Cholesky factor", shapes.same), linear.cholesky, ("cholesky",)),
     # Norms. `norm` is Euclidean for a vector and Frobenius for a matrix.
     "norm": _summary(linear.euclidean_norm, "norm"),
     "spectral_norm": _summary(linear.spectral_norm),

@@ -82,4 +82,5 @@ def _is_one_word(tokens: list[Token], scope: Scope) -> bool:
     if tokens[len(letters) :] and tokens[len(letters)].kind not in ("_", "("):
         return False
     has_stranger = bool(scope.declared) and any(token.text not in scope for token in letters)
-    return letters[0].text == "d" or has_stranger
+    has_value = any(token.text in scope.declared for token in letters)
+    return letters[0].text == "d" or (has_stranger and not has_value)

@@ -34,16 +34,6 @@ def prefixed(parser: Parser) -> Node | None:
     return None
 
 
-def _part(parser: Parser, tokens: list[Token]) -> Node:
-    """Some of the tokens, read as a formula of their own."""
-    inner = type(parser)(tokens, parser.known, parser.doubts)
-    inner.nesting, inner.allowance = parser.nesting, parser.allowance
-    node = inner.chain()
-    if inner.token.kind:
-        raise inner.unexpected()
-    return node
-
-
 def _limits(parser: Parser) -> tuple[list[Node], Node]:
     """What is written under an operator, as a list, and what is written over it."""
     below: list[Node] = []
@@ -68,7 +58,7 @@ def _limits(parser: Parser) -> tuple[list[Node], Node]:
                 u for t in tokens for u in ([t._replace(kind=","), t] if t.space == GAP else [t])
             ]
         runs, _ = split_at(tokens, {",", ";", ":"})
-        below += [_part(parser, run) for run in runs if run]
+        below += [parser.part(run) for run in runs if run]
     return below, above
 
 
@@ -303,7 +293,7 @@ def _quotient(parser: Parser) -> Node | None:
         raise NotationError("only first and second derivatives can be read", parser.since(first))
     variables = _variables(parser, bottom, second_order)
     rest = inner.tokens[inner.position : -1]
-    body = _part(parser, rest) if rest else _differentiated(parser)
+    body = parser.part(rest) if rest else _differentiated(parser)
     node = Node("derivative", (body, *variables), span=parser.since(first))
     return scripts.scripted(parser, node) if rest else node
 
@@ -321,7 +311,7 @@ def _plain_denominator(tokens: list[Token]) -> list[Token]:
 def _variables(parser: Parser, tokens: list[Token], second_order: bool) -> list[Node]:
     sign = tokens[0]
     cut = [t._replace(kind="∂") if second_order and t.text == sign.text else t for t in tokens[1:]]
-    variables = [_part(parser, run) for run in split_at(cut, {"∂"})[0]]
+    variables = [parser.part(run) for run in split_at(cut, {"∂"})[0]]
     if second_order and len(variables) == 1:
         squared = variables[0]
         if squared.op != "sup" or not is_number(squared.args[1], 2):

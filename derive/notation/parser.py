@@ -17,7 +17,7 @@ The tree says what was written, and leaves what it means to `formula.binding`:
     chain         (*forms), data: the relations between them
 """
 
-from derive.formula.doubts import Doubts
+from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.names import BAR, bold
 from derive.formula.tree import Node, cover
@@ -47,11 +47,7 @@ def parse(text: str, known: frozenset[str] = frozenset(), doubts: Doubts | None 
 def parse_tokens(tokens: list[Token], known: frozenset[str], doubts: Doubts | None = None) -> Node:
     while tokens and tokens[-1].kind in (".", ",", ";"):
         tokens = tokens[:-1]
-    parser = Parser(tokens, known, doubts or Doubts())
-    node = parser.chain()
-    if parser.token.kind:
-        raise parser.unexpected()
-    return node
+    return Parser(tokens, known, doubts or Doubts()).whole()
 
 
 class Parser(Cursor):
@@ -94,16 +90,25 @@ class Parser(Cursor):
 
     def _times(self) -> Node:
         runs, signs = [self.run()], ""
-        while sign := self.accept("*", "·"):
-            signs += sign.kind
+        while sign := self.accept("*", "·") or (self._is_dot_product() and self.advance()):
+            signs += "*" if sign.kind == "*" else "·"
             runs.append(self.run())
         return Node("times", tuple(runs), signs, span=cover(*runs)) if signs else runs[0]
+
+    def _is_dot_product(self) -> bool:
+        """A full stop multiplies in X.y and X . y, but ends a sentence in "X. Then"."""
+        after = self.peek()
+        return (
+            self.token.kind == "."
+            and after.kind in ("name", "(")
+            and after.space == self.token.space
+        )
 
     def run(self) -> Node:
         factors = [self.factor()]
         while True:
             if slash := self.accept("/"):
-                factors.append(Node("over", (self.called_factor(),), span=self.since(slash)))
+                factors.append(Node("over", (self.factor(),), span=self.since(slash)))
             elif self.starts_factor():
                 factors.append(self.factor())
             else:
@@ -145,7 +150,7 @@ class Parser(Cursor):
         is_call = (
             node.op in ("name", "sub") and self.token.kind == "(" and self.token.space == TIGHT
         )
-        return Node("product", (node, self.factor()), "call", span=node.span) if is_call else node
+        return Node("product", (node, self.factor()), span=node.span) if is_call else node
 
     def atom(self) -> Node:
         token = self.token
@@ -177,7 +182,7 @@ class Parser(Cursor):
             return (named or Node("mean", (inside,))).placed(self.since(token))
         if token.kind == "√":
             degree = self.group().args if token.text != "√" and self.token.kind == "[" else ()
-            inside = self.argument() if token.text != "√" else self.factor()
+            inside = self.argument() if token.text != "√" else self._radicand()
             return Node(
                 "apply", (inside, *degree), "root" if degree else "sqrt", span=self.since(token)
             )
@@ -191,6 +196,22 @@ class Parser(Cursor):
         if token.kind == "binom":
             return Node("apply", pair, "binom", span=self.since(token))
         return Node("frac", pair, span=self.since(token))
+
+    def _radicand(self) -> Node:
+        run = scripts.tight_run(self, Doubt.SCRIPT_TAKES_RUN) if self.token.kind else None
+        return run or self.factor()
+
+    def part(self, tokens: list[Token]) -> Node:
+        """Some of the tokens, read as a formula of their own."""
+        inner = Parser(tokens, self.known, self.doubts)
+        inner.nesting, inner.allowance = self.nesting, self.allowance
+        return inner.whole()
+
+    def whole(self) -> Node:
+        node = self.chain()
+        if self.token.kind:
+            raise self.unexpected()
+        return node
 
     def argument(self) -> Node:
         r"""One argument of a command: a braced group, or one token, as in `\frac12`."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from derive.formula.doubts import Doubt
 from derive.formula.errors import NotationError
 from derive.formula.names import MARK_WORDS
-from derive.formula.tree import Node, cover
+from derive.formula.tree import Node, cover, number
 from derive.formula.written import Subscript, marked, ungrouped
 from derive.notation.numerals import numeral
 from derive.notation.spellings import ACRONYMS, CLOSING, RELATIONS
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _TRANSPOSES = ("⊤", "'", "T", "t")
 _BLANKS = (":", "·", "*", ".")
+_RUN = ("name", "number", "mark", "^", "_", "'", "/")
 _ENDINGS = RELATIONS | set(CLOSING.values()) | {"", "+", ",", "^", "_", "'", "|", "‖", "*", "/"}
 
 
@@ -41,9 +42,47 @@ def scripted(parser: Parser, node: Node) -> Node:
             new = Node("factorial" if token.kind == "!" else "pinv", (node,))
         elif token.kind == "mark" or (token.kind == "*" and _is_star(parser, node)):
             new = _with_mark(node, parser.advance())
+        elif lost := _lost_power(parser, node):
+            new = lost
         else:
             return node
         node = new.placed(((node.span or token.span)[0], parser.since(token)[1]))
+
+
+def _lost_power(parser: Parser, node: Node) -> Node | None:
+    """Text copied from a typeset page has its exponents on the line."""
+    token, after = parser.token, parser.peek()
+    is_inverse = node.op == "group" and token.kind == "-" and after.text == "1" and not after.space
+    is_square = node.op == "norm" and token.text in ("2", "22")
+    if (
+        token.space
+        or not (is_inverse or is_square)
+        or not parser.doubts.choose(Doubt.CARET_WAS_LOST)
+    ):
+        return None
+    parser.position += 1 + is_inverse
+    return Node("sup", (node, Node("neg", (number(1),)) if is_inverse else number(2)))
+
+
+def tight_run(parser: Parser, doubt: Doubt) -> Node | None:
+    """All that follows without a space, if that is more than one factor and is chosen."""
+    start = end = parser.position
+    while end == start or _continues_run(parser.tokens[end]):
+        end += 1
+    inside = parser.tokens[start:end]
+    operands = sum(token.kind in ("name", "number") for token in inside)
+    is_run = (
+        inside[0].kind in ("-", "name", "number") and operands > 1 and inside[-1].kind not in "^_/"
+    )
+    if not is_run or not parser.doubts.choose(doubt):
+        return None
+    parser.position = end
+    return parser.part(inside)
+
+
+def _continues_run(token: Token) -> bool:
+    is_unicode_script = token.kind in ("{", "}") and not token.text
+    return not token.space and (token.kind in _RUN or is_unicode_script)
 
 
 def _is_star(parser: Parser, node: Node) -> bool:
@@ -99,6 +138,12 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
         parser.tokens[last:last] = [closing._replace(kind=kind) for kind in "}^{"]
         return _raised(parser, base, bold)
     is_round = first.kind == "(" or (signs[:1] in (["("], ["["]) and signs[-1] in ")]")
+    doubt = Doubt.EXPONENTIAL_TAKES_RUN if base.data == "e" else Doubt.SCRIPT_TAKES_RUN
+    if first.kind and (run := tight_run(parser, doubt)):
+        return Node("sup", (base, run))
+    is_long = first.kind == "number" and len(first.text) > 1 and base.op != "number"
+    if is_long and parser.doubts.choose(Doubt.SCRIPT_TAKES_ONE_DIGIT):
+        return Node("sup", (base, parser.argument()))
     exponent = raised_value(parser)
     bracketed = exponent.op == "group" and len(exponent.args) == 1
     if is_round and bracketed and base.op in ("name", "sub") and ungrouped(exponent).op != "neg":

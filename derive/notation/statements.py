@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from derive.formula.doubts import Doubts
+from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node
 from derive.notation.cursor import split_at
@@ -32,7 +32,7 @@ class Statement(NamedTuple):
 
 
 def statements(tokens: list[Token], known: frozenset[str], doubts: Doubts) -> list[Statement]:
-    runs, cuts = split_at(_with_breaks(tokens), _BREAKS)
+    runs, cuts = split_at(_with_breaks(tokens, doubts), _BREAKS)
     found: list[Statement] = []
     joint = "and"
     for place, run in enumerate(runs):
@@ -79,7 +79,7 @@ def _joint(cut: Token, before: list[Token], after: list[Token], current: str) ->
     raise NotationError(f"the words “{cut.text}” stand inside the formula", cut.span)
 
 
-def _with_breaks(tokens: list[Token]) -> list[Token]:
+def _with_breaks(tokens: list[Token], doubts: Doubts) -> list[Token]:
     """A wide gap or a new line starts a statement if a relation of its own follows."""
     if not any(token.space == GAP for token in tokens[1:]):
         return tokens
@@ -94,5 +94,6 @@ def _with_breaks(tokens: list[Token]) -> list[Token]:
     for line in lines[1:]:
         continues = line[0].kind in _UNFINISHED or result[-1].kind in _UNFINISHED
         is_own = bool(split_at(line, RELATIONS)[1]) or result[-1].kind == "."
+        is_own = is_own or (not continues and doubts.choose(Doubt.LINES_STAND_ALONE))
         result += [line[0]._replace(kind="break")] * (is_own and not continues) + line
     return result

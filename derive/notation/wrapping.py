@@ -8,6 +8,11 @@ _DELIMITED = re.compile(
     r"```[\w-]*\n(.+?)```|\$\$(.+?)\$\$|\$`(.+?)`\$|\$(.+?)\$|\\\((.+?)\\\)|(?<!\\)\\\[(.+?)\\\]|`+(.+?)`+",
     re.DOTALL,
 )
+# A list's number, quotation marks, and at the end an equation's number or a box.
+_ORNAMENT = re.compile(
+    r"^\s*\d\.\s(?=\s*[^\s*/^+-])|[“”]|(?:\\q?quad\s?|\s\s)\(\d+(?:\.\d+)?\)\s?$"
+    r"|(?:[∎□■?]|\\(?:blacksquare|square|Box|qed)|\bQED)\s?$"
+)
 _PROSE = r"(?:(?:[^\W\d_][\w'’-]*\*?|\([A-Za-z ]{3,}\))[\s,.]+)"
 _CUES = (
     "is|are|be|get|gets|gives|yields|equals|have|obtain|find|becomes|that|by|to|so|thus|hence"
@@ -19,7 +24,7 @@ _LEAD_IN = re.compile(
 )
 _COMMENT = re.compile(
     r"(?:[,.;]\s*|\s+)\(?(?i:because|since|assuming|provided|if|which|when|whenever|given that"
-    r"|by the|by using|using|as (?:required|desired|expected|long)|for (?:all|each|every|any)"
+    r"|by the|by using|using|as (?:required|desired|expected|long)|for (?:all|each|every|any|\w(?= ?[<>≥≤]))"
     r"|this is|note that|is the|i think|i believe|from the)\b.*",
     re.DOTALL,
 )
@@ -36,6 +41,7 @@ _JOINT = re.compile(r"\b(where|with|or|and|so|thus|hence|then|therefore)\b", re.
 
 def unwrapped(text: str) -> str:
     """`text` with only its formulas left, and a joining word or a line break between them."""
+    text = _ORNAMENT.sub(lambda found: " " * len(found[0]), text)
     if "$" in text or "`" in text or "\\(" in text or "\\[" in text:
         pieces = list(_DELIMITED.finditer(text))
         if pieces and _is_prose_between(text, pieces):

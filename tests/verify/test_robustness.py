@@ -116,12 +116,14 @@ PIECES = [
         "__import__('os').system('true')",
         "\x00\x1b[31m\u202e",
         "\ud800",
+        "np.linalg.solve((X.T * y) @ X, X.T @ (y * y))",
         r"\def\a{\a\a}\a",
     ],
     ids=lambda text: ascii(text[:24]),
 )
 def test_hostile_text_is_never_correct(answer):
-    assert derive.verify(answer, OLS, GIVEN).status != "correct"
+    verdict = derive.verify(answer, OLS, GIVEN)
+    assert verdict.status != "correct" and verdict.message
 
 
 def test_nesting_up_to_the_limit_is_read():
@@ -132,7 +134,8 @@ def test_nesting_up_to_the_limit_is_read():
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
 def test_arbitrary_text_never_raises(text):
-    assert derive.verify(text, OLS, GIVEN).status in ("incorrect", "unreadable", "undecided")
+    verdict = derive.verify(text, OLS, GIVEN)
+    assert not verdict and verdict.message
 
 
 def polynomial(rng):

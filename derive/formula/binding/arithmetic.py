@@ -1,12 +1,17 @@
 """Sums of terms, products, quotients, powers and norms."""
 
 from derive.formula.binding.binder import Binder, binds
-from derive.formula.binding.calls import called
+from derive.formula.binding.calls import called, function_named
+from derive.formula.binding.lookup import is_array
 from derive.formula.binding.products import divided, inner_product, multiplied, normed, powered
 from derive.formula.building import is_zero
 from derive.formula.doubts import Doubt
+from derive.formula.errors import NotationError
 from derive.formula.shapes import ONE, SCALAR, UNSHAPED
 from derive.formula.tree import Node, is_number
+from derive.formula.written import Subscript, full_name
+
+_FUNCTION_NAMES = ("e", "E", "N", "V")
 
 
 @binds("number")
@@ -19,7 +24,15 @@ def _filler(binder: Binder, written: Node) -> Node:
     return binder.filler(written.op, span=written.span)
 
 
-@binds("neg", "hadamard", "kronecker", "pinv", "factorial")
+@binds("factorial")
+def _factorial(binder: Binder, written: Node) -> Node:
+    value = binder.bind(written.args[0])
+    if value.shape != SCALAR:
+        raise NotationError("only a number has a factorial", written.span)
+    return binder.apply("factorial", value, span=written.span)
+
+
+@binds("neg", "hadamard", "kronecker", "pinv")
 def _plain(binder: Binder, written: Node) -> Node:
     return binder.apply(written.op, *map(binder.bind, written.args), span=written.span)
 
@@ -53,19 +66,25 @@ def _product(binder: Binder, written: Node) -> Node:
     while items:
         item = items.pop(0)
         if item.op == "over":
-            divisors = [binder.bind(item.args[0])]
+            divisors = [_factor(binder, item.args[0], items)]
             while items and _may_join_divisor(binder, item, items[0], divisors):
                 item = items.pop(0)
-                divisors.append(binder.bind(item))
+                divisors.append(_factor(binder, item, items))
             factors = [divided(binder, multiplied(binder, factors), multiplied(binder, divisors))]
-        elif items and (call := called(binder, item, items[0])):
-            factors.append(call)
-            del items[0]
         elif is_number(item, 1) and _is_ones(factors, items):
             factors.append(binder.filler("ones", span=item.span))
         else:
-            factors.append(binder.bind(item))
+            factors.append(_factor(binder, item, items))
     return multiplied(binder, factors)
+
+
+def _factor(binder: Binder, item: Node, later: list[Node]) -> Node:
+    """The value of `item`, which takes the bracket that comes next if it is a function."""
+    call = called(binder, item, later[0]) if later else None
+    if call is None:
+        return binder.bind(item)
+    del later[0]
+    return call
 
 
 def _is_ones(before: list[Node], after: list[Node]) -> bool:
@@ -79,12 +98,25 @@ def _may_join_divisor(binder: Binder, last: Node, item: Node, divisors: list[Nod
     """Whether the σ² of `a/2σ²` is under the bar too."""
     base = item.args[0] if item.op == "sup" else item
     is_simple = base.op == "name" or (base.op == "apply" and base.data == "sqrt")
-    if not is_simple or not last.span or not item.span or binder.shape(divisors[0]) != SCALAR:
+    is_bracket = base.op == "group"
+    if (
+        not (is_simple or is_bracket)
+        or not last.span
+        or not item.span
+        or binder.shape(divisors[0]) != SCALAR
+    ):
         return False
-    if base.data == "e" or binder.bind(item).shape != SCALAR:
+    is_function = base.op == "name" and not binder.knows(base.data) and base.data != "π"
+    if (is_function and base.data in _FUNCTION_NAMES) or function_named(
+        binder, full_name(base) or ""
+    ):
         return False
-    # The backslash of a command makes no gap, and neither does the space that must end one.
-    tight = last.span[1] == item.span[0]
+    errors = len(binder.errors)
+    is_scalar = binder.bind(item).shape == SCALAR
+    del binder.errors[errors:]
+    if not is_scalar:
+        return False
+    tight = last.span[1] == item.span[0] and not is_bracket
     return binder.doubts.choose(Doubt.TIGHT_SLASH if tight else Doubt.SPACED_SLASH)
 
 
@@ -139,6 +171,11 @@ def _power(binder: Binder, written: Node) -> Node:
         if exponent.shape != SCALAR:
             binder.frown(2, exponent)
         return binder.apply("exp", exponent, span=written.span)
+    is_index = exponent.op == "index" and operand.op == "name" and is_array(binder, operand.data)
+    if is_index and binder.doubts.choose(Doubt.RAISED_INDEX):
+        return binder.bind(
+            Node("example", written.args, Subscript(exponent.data), span=written.span)
+        )
     base = binder.bind(operand)
     if binder.shape(base).is_vector or exponent.shape != SCALAR:
         binder.frown(2, written)

@@ -1,15 +1,16 @@
 """Calls of functions: the built-in ones, and those that the givens define."""
 
 from derive.formula.binding.binder import Binder, binds
-from derive.formula.binding.lookup import expanded, known_value
+from derive.formula.binding.lookup import expanded, is_array, known_value
 from derive.formula.binding.products import inner_product, normed
+from derive.formula.doubts import Doubt
 from derive.formula.errors import NotationError, UnknownNameError
 from derive.formula.functions import FUNCTIONS, SPELLINGS
 from derive.formula.names import without_accents
 from derive.formula.scope import Definition
 from derive.formula.shapes import SCALAR, UNSHAPED, Shape
 from derive.formula.tree import MOMENTS, Node, as_size, cover, is_number, number, size, substitute
-from derive.formula.written import core, full_name, with_core
+from derive.formula.written import Subscript, core, full_name, with_core
 
 # Letters that before a bracket are far likelier to be called than to multiply.
 _FUNCTION_LETTERS = frozenset("fghpqlℓJLFPφψΓ")
@@ -40,6 +41,11 @@ def _call(binder: Binder, head: Node, group: Node) -> Node | None:
         return None
     if defined := function_named(binder, name):
         return _defined_call(binder, defined, group.args).placed(span)
+    if is_array(binder, name) and all(arg.data in binder.indices for arg in group.args):  # y[i]
+        label = Subscript("".join(arg.data for arg in group.args))
+        return binder.bind(Node("sub", (head, *group.args), label, span=span))
+    if name == "σ" and binder.knows(name) and binder.doubts.choose(Doubt.SIGMA_IS_SIGMOID):
+        return binder.bind(Node("apply", group.args, "sigmoid", span=span))
     if binder.knows(name) and not (name == "N" and group.data.separators):  # N may be a size too
         return _value_as_function(binder, name, group)
     if head.op != "name" and _is_entry(binder, head):

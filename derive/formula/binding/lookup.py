@@ -56,6 +56,12 @@ def known_value(binder: Binder, name: str, span: Span | None) -> Node | None:
     return None
 
 
+def is_array(binder: Binder, name: str) -> bool:
+    """Whether `name`, or the matrix that it borrows from, is declared to have entries."""
+    found = binder.declaration(name) or binder.declaration(name.upper())
+    return found is not None and found.shape != SCALAR
+
+
 def _conventional(binder: Binder, name: str, span: Span | None) -> Node | None:
     if name == "I":
         return binder.filler("identity", span=span)

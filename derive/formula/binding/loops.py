@@ -25,6 +25,9 @@ def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = Fal
         raise NotationError("the ends of a sum must be whole numbers", written.span)
     # An argument put into a definition may hold the letter that the definition sums over.
     outside = frozenset().union(*(value.free for value in binder.arguments.values()))
+    outside |= (
+        {letter} if binder.declaration(letter) or letter in binder.scope.definitions else set()
+    )
     name = (
         unused_index(outside | written.free | set(binder.indices)) if letter in outside else letter
     )
@@ -34,6 +37,8 @@ def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = Fal
     with binder.setting(indices={**binder.indices, letter: use}, implicit_index=implicit_index):
         value = binder.bind(body)
         conditions = [binder.bind(condition) for condition in written.args[3:]]
+    if any(condition.shape not in (SCALAR, UNSHAPED) for condition in conditions):
+        raise NotationError("the condition of a sum must compare numbers", written.span)
     axis = use.axis or binder.last_axes.get(name) or binder.examples_axis()
     if axis is None and upper is None and not binder.errors:
         raise NotationError("nothing says how far this sum runs", written.span, "Write its ends.")

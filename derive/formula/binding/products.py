@@ -68,6 +68,8 @@ def normed(binder: Binder, value: Node, order: Node | None = None) -> Node:
         return binder.apply(
             "sqrt", inner_product(binder, value, binder.apply("mul", weight, value))
         )
+    if weight.shape != SCALAR:
+        raise NotationError("the order of a norm must be a number", order.span)
     if is_number(weight, 0):
         return binder.apply("total", binder.apply("abs", binder.apply("sign", value)))
     return binder.apply("p_norm", value, weight)

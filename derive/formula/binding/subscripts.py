@@ -86,6 +86,11 @@ def _standard(binder: Binder, written: Node, base: Node, positions: list[Node]) 
         return None
     filler = {"ones": "ones", "zeros": "zeros"}.get(base.op) or {"I": "identity"}.get(letter or "")
     filler = filler or ("ones" if is_number(base, 1) else "zeros" if is_number(base, 0) else None)
+    if any(part.op == "all" for part in positions):
+        if letter != "I":
+            return None
+        lines = [_position(binder, part) for part in positions]
+        return _picked(binder, written, letter, binder.filler("identity"), lines)
     if filler and not any(part.data in ("i", "j") for part in positions):
         sizes = [as_size(bound_size(binder, part)) for part in positions]
         if sizes[0] is None or sizes[-1] is None or len(sizes) > 2:
