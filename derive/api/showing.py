@@ -9,7 +9,6 @@ from derive.formula.errors import InputError
 from derive.formula.scope import Scope
 from derive.formula.shapes import Size
 from derive.notation.givens import read_givens
-from derive.symbolic.outline import sizes_in_words
 from derive.symbolic.records import Confirmation, Derivation, Explicit
 from derive.topics import read_topic
 from derive.topics.conventions import Conventions
@@ -125,19 +124,18 @@ def _confirmation(lesson: Lesson) -> Confirmation:
         explicit = derivation.explicit or _solved(lesson, rows, columns)
     except (OutOfReach, InputError) as reason:
         return Confirmation("SymPy", "skipped", f"no entry-by-entry solution, as {reason}")
-    where = f"at {sizes_in_words(explicit.sizes)}, " * bool(explicit.sizes)
+    size = " × ".join(str(_length(axis, explicit.sizes)) for axis in (tall, wide))
     labels = " and ".join(derivation.unicode(result.label) for result in lesson.optimum)
     status, verdict = {
         True: ("ok", f"gives exactly this {labels}"),
         False: ("failed", f"does not give this {labels}"),
         None: ("skipped", f"gives a form that could not be compared with this {labels}"),
     }[explicit.confirmed]
-    return Confirmation("SymPy", status, f"{where}solving ∇ = 0 entry by entry {verdict}")
+    return Confirmation("SymPy", status, f"solving ∇ = 0 entry by entry at {size} {verdict}")
 
 
 def _crosscheck(derivation: Derivation) -> list[Confirmation]:
     from derive.api.crosschecking import quick_crosscheck
-    from derive.symbolic.bridge import properties_of
 
-    check = quick_crosscheck(derivation.result, properties_of(derivation.scope))
+    check = quick_crosscheck(derivation)
     return [Confirmation(*check)] if check else []

@@ -12,6 +12,7 @@ from derive.notation.typesetting import Latex, Typesetter, Unicode
 # How tightly a piece of text holds together. An OPEN one, such as a ∑, swallows what follows it.
 LOOSE, SUM, OPEN, QUOTIENT, PRODUCT, POWER, ATOM = range(7)
 Piece = tuple[str, int]
+_BARE_UNDER_LOG = ("call", "det", "normal_density")  # they bring their own brackets
 
 
 def to_latex(node: Node, names: Collection[str] = ()) -> str:
@@ -44,6 +45,11 @@ class _Writer:
         row = FUNCTIONS.get(node.op)
         word = word or (row.spellings[0] if row and row.spellings else node.op)
         return self.style.call(word, [self.text(arg) for arg in node.args]), POWER
+
+    def _log(self, node: Node) -> Piece:
+        if node.args[0].op not in _BARE_UNDER_LOG:
+            return self._function(node)
+        return f"{self.style.word('log')} {self.text(node.args[0])}", OPEN
 
     def _number(self, node: Node) -> Piece:
         value: Fraction = node.data
@@ -118,8 +124,10 @@ class _Writer:
             self.text(factor, PRODUCT + (factor.op == "mul" and (place > 0 or _is_inner(factor))))
             for place, factor in enumerate(leading)
         ]
-        is_open = last.op in ("sum", "prod", "derivative") or (
-            last.op == "mul" and bool(_open_indices(last))
+        is_open = (
+            last.op in ("sum", "prod", "derivative")
+            or _ends_in_bare_log(last)
+            or (last.op == "mul" and bool(_open_indices(last)))
         )
         texts.append(
             self.text(
@@ -231,6 +239,8 @@ class _Writer:
     def _part(self, node: Node) -> Piece:
         array, *positions = node.args
         labels = [self.text(position) for position in positions]
+        if array.op == "identity" and node.op == "column" and "e" not in self.names:
+            return self.style.subscript("e", labels[0]), ATOM
         small = other_case(array.data) if array.op in ("symbol", "named") else ""
         can_borrow = small[:1].islower() and small not in self.names and small[0] in "xφyzauv"
         if node.op == "row" and not can_borrow:
@@ -312,6 +322,12 @@ class _Writer:
         objective, *variables = node.args
         head = self.style.subscript(self.style.word(node.op), ",".join(map(self.text, variables)))
         return f"{head} {self.text(objective)}", LOOSE
+
+
+def _ends_in_bare_log(node: Node) -> bool:
+    if node.op == "mul":
+        return _ends_in_bare_log(node.args[-1])
+    return node.op == "log" and node.args[0].op in _BARE_UNDER_LOG
 
 
 def _open_indices(node: Node) -> frozenset[str]:

@@ -39,6 +39,8 @@ MATRIX_FUNCTIONS = {
     "diagonal": own.Diagonal,
     "diag": sympy.DiagMatrix,
     "softmax": own.Softmax,
+    "cholesky": own.Cholesky,
+    "eigenvalues": own.Eigenvalues,
     "kronecker": sympy.KroneckerProduct,
 }
 STABLE_FUNCTIONS = {"sigmoid": own.Sigmoid, "softplus": own.Softplus}

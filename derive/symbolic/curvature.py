@@ -60,7 +60,8 @@ def definiteness(node: Node, scope: Scope, algebra: Algebra | None = None) -> De
                 if needs
                 else ", and the rest is definite"
             )
-    return Definiteness(_RELATIONS[sign.direction, is_strict][is_scalar], reason, needs)
+    # A line holds for all the values that the givens allow, so one that needs more stays weak.
+    return Definiteness(_RELATIONS[sign.direction, sign.is_strict][is_scalar], reason, needs)
 
 
 def write_sign(board: Board, hessian: Node, algebra: Algebra) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from derive.formula.building import apply
+from derive.formula.names import BAR
 from derive.formula.shapes import ONE, SCALAR
 from derive.formula.tree import Node, index, is_number, number, size, substitute, walk
 from derive.symbolic import checking, trees
@@ -103,15 +104,58 @@ def same_optimum(board: Board, head: Node, unknown: Node, sense: str) -> Node:
         raise OutsideRules(f"the givens do not fix the sign of {board.text(factor)}")
     core = plain_tree(own.scaled(1 / Fraction(value), powered(scalars, -1)))
     other = sense if sign.direction > 0 else {"min": "max", "max": "min"}[sense]
-    left: Node | None = apply(f"arg{sense}", head, unknown)
-    dropping = (f"drop what is free of {board.text(unknown)}", "a constant moves no optimum")
-    flip = "a negative factor turns a maximum into a minimum" * (sign.direction < 0)
-    lines = [(*dropping, sense, plain_tree(own), trees.UNITY)] * bool(rest.terms)
-    lines.append((f"divide by {board.text(factor)}", flip, other, core, factor))
-    for rule, note, goal, form, scale in lines:
-        # An optimum is unmoved if the old objective is a constant plus a multiple of the new.
-        whole = plus(plain_tree(rest), times(scale, form))
-        check = board.vouch(rule, checking.equal(head, whole, board.scope))
-        board.append(Step(rule, left, "=", apply(f"arg{goal}", form, unknown), note, check=check))
-        left = None
+    # An optimum is unmoved if the old objective is a constant plus a multiple of the new.
+    whole = plus(plain_tree(rest), times(factor, core))
+    check = board.vouch("drop the constants", checking.equal(head, whole, board.scope))
+    reasons = [f"the rest is free of {board.text(unknown)}"] * bool(rest.terms)
+    reasons.append(f"{board.text(factor)} is {'negative' if sign.direction < 0 else 'positive'}")
+    left, right = apply(f"arg{sense}", head, unknown), apply(f"arg{other}", core, unknown)
+    board.append(Step("drop the constants", left, "=", right, ", and ".join(reasons), check=check))
     return core
+
+
+def _plain_sum(node: Node) -> Node | None:
+    """The vector x of a sum of all the xᵢ."""
+    if (
+        node.op == "sum"
+        and node.args[0].op == "entry"
+        and node.args[0].args[1:] == (index(node.data),)
+    ):
+        vector = node.args[0].args[0]
+        return (
+            vector
+            if vector.op == "symbol" and trees.count(node) == size(vector.shape.rows)
+            else None
+        )
+    return None
+
+
+def _mean(vector: Node) -> Node:
+    return Node("named", (apply("mean", vector),), vector.data + BAR, SCALAR)
+
+
+def centre(board: Board) -> Node:
+    """Write sums of data in terms of their means."""
+    algebra = Algebra(board.scope)
+
+    def deviations(node: Node) -> Node:
+        loops = (part for part in walk(node) if part.op == "sum") if node.op == "add" else ()
+        for loop in loops:
+            body, count = loop.args[0], trees.count(loop)
+            pair = body.args[:1] * 2 if body.op == "pow" else body.args
+            totals = [trees.with_body(loop, entry) for entry in pair]
+            vectors = [vector for vector in map(_plain_sum, totals) if vector]
+            if count and len(vectors) == len(pair) == 2:
+                a, b = (trees.minus(e, _mean(v)) for e, v in zip(pair, vectors, strict=True))
+                if algebra.same(node, trees.minus(times(count, loop), times(*totals))):
+                    product = trees.raised(a, 2) if a == b else times(a, b)
+                    return times(count, trees.with_body(loop, product))
+        return node
+
+    def means(node: Node) -> Node:
+        vector = _plain_sum(node)
+        return times(size(vector.shape.rows), _mean(vector)) if vector else node
+
+    law = "n ∑ aᵢbᵢ − ∑ aᵢ ∑ bᵢ = n ∑ (aᵢ − ā)(bᵢ − b̄)"
+    apply_rule(board, "deviations from the means", law, deviations)
+    return apply_rule(board, "means", "∑ aᵢ = nā", means)

@@ -6,12 +6,13 @@ from derive.formula.binding import bind
 from derive.formula.building import apply
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import MOMENTS, Node, inlined, walk
+from derive.formula.tree import MOMENTS, Node, rewrite, walk
 from derive.symbolic import trees
 from derive.symbolic.algebra import Algebra
 from derive.symbolic.board import Board
 from derive.symbolic.errors import OutsideRules
-from derive.symbolic.rewriting import apply_rule
+from derive.symbolic.rendering import plain_tree
+from derive.symbolic.rewriting import apply_rule, scalars_first
 from derive.symbolic.trees import plus, times, transposed
 
 
@@ -26,7 +27,7 @@ def moments(board: Board) -> Node:
         ("distribution of the noise", "", noise.declared),
     ]
     for name, law, rule in rules:
-        apply_rule(board, name, law, rule)
+        apply_rule(board, name, law, lambda node, rule=rule: scalars_first(rule(node)))
     if left := next((p for p in walk(board.form, written=True) if p.op in MOMENTS), None):
         raise OutsideRules(f"no rule works out {board.text(left)}")
     return board.form
@@ -55,13 +56,24 @@ class _Noise:
     def _is_simple(self, term: Node) -> bool:
         if term.op == "neg" or (term.op == "div" and not self.is_random(term.args[1])):
             return self._is_simple(term.args[0])
+        if term.op == "add":
+            return all(map(self._is_simple, term.args))
         factors, places = self._parts(term)
         return all(_plain(factors[place]).op == "symbol" for place in places)
 
     def multiplied_out(self, node: Node) -> Node:
-        if node.op not in MOMENTS or all(map(self._is_simple, trees.signed_terms(node.args[0]))):
+        if node.op not in MOMENTS or self._is_simple(node.args[0]):
             return node
-        return node.with_args(Algebra(self.scope).expanded(inlined(node.args[0])), *node.args[1:])
+        algebra = Algebra(self.scope)
+        inner = algebra.opening(*self.names).form(rewrite(node.args[0], self._opened))
+        return node.with_args(plain_tree(inner), *node.args[1:])
+
+    def _opened(self, node: Node) -> Node:
+        return node.args[0] if node.op in ("named", "call") and self.is_random(node) else node
+
+    def _at_mean(self, term: Node, z: Node) -> Node:
+        """`term`, or nothing if it has a factor E[z] that is known to be zero."""
+        return trees.zeros(term.shape) if trees.is_zero(self.declared(_mean(z))) else term
 
     def linear(self, node: Node) -> Node:
         return self._distributed(node.args[0]) if node.op == "expectation" else node
@@ -120,7 +132,9 @@ class _Noise:
                 return plus(apply("variance", z), trees.raised(_mean(z), 2))
             case [Node("transpose", (z,)), *middle, last], [_, _] if last == z:
                 spread = trees.trace(times(*middle, apply("variance", z)))
-                return plus(spread, times(transposed(_mean(z)), *middle, _mean(z)))
+                return plus(
+                    spread, self._at_mean(times(transposed(_mean(z)), *middle, _mean(z)), z)
+                )
             case [z, Node("transpose", (last,))], _ if last == z and z.shape.is_vector:
                 return plus(apply("variance", z), times(_mean(z), transposed(_mean(z))))
         return node

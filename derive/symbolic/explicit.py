@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
+from random import Random
 from typing import Any
 
 import sympy
+from flint import fmpq, fmpq_mat
 from sympy.polys.matrices import DomainMatrix
 
-from derive.formula.building import apply
 from derive.formula.scope import Declaration, Scope
 from derive.formula.tree import Node, inlined, walk
+from derive.symbolic import trees
 from derive.symbolic.entries import Entries, OutOfReach, as_matrix, entries_of
 from derive.symbolic.ratios import Ratios
 from derive.symbolic.records import Explicit, Result
@@ -73,6 +75,9 @@ class _Problem:
         # Splitting a logarithm adds at most a constant, which no derivative sees.
         value = entries.of(objective).replace(sympy.log, _split_logarithm)
         slopes = {u: value.diff(u) for group in self.unknowns.values() for u in group}
+        for variable in variables:
+            if variable.op == "symbol" and "spd" in scope.declared[variable.data].properties:
+                slopes |= _between(entries.of(variable), slopes)
         for result in results:
             for part in walk(result.value):
                 if part.op == "symbol":
@@ -119,6 +124,8 @@ class _Problem:
         rows = self.system(group)
         if rows is None:
             raise OutOfReach(f"∇ = 0 is not linear in {', '.join(map(str, unknowns[:3]))}")
+        if _is_singular(rows):
+            raise OutOfReach("∇ = 0 has no single solution at this size")
         written = sympy.Matrix([[self.ratios.written(cell) for cell in row] for row in rows])
         solution = self._solved(rows, written, unknowns)
         self.agrees = self.agrees and self._matches(group, written, solution)
@@ -130,9 +137,11 @@ class _Problem:
 
     def _solved(self, rows: list[list[Any]], written: Expr, unknowns: list[Expr]) -> list[Expr]:
         """Solve in names for the coefficients, and return the solution with the names put back."""
-        if len(unknowns) == 1 and written[0].is_Number:
-            self.solution.append((unknowns[0], self._as_differentiated(unknowns[0], written)))
-            return [written[1] / written[0]]
+        left_sides = written[:, :-1]
+        if not left_sides.free_symbols and left_sides.is_diagonal() and self.solution:
+            values = [written[k, -1] / written[k, k] for k in range(len(rows))]
+            self.solution += zip(unknowns, map(self._unexpanded, unknowns, values), strict=True)
+            return values
         labels = [unknown.name.partition("_")[2] for unknown in unknowns]
         if len(set(labels) - {""}) < len(labels):
             labels = [str(place + 1) for place in range(len(labels))]
@@ -146,8 +155,6 @@ class _Problem:
 
         table = sympy.Matrix(*written.shape, named)
         system = DomainMatrix.from_Matrix(table)
-        if system[:, :-1].det() == 0:
-            raise OutOfReach("∇ = 0 has no single solution at this size")
         tops, bottom = system[:, :-1].solve_den(system[:, -1:])
         determinant = system.domain.to_sympy(bottom)
         self.equations += entries_of(table[:, :-1] * sympy.Matrix(unknowns) - table[:, -1])
@@ -162,9 +169,8 @@ class _Problem:
             self.solution += zip(unknowns, (top / name for top in tops.to_Matrix()), strict=True)
         return values
 
-    def _as_differentiated(self, unknown: Expr, written: Expr) -> Expr:
-        """A lone unknown such as σ², with the squares in its solution left unexpanded."""
-        value = written[1] / written[0]
+    def _unexpanded(self, unknown: Expr, value: Expr) -> Expr:
+        """The solution for an unknown such as σ², as a sum of squares if it is one."""
         squares = [p for p in self.slopes[unknown].atoms(sympy.Pow) if p.base.is_Add and p.exp == 2]
         total = sympy.Add(*squares)
         if squares and value != 0 and not total.has(unknown):
@@ -200,15 +206,30 @@ class _Problem:
 
     def _is_the_same_system(self, formula: Node, written: Expr) -> bool:
         """M⁻¹v is A⁻¹b if [M v] is a multiple of [A b], and nothing need be inverted to see it."""
-        match formula:
+        is_negative = formula.op == "neg"
+        match formula.args[0] if is_negative else formula:
             case Node("mul", (Node("inverse", (matrix,)), *rest)) if formula.shape.is_vector:
-                sides = (matrix, apply("mul", *rest))
+                sides = (matrix, trees.times(trees.rational(-1 if is_negative else 1), *rest))
                 own = sympy.Matrix.hstack(*(as_matrix(self.entries.of(side)) for side in sides))
                 if own.shape == written.shape and written[0] != 0 != own[0]:
                     scale = self.ratios.leading(own[0]) / self.ratios.leading(written[0])
                     pairs = zip(own.flat(), written.flat(), strict=True)
                     return all(self.ratios.is_zero(a - scale * b) for a, b in pairs)
         return False
+
+
+def _is_singular(rows: list[list[Any]]) -> bool:
+    """A determinant that is not zero at one point is not the zero polynomial."""
+    draw = Random(0).getrandbits
+    point = [fmpq(draw(60)) for _ in range(rows[0][0].context().nvars())]
+    return bool(fmpq_mat([[cell(*point) for cell in row[:-1]] for row in rows]).det() == 0)
+
+
+def _between(matrix: Expr, slopes: dict[Expr, Expr]) -> dict[Expr, Expr]:
+    """Σ∇Σ is zero where ∇ is, and is linear in a covariance Σ where ∇ itself is not."""
+    cells = matrix.flat()
+    gradient = matrix.applyfunc(lambda entry: slopes[entry] / cells.count(entry))
+    return dict(zip(cells, (matrix * gradient * matrix).flat(), strict=True))
 
 
 def _split_logarithm(argument: Expr) -> Expr:

@@ -2,7 +2,8 @@
 
 import re
 
-from derive.symbolic.outline import Block, Heading, Line, Lines, Paragraph, givens_of, outline
+from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Derivation, Prose
 
 _MARKS = {"ok": "✓", "failed": "✗"}
@@ -24,7 +25,7 @@ def aligned(line: Line) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"## {_escaped(block.text)}"
-    if isinstance(block, Paragraph):
+    if isinstance(block, (Paragraph, Givens)):
         return _paragraph(block.pieces)
     if isinstance(block, Lines):
         rows = " \\\\\n".join(aligned(line) + _reason(line) for line in block.lines)

@@ -1,25 +1,25 @@
 """A derivation as headings, paragraphs and runs of lines. Every layout draws this outline."""
 
 from collections.abc import Iterable, Iterator
-from itertools import count
 from typing import Any, NamedTuple
 
-from derive.formula.inference import infer
-from derive.formula.scope import Declaration
-from derive.formula.shapes import ONE, SCALAR
-from derive.formula.tree import Node, index, number, symbol
-from derive.notation.writing import name_to_latex, name_to_unicode
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, number, symbol
 from derive.symbolic.board import UNCHECKED
+from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Confirmation, Derivation, Explicit, Formula, Prose, Step
 
 _RELATIONS = {
-    "≻": r"\succ", "⪰": r"\succeq", "≺": r"\prec", "⪯": r"\preceq", "∼": r"\sim",
-    "≥": r"\ge", "≤": r"\le", "≠": r"\ne", "∝": r"\propto", "≈": r"\approx",
-}
-_PROPERTY_WORDS = {
-    "spd": "positive definite", "psd": "positive semi-definite", "centered": "centred",
-    "intercept": "first column all ones", "binary": "0 or 1", "signs": "±1",
-    "unit": "unit length", "columns": "indexed by column",
+    "≻": r"\succ",
+    "⪰": r"\succeq",
+    "≺": r"\prec",
+    "⪯": r"\preceq",
+    "∼": r"\sim",
+    "≥": r"\ge",
+    "≤": r"\le",
+    "≠": r"\ne",
+    "∝": r"\propto",
+    "≈": r"\approx",
 }
 
 
@@ -40,17 +40,22 @@ class Paragraph(NamedTuple):
     pieces: Prose
 
 
+class Givens(NamedTuple):
+    items: list[Prose]
+
+    @property
+    def pieces(self) -> Prose:
+        """All of them as one paragraph."""
+        return ("Given ", *[piece for item in self.items for piece in ("; ", *item)][1:], ".")
+
+
 class Lines(NamedTuple):
     lines: list[Line]
     # "steps", "results", or "entries" for those that hold at one size only.
     role: str = "steps"
 
 
-Block = Heading | Paragraph | Lines | Confirmation
-
-
-def formula(derivation: Derivation, node: Node) -> Formula:
-    return Formula(derivation.unicode(node), derivation.latex(node))
+Block = Heading | Paragraph | Givens | Lines | Confirmation
 
 
 def relation(sign: str) -> Formula:
@@ -63,9 +68,8 @@ def as_unicode(prose: Prose) -> str:
 
 def outline(derivation: Derivation) -> list[Block]:
     blocks: list[Block] = [*map(Paragraph, derivation.introduction)]
-    if givens := [given.shown for given in givens_of(derivation)]:
-        pieces = [piece for given in givens for piece in (";  ", *given)]
-        blocks.append(Paragraph(("Given  ", *pieces[1:])))
+    if givens := [given.shown for given in givens_of(derivation) if given.shown]:
+        blocks.append(Givens(givens))
     blocks += _working(derivation)
     blocks += _ending(derivation)
     if derivation.explicit:
@@ -78,32 +82,36 @@ def _of_steps(steps: tuple[Step, ...]) -> Confirmation:
     missed = [
         f"step {p} was {step.check}" for p, step in claims if step.check.startswith(UNCHECKED)
     ]
-    detail = f"all {len(claims)} computed steps hold at random points, in ball arithmetic"
+    detail = "every computed line holds at random points, in ball arithmetic"
     return Confirmation("Steps", "skipped" if missed else "ok", "; ".join(missed) or detail)
 
 
 def _working(derivation: Derivation) -> list[Block]:
     blocks: list[Block] = []
-    numbers, left = count(1), None
+    left, notes = None, set()
     for place, step in enumerate([*derivation.steps, None]):
         passages = derivation.passages.get(place, [])
         blocks += [Heading(p) if isinstance(p, str) else Paragraph(p) for p in passages]
         if step is None:
             break
-        if step.heading and not any(isinstance(passage, str) for passage in passages):
+        # A topic has headings of its own, and those of the rules only part its lines.
+        if step.heading and not derivation.passages:
             blocks.append(Heading(step.heading))
-        if not blocks or not isinstance(last := blocks[-1], Lines):
+        if step.heading or not blocks or not isinstance(last := blocks[-1], Lines):
             blocks.append(last := Lines([]))
-        # After a heading or prose, a chain says again what it is about.
+        # After a break, a chain says again what it is about. A law is stated once.
         left = step.left or left
-        shown = step if last.lines else step._replace(left=left)
-        last.lines.append(_line(derivation, shown, next(numbers)))
+        step = step._replace(left=step.left if last.lines else left)
+        is_law = "=" in step.note or len(step.note) > 30
+        step = step._replace(note="" if is_law and step.note in notes else step.note)
+        notes.add(step.note)
+        last.lines.append(_line(derivation, step, place + 1))
     return blocks
 
 
 def _line(derivation: Derivation, step: Step, place: int = 0) -> Line:
-    left = step.left and formula(derivation, step.left)
-    form = formula(derivation, step.form)
+    left = step.left and derivation.formula(step.left)
+    form = derivation.formula(step.form)
     return Line(left, relation(step.relation), form, place, step.name, step.note)
 
 
@@ -128,7 +136,7 @@ def _by_entries(derivation: Derivation, explicit: Explicit) -> Iterator[Block]:
         return _equalities(derivation, trees, "entries")
 
     yield Heading("Entry by entry, in SymPy")
-    yield Paragraph((f"With {sizes_in_words(explicit.sizes)}, the data are",))
+    yield Paragraph(("Give every entry of the data a symbol of its own:",))
     unknowns = {unknown for unknown, _ in explicit.solution}
     inverted = {node.args[0].data for node, _ in explicit.inverses}
     arrays = (
@@ -144,62 +152,3 @@ def _by_entries(derivation: Derivation, explicit: Explicit) -> Iterator[Block]:
     if explicit.names:
         yield from (Paragraph(("where",)), lines(explicit.names))
     yield from (Paragraph(("Its solution is",)), lines(explicit.solution))
-
-
-def sizes_in_words(sizes: dict[str, int]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in sizes.items())
-
-
-class Given(NamedTuple):
-    source: str  # as `derive check` reads it
-    shown: Prose
-
-
-def givens_of(derivation: Derivation) -> Iterator[Given]:
-    """What the derivation takes for granted, without the names that its own lines define."""
-    scope = derivation.scope
-    heads = {step.left.data for step in derivation.steps if step.left and step.kind == "definition"}
-
-    def tree(written: Node) -> Node:
-        return infer(lambda binder: [binder.bind(written)], scope, slack=-1)[0].nodes[0]
-
-    def statement(left: Node, sign: str, right: Node, keyword: str = "") -> Given:
-        one, other = formula(derivation, left), formula(derivation, right)
-        source = f"{keyword}{one.latex} {sign.replace('∼', '~')} {other.latex}"
-        return Given(source, (one, f" {sign} ", other))
-
-    for name, declaration in scope.declared.items():
-        yield _declaration(name, declaration)
-    for larger, smaller, margin in scope.relations:
-        source = f"{larger} {'>' if margin else '>='} {smaller}"
-        sides = (Formula(str(side), str(side)) for side in (larger, smaller))
-        yield Given(source, (next(sides), " > " if margin else " ≥ ", next(sides)))
-    for name, written in scope.distributions.items():
-        yield statement(symbol(name, SCALAR), "∼", tree(written))
-    for names in scope.independent:
-        listed = ", ".join(map(name_to_latex, sorted(names)))
-        shown = Formula(", ".join(map(name_to_unicode, sorted(names))), listed)
-        yield Given(f"independent {listed}", (shown, " independent"))
-    for name, definition in scope.definitions.items():
-        if name not in heads:
-            head, body = symbol(name, SCALAR), tree(definition.body)
-            if definition.parameters:
-                head = Node("call", (body, *map(tree, definition.parameters)), name)
-            elif definition.indices:
-                head = Node("entry", (head, *map(index, definition.indices)))
-            yield statement(head, "=", body)
-    for left, right in scope.assumptions:
-        yield statement(tree(left), "=", tree(right), "assume ")
-
-
-def _declaration(name: str, declaration: Declaration) -> Given:
-    shape, properties = declaration.shape, sorted(declaration.properties)
-    axes = [] if shape == SCALAR else shape[: 1 + (shape.columns != ONE)]
-    sizes = [f"({axis})" if len(axis.names) + bool(axis.offset) > 1 else str(axis) for axis in axes]
-    source = " ".join([f"{name_to_latex(name)}:", " x ".join(sizes) or "scalar", *properties])
-    head = Formula(name_to_unicode(name), name_to_latex(name))
-    if not sizes and properties == ["positive"]:
-        return Given(source, (head, " > 0"))
-    shown = Formula("×".join(sizes), r" \times ".join(sizes)) if sizes else "scalar"
-    words = "".join(f", {_PROPERTY_WORDS.get(word, word)}" for word in properties)
-    return Given(source, (head, ": ", shown, "-vector" * (len(sizes) == 1) + words))

@@ -88,6 +88,7 @@ class Derivation:
         # Without a closed form, the results are the Newton steps.
         self.closed_form = closed_form
         # What a topic adds: headings (`str`) and prose before the step at each place, and tests.
+        self.introduced: frozenset[str] = frozenset()  # names that its steps declare
         self.introduction: list[Prose] = []
         self.passages: dict[int, list[str | Prose]] = {}
         self.explicit: Explicit | None = None
@@ -98,6 +99,9 @@ class Derivation:
 
     def unicode(self, node: Node) -> str:
         return to_unicode(node, self.scope.names())
+
+    def formula(self, node: Node) -> Formula:
+        return Formula(self.unicode(node), self.latex(node))
 
     @property
     def answer(self) -> str:

@@ -33,6 +33,16 @@ def _cells(node: Node) -> Cells | None:
     return cells if all(map(trees.all_scalar, cells)) else None
 
 
+def _scaled_cells(term: Node) -> Cells | None:
+    """The entries of −A or cA."""
+    if term.op == "neg":
+        inner = _scaled_cells(term.args[0])
+        return inner and [[*map(trees.negated, row)] for row in inner]
+    *scalars, last = term.args if term.op == "mul" else (term,)
+    cells = _cells(last) if trees.all_scalar(scalars) else None
+    return cells and [[times(*scalars, cell) for cell in row] for row in cells]
+
+
 def _written(cells: Cells) -> Node:
     rows = [apply("beside", *row) if row[1:] else row[0] for row in cells]
     return apply("above", *rows) if rows[1:] else rows[0]
@@ -94,6 +104,14 @@ def arithmetic(board: Board) -> Node:
                 factors[place - 1 : place + 1] = [_written(cells)]
         return times(*factors)
 
+    def add(node: Node) -> Node:
+        terms = [_scaled_cells(term) for term in node.args] if node.op == "add" else []
+        if not terms or not all(terms):
+            return node
+        rows = zip(*filter(None, terms), strict=True)
+        return _written([[algebra.tidy(plus(*c)) for c in zip(*row, strict=True)] for row in rows])
+
+    apply_rule(board, "add", "", add)
     apply_rule(board, "put in the numbers", "", put_in)
     apply_rule(board, "multiply", "", multiply)
     apply_rule(board, "invert", "", invert)

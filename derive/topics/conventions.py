@@ -78,7 +78,7 @@ class Conventions:
             (self._met if word[0] in self.names else self._kept).add(word[0])
             return self.names.get(word[0], word[0])
 
-        return re.sub(r"\b(?!x\b)[^\W\d]\b", renamed, text)
+        return re.sub(r"\b(?!x\b)[^\W\d]\b", renamed, self._repeated(text))
 
     def confirm(self) -> None:
         """Once the topic has been gone through: each new name was used, and means one thing."""

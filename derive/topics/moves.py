@@ -78,11 +78,15 @@ def _density(board: Board) -> Node:
 
 
 def _multiply(board: Board) -> Node:
-    return rewriting.apply_rule(board, "multiply out", "", rewriting._multiplied_out)
+    return rewriting.apply_rule(board, "multiply out", "", rewriting.multiplied_out)
 
 
-def _collect(board: Board) -> Node:
-    return board.rewrite("cancel", Algebra(board.scope).collected(board.form))
+def _cancel(board: Board) -> Node:
+    form = Algebra(board.scope).collected(board.form)
+    counts = [sum(p.op == "inverse" for p in walk(n, written=True)) for n in (board.form, form)]
+    is_trace = board.form.op == "trace" and form.op != "trace"
+    laws = ["tr(AB) = tr(BA)"] * is_trace + ["A⁻¹A = I"] * (counts[1] < counts[0])
+    return board.rewrite("cancel", form, ", ".join(laws))
 
 
 def _sign(notebook: Notebook) -> None:
@@ -138,10 +142,11 @@ MOVES = {
     "factor": Move(_factor, range(2, 3), "factor y; H"),
     "density": _plain(_density),
     "multiply": _plain(_multiply),
-    "collect": _plain(_collect),
+    "cancel": _plain(_cancel),
     "logs": _plain(rewriting.take_logs),
     "intercept": _plain(designs.fold_intercept),
     "inner": _plain(designs.inner_products),
+    "means": _plain(designs.centre),
     "matrix": _plain(rewriting.to_matrix_form),
     "expand": _plain(rewriting.expand),
     "simplify": _plain(rewriting.tidy),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from derive.formula.errors import InputError
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, is_number
+from derive.formula.tree import Node, is_number, number
 from derive.symbolic import derivations, designs, solving, systems
 from derive.symbolic.algebra import Algebra
+from derive.symbolic.board import UNCHECKED
 from derive.symbolic.differentials import symbol_of
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.records import Derivation, Prose, Result, Step
@@ -16,6 +17,8 @@ from derive.topics import moves
 from derive.topics.conventions import Conventions
 from derive.topics.files import CHAINS, Part, Topic
 from derive.topics.notebook import Notebook
+
+_BOOKKEEPING = ("from above", "definition", "simplify", "linearity")
 
 
 class Lesson(NamedTuple):
@@ -31,24 +34,27 @@ def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
     """Raises `InputError`."""
     conventions = conventions or Conventions(topic)
     teacher = _Teacher(Notebook(topic.given, conventions))
-    for number, part in enumerate(topic.part, 1):
-        with _blaming(f"part {number}"):
+    given = set(teacher.board.scope.declared)
+    for place, part in enumerate(topic.part, 1):
+        with _blaming(f"part {place}"):
             teacher.work(part)
     notebook, board = teacher.notebook, teacher.notebook.board
     if not board.steps:
         raise InputError("the topic derives nothing", hint="Give a part a task, such as minimize.")
     if conventions.scale and not notebook.is_scaled:
         raise InputError("this topic has no objective to scale", hint="Leave --scale out.")
-    board.results = teacher.results or [Result(notebook.head, board.form)]
+    board.results = [*teacher.results.values()] or [Result(notebook.head, board.form)]
     derivation = board.finish(topic.title)
     derivation.passages = teacher.passages()
     with _blaming("the topic's text"):
         derivation.introduction = notebook.prose(topic.text)
-    objective, optimum = teacher.optimum
+    derivation.introduced = frozenset(board.scope.declared.keys() - given)
+    _, objective, optimum = min(teacher.optima, key=lambda found: found[0], default=(0, None, []))
+    optimum = [teacher.results.get(result.label, result) for result in optimum]
     if topic.confirm:
         with _blaming("confirm"):
             objective = notebook.read(topic.confirm)
-        optimum = [r for r in teacher.results if r.variable and r.variable.free <= objective.free]
+        optimum = [r for r in board.results if r.variable and r.variable.free <= objective.free]
     axes = [conventions.sizes(axis) for axis in topic.size]
     conventions.confirm()
     return Lesson(derivation, notebook.givens, objective, optimum, axes)
@@ -75,8 +81,8 @@ def _listed(value: str | list[str]) -> list[str]:
 class _Teacher:
     def __init__(self, notebook: Notebook) -> None:
         self.notebook, self.board = notebook, notebook.board
-        self.results: list[Result] = []
-        self.optimum: tuple[Node | None, list[Result]] = (None, [])
+        self.results: dict[Node, Result] = {}
+        self.optima: list[tuple[bool, Node | None, list[Result]]] = []  # brief, objective, results
         self._subject = notebook.head  # of the part in hand
         # Headings, the topic's own text, and the rules' words, by the step they come before.
         self._words: list[tuple[int, str, str]] = []
@@ -90,7 +96,8 @@ class _Teacher:
             is_result = part.result
             if is_result is None:
                 is_result = task not in CHAINS and not part.brief
-            self.results += found if is_result else []
+            for result in found if is_result else []:
+                self._keep(result)
             # The first line of a chain says what the chain is equal to.
             if board.steps[start:] and board.steps[start].left is None:
                 board.steps[start] = board.steps[start]._replace(left=self._subject)
@@ -98,22 +105,31 @@ class _Teacher:
         elif part.by:
             raise InputError("`by` has nothing to work on", hint="Add `start` or `define`.")
         for place, step in enumerate(board.steps[start:], start):
-            for stage, text in part.stages.items():
-                if step.heading.lower().startswith(stage.lower()):
-                    self._words += [(place, "heading", step.heading), (place, "text", text)]
+            if step.heading and (part.stages or not part.heading):
+                texts = (t for s, t in part.stages.items() if step.heading.lower().startswith(s))
+                self._words += [(place, "heading", step.heading), (place, "text", next(texts, ""))]
         end = len(board.steps)
         if task in ("minimize", "maximize") and not part.brief:
             self._words.append((end, "words", board.conclusion))
-        self._words.append((end, "text", part.then))
+        self._words.append((end, "then", part.then))
+
+    def _keep(self, result: Result) -> None:
+        """A result that is worked further gives way to its new form."""
+        earlier = self.results.get(result.label, result)
+        self.results[result.label] = earlier._replace(value=result.value)
 
     def passages(self) -> dict[int, list[str | Prose]]:
         """Prose is read last, so that it may speak of a name before the board defines it."""
         found: dict[int, list[str | Prose]] = {}
-        for place, kind, text in self._words:
-            if text:
-                with _blaming("the topic's text"):
-                    prose = self.notebook.prose(text) if kind == "text" else [(text,)]
-                found.setdefault(place, []).extend([text] if kind == "heading" else prose)
+        before = None
+        for place, kind, text in (entry for entry in self._words if entry[2].strip()):
+            passages = found.setdefault(place, [])
+            with _blaming("the topic's text"):
+                prose = self.notebook.prose(text) if kind in ("text", "then") else [(text,)]
+            if before == (place, "words") and kind == "then":
+                prose[0] = (*passages.pop(), " ", *prose[0])
+            passages += [text] if kind == "heading" else prose
+            before = place, kind
         return found
 
     def _open(self, part: Part, text: str, is_objective: bool = False) -> None:
@@ -183,9 +199,10 @@ class _Teacher:
             label = result.label.args[0] if result.label.op == "pow" else result.label
             if label.op == "named":
                 notebook.remember(label)
-        is_plain = board.closed_form and not part.subject_to and not part.brief
-        if task in ("minimize", "maximize") and is_plain and self.optimum[0] is None:
-            self.optimum = (head, found)
+        if task in ("minimize", "maximize") and board.closed_form and not part.subject_to:
+            self.optima.append((part.brief, head, found))
+        # What is kept of a brief part ends at its solution, so a chain can go on from there.
+        notebook.head, board.form = found[-1][:2] if part.brief else (number(0), board.form)
         return found
 
     def _jacobian(self, part: Part, _: str, text: str) -> list[Result]:
@@ -218,15 +235,30 @@ class _Teacher:
 def _joined(steps: list[Step], part: Part) -> list[Step]:
     """Without the lines that the part does in its head. Their rules go to the next line."""
     if part.brief:
-        kept = (step for step in steps if step.left and step.left.op in ("call", "named"))
-        return [step._replace(heading="", note="") for step in kept if step.kind != "identity"]
-    kept_steps: list[Step] = []
+        named = (step for step in steps if step.left and step.left.op in ("call", "named"))
+        return [step._replace(heading="", note="") for step in named if step.kind != "identity"]
+    runs: list[list[Step]] = []
     for step in steps:
-        last = kept_steps[-1] if kept_steps else None
-        if last and last.name.split(", ")[-1] in part.join and step.left is None:
-            if step.relation == "=" and not step.heading:
-                kept_steps.pop()
-                name = f"{last.name}, {step.name}"
-                step = step._replace(name=name, left=last.left, heading=last.heading)
-        kept_steps.append(step)
-    return kept_steps
+        last = runs[-1][-1] if runs else step
+        carries_on = step.left is None or step.kind == last.kind == "equation"
+        if (
+            runs
+            and last.name in part.join
+            and carries_on
+            and step.relation == "="
+            and not step.heading
+        ):
+            runs[-1].append(step)
+        else:
+            runs.append([step])
+    return [_as_one(run) for run in runs]
+
+
+def _as_one(run: list[Step]) -> Step:
+    names = [*dict.fromkeys(step.name for step in run)]
+    telling = [name for name in names if name not in _BOOKKEEPING] or names[-1:]
+    notes = [*dict.fromkeys(step.note for step in run if step.note and step.name in telling)]
+    name, note = ", ".join(telling), "; ".join(notes[-2:])
+    check = next((step.check for step in run if step.check.startswith(UNCHECKED)), run[-1].check)
+    left = run[-1].left or run[0].left
+    return run[0]._replace(name=name, left=left, form=run[-1].form, note=note, check=check)

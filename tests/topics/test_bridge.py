@@ -48,6 +48,7 @@ BOTH_WAYS = [
     r"\begin{bmatrix} 1 & b \\ \lambda & 2 \end{bmatrix}^{-1}",
     r"[\mathbf{1}, X] v",
     r"X_{:,1} + max(y, 0)",
+    "cholesky(A) eigenvalues(S)",
     r"\begin{cases} b & b > 0 \\ \lambda & \text{otherwise} \end{cases}",
     r"\mathcal{N}(w; 0, A) + \lambda_{\max}(S) + \lambda_{\min}(S)",
 ]

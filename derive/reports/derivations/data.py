@@ -5,13 +5,14 @@ from typing import Any
 
 from derive.formula.names import identifier
 from derive.formula.tree import Node, walk
-from derive.symbolic.outline import as_unicode, formula, givens_of
+from derive.symbolic.outline import as_unicode
+from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Derivation, Explicit
 
 
 def json(derivation: Derivation) -> str:
     def written(node: Node | None) -> dict[str, str] | None:
-        return node and formula(derivation, node)._asdict()
+        return node and derivation.formula(node)._asdict()
 
     steps = []
     for place, step in enumerate(derivation.steps):

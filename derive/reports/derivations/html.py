@@ -3,7 +3,7 @@
 from html import escape
 
 from derive.reports.mathml import mathml
-from derive.symbolic.outline import Block, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
 from derive.symbolic.records import Derivation, Formula
 
 _STYLE = """
@@ -54,7 +54,7 @@ def html(derivation: Derivation) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"<h2>{escape(block.text)}</h2>"
-    if isinstance(block, Paragraph):
+    if isinstance(block, (Paragraph, Givens)):
         pieces = (escape(p) if isinstance(p, str) else _typeset(p) for p in block.pieces)
         return f"<p>{''.join(pieces)}</p>"
     if isinstance(block, Lines):

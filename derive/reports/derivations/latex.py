@@ -8,7 +8,8 @@ from pylatexenc.latexencode import unicode_to_latex
 from derive.formula.names import ACCENTS
 from derive.notation.characters import SUBSCRIPTS, SUPERSCRIPTS
 from derive.symbolic.markdown import aligned
-from derive.symbolic.outline import Block, Heading, Line, Lines, Paragraph, givens_of, outline
+from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Derivation
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -58,7 +59,7 @@ def latex(derivation: Derivation) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"\n\n\\subsection*{{{_prose(block.text)}}}"
-    if isinstance(block, Paragraph):
+    if isinstance(block, (Paragraph, Givens)):
         pieces = (_prose(p) if isinstance(p, str) else f"${p.latex}$" for p in block.pieces)
         return "\n\n" + "".join(pieces)
     if isinstance(block, Lines) and block.role == "entries":

@@ -3,11 +3,21 @@
 import re
 
 from derive.reports.terminal import WIDTH, columns, inert, paint, wrap
-from derive.symbolic.outline import Block, Heading, Line, Lines, Paragraph, as_unicode, outline
+from derive.symbolic.outline import (
+    Block,
+    Givens,
+    Heading,
+    Line,
+    Lines,
+    Paragraph,
+    as_unicode,
+    outline,
+)
 from derive.symbolic.records import Derivation
 
 _GUTTER = 4
-_WIDEST_LEFT = 24
+_NOTE_INDENT = 16
+_WIDEST_LEFT = 22
 _MARKS = {"ok": ("✓", "green"), "failed": ("✗", "red")}
 _MATRIX = re.compile(r"(\[[^\[\]]*; [^\[\]]*\](?:ᵀ|⁻¹)?)")
 _TOP_COMMA = re.compile(r", (?![^(]*\))")
@@ -35,6 +45,9 @@ def _block(block: Block) -> str:
         pieces = (p if isinstance(p, str) else _unbroken(p.unicode) for p in block.pieces)
         prose = re.sub(r" ([=∼>≥]) ", rf"{_NO_BREAK}\1{_NO_BREAK}", as_unicode(tuple(pieces)))
         return wrap(prose).replace(_NO_BREAK, " ")
+    if isinstance(block, Givens):
+        items = "   ".join(_unbroken(as_unicode(item)) for item in block.items)
+        return wrap(items, "Given   ", " " * 8).replace(_NO_BREAK, " ")
     if isinstance(block, Lines):
         return "\n".join(_lines(block))
     mark, colour = _MARKS.get(block.status, ("·", None))
@@ -42,7 +55,7 @@ def _block(block: Block) -> str:
 
 
 def _unbroken(formula: str) -> str:
-    return formula.replace(" ", _NO_BREAK) if len(formula) < 30 else formula
+    return formula.replace(" ", _NO_BREAK) if len(formula) < 50 else formula
 
 
 def _lines(block: Lines) -> list[str]:
@@ -51,7 +64,7 @@ def _lines(block: Lines) -> list[str]:
     rows: list[str] = []
     for line in block.lines:
         box = _equation(line, width)
-        is_tall = any(row.strip()[:1] in "⎡" or "⎡" in row for row in box)
+        is_tall = "⎡" in box[0]
         rows += [""] * (is_tall and bool(rows) and bool(rows[-1]))
         rows += (
             [paint(row, bold=True) for row in box] if block.role == "results" else _named(line, box)
@@ -88,7 +101,8 @@ def _broken(formula: str, start: str, indent: str) -> Box:
         if place > 2:
             is_sign = formula[place : place + 2] in (" +", " −", " /")
             rank = 0 if is_sign else 1 if char == " " else 2 if char == "(" else 9
-            cuts.append((2 * (rank + depth) + 3 * (used < WIDTH * 0.6), -place))
+            is_early = used < WIDTH * 0.6 and columns(indent + formula[place:]) > WIDTH
+            cuts.append((2 * (rank + depth) + 3 * is_early, -place))
     cut = -min(cuts, default=(0, -3))[1]
     return [start + formula[:cut], *_broken(formula[cut:].lstrip(), indent, indent)]
 
@@ -119,21 +133,31 @@ def _matrix(written: str) -> Box:
 
 
 def _named(line: Line, box: Box) -> Box:
-    """The step's number in the gutter, and its rule at the right margin."""
+    """The step's number in the gutter, and at the right margin its rule and the rule's law."""
     if not line.number:
         return box
-    level = (len(box) - 1) // 2 if "⎡" in box[0] else 0
-    name, rows = inert(line.name), list(box)
-    rows[level] = paint(f"{line.number:>2}", dim=True) + box[level][2:]
-    beside = level if "⎡" in box[0] else len(box) - 1
-    gap = WIDTH - columns(box[beside]) - columns(name)
-    if gap >= 2:
-        rows[beside] += " " * gap + paint(name, "yellow")
+    name, note, rows = inert(line.name), inert(line.note), list(box)
+    first = (len(box) - 1) // 2 if "⎡" in box[0] else 0
+    last = first if "⎡" in box[0] else len(box) - 1
+    rows[first] = paint(f"{line.number:>2}", dim=True) + box[first][2:]
+    both = f"{name}{',' if ':' in note else ':'} {note}" if note else name
+    painted = paint(name, "yellow") + paint(both[len(name) :], dim=True) * bool(note)
+    room = WIDTH - columns(box[last])
+    if columns(both) + 3 <= room:
+        rows[last] += " " * (room - columns(both)) + painted
+    elif columns(name) + 2 <= room:
+        rows[last] += " " * (room - columns(name)) + paint(name, "yellow")
+        rows += _at_margin(note, None)
+    elif columns(both) + _NOTE_INDENT <= WIDTH:
+        rows.append(" " * (WIDTH - columns(both)) + painted)
     else:
-        rows += _at_margin(name, "yellow")
-    return rows + _at_margin(inert(line.note), None)
+        rows += _at_margin(name, "yellow") + _at_margin(note, None)
+    return rows
 
 
 def _at_margin(words: str, colour: str | None) -> Box:
-    rows = [row.strip() for row in wrap(words, " " * 24).splitlines()]
+    """Rows of about equal length that end at the right margin."""
+    count = len(words) // (WIDTH - _NOTE_INDENT) + 1
+    indent = max(_NOTE_INDENT, WIDTH - len(words) // count - 8)
+    rows = [row.strip() for row in wrap(words, " " * indent).splitlines()]
     return [" " * (WIDTH - columns(row)) + paint(row, colour, dim=not colour) for row in rows]
