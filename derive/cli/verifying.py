@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from derive.api.criteria import FORMS, UP_TO
 from derive.api.verifying import Problem
 from derive.cli.options import (
     RIGHT,
@@ -30,6 +31,27 @@ from derive.reports.verdicts import verdict_json, verdict_text
 )
 @click.option("--rename", is_flag=True, help="Accept other letters, such as θ for w.")
 @click.option("--prove", is_flag=True, help="Try to prove a correct answer, for all sizes.")
+@click.option(
+    "--up-to",
+    type=click.Choice(UP_TO),
+    help="Allow another constant term, factor or sign, basis, or objective with the same minimiser.",
+)
+@click.option(
+    "--wrt",
+    metavar="NAME",
+    multiple=True,
+    help="The variable that the constant or factor is free of, or that the question is about.",
+)
+@click.option("--form", type=click.Choice(FORMS), help="Require sums, or matrix form.")
+@click.option("--uses", metavar="NAMES", multiple=True, help="Require an answer in these names.")
+@click.option(
+    "--satisfies",
+    metavar="CONDITION",
+    multiple=True,
+    help='Accept anything that meets every condition, such as "A v = 0".',
+)
+@click.option("--digits", type=int, help="Accept a number right to so many significant digits.")
+@click.option("--tolerance", type=float, help="Accept a number at most so far from the right one.")
 @format_option()
 @click.pass_context
 def verify(context: click.Context, answer: str, layout: str, **problem: Any) -> None:

@@ -119,7 +119,7 @@ def is_symmetric(variable: Node, scope: Scope) -> bool:
 
 
 def conventions(first: Node, second: Node, scope: Scope) -> list[tuple[Node, Node]]:
-    """The pair under each other convention for a derivative by a symmetric matrix, if it holds one."""
+    """The pair under the other conventions for a derivative by a symmetric matrix, if any."""
 
     def is_open(part: Node) -> bool:
         return part.op == "derivative" and not part.data and is_symmetric(part.args[1], scope)

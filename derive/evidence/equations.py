@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from derive.evidence.comparison import Finding, Outcome, Status, compare, compare_at, probe
+from derive.evidence.comparison import Finding, Outcome, Status, compare_at, probe
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.evidence.evaluation import Point
 from derive.evidence.laws import Equation, assumptions
@@ -148,8 +148,3 @@ def _example(roots: Roots, claim: Equation, known: Point) -> Counterexample | No
         left, right = (to_text(point.value(side)) for side in claim)
         return Counterexample(values, left, right, wording)
     return None
-
-
-def is_identity(equation: Equation, scope: Scope) -> bool:
-    """Whether the equation holds everywhere, and so says nothing about its unknowns."""
-    return compare(*equation, scope).agrees

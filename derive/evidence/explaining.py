@@ -18,6 +18,7 @@ _UNSAID = ("symmetric", "positive")
 
 
 def explained(ruling: Ruling, scope: Scope) -> Verdict:
+    scope = ruling.scope or scope
     ruling = _doubted(ruling, scope)
     return Verdict(ruling.status, lambda: _explanation(ruling, scope))
 
@@ -40,7 +41,7 @@ def _proviso(ruling: Ruling, scope: Scope) -> Proviso | None:
 
 def _explanation(ruling: Ruling, scope: Scope) -> Explanation:
     names, is_correct = scope.names(), ruling.status == "correct"
-    lacks_subject = is_correct and ruling.reason.startswith(("agrees", "is ", "holds"))
+    lacks_subject = is_correct and ruling.reason.startswith(("agrees", "is ", "holds", "satisfies"))
     told = Explanation(
         sentence(f"it {ruling.reason}" if lacks_subject else ruling.reason),
         ruling.mistake,
@@ -50,6 +51,9 @@ def _explanation(ruling: Ruling, scope: Scope) -> Explanation:
         ruling.hint,
         basis=ruling.reason if is_correct else "",
     )
+    if ruling.status == "incorrect" and ruling.finding and ruling.finding.example:
+        found = ruling.finding.example()
+        told = told._replace(counterexample=found, basis="differs at a counterexample")
     if ruling.status == "incorrect" and ruling.expected and ruling.answer:
         told = _diagnosed(told, ruling, ruling.expected, ruling.answer, scope)
     return told._replace(span=ruling.origin(told.span)) if ruling.origin and told.span else told
@@ -59,7 +63,8 @@ def _diagnosed(
     told: Explanation, ruling: Ruling, expected: Node, answer: Node, scope: Scope
 ) -> Explanation:
     point = ruling.finding.point if ruling.finding else None
-    if point and ruling.accepts is None:
+    is_plain = ruling.accepts is None and not (ruling.finding and ruling.finding.example)
+    if point and is_plain:
         found = counterexample(expected, answer, scope, point)
         told = told._replace(counterexample=found, basis="differs at a counterexample")
     if answer.shape == UNSHAPED or (point is None and answer.shape != expected.shape):
@@ -69,7 +74,7 @@ def _diagnosed(
             message = mistake.message if point else f"{told.message} {mistake.message}"
             name, span = mistake.name or told.mistake, mistake.span or told.span
             told = told._replace(mistake=name, message=message, span=span)
-        elif point and ruling.accepts is None:
+        elif point and is_plain:
             told = told._replace(message="It does not equal the reference.")
     proviso = _proviso(ruling, scope)
     return (

@@ -144,7 +144,7 @@ class _Search:
                 return bool(point.sharper().value(self.gap) < 0)
             if not self.is_strict or gap > 0:
                 return False
-            # A gap such as 1 − sigmoid(z) is only lost in the rounding; a true zero shrinks with it.
+            # A gap such as 1 − sigmoid(z) may be lost in the rounding, far from the origin.
             finer = point.sharper().value(self.gap)
             is_exact = finer.is_zero() or (point.sample.style.scale <= 4 and not point.changed)
             return bool(is_exact and finer.contains(0) and finer.rad() < arb(2) ** -300)

@@ -124,7 +124,7 @@ def _gaussian_rule(names: list[str], degree: int, point: Point) -> Rule:
 
 
 def _blocks(law: Law, rows: int, columns: int, point: Point) -> list[tuple[Vector, Value]]:
-    """The mean and a root of the covariance, for the whole name or for each entry or row in turn."""
+    """The mean and a root of the covariance, for the whole name or for each entry or row."""
     assert law.mean is not None and law.covariance is not None
     blocks: list[tuple[Vector, Value]] = []
     filled = 0

@@ -78,9 +78,9 @@ class Landscape:
             stages = list(self.stages(start))
             ends += stages[-1:]
             # Only a quadratic is solved in one step, and it has no other minimum.
-            if len(stages) <= 5 and stages and stages[-1].settled and not self.corners:
-                if len(self.unknowns.start) > 1 or len(ends) > 1:
-                    break
+            is_quadratic = 0 < len(stages) <= 6 and stages[-1].settled and not self.corners
+            if is_quadratic and len(self.unknowns.start) + len(ends) > 2:
+                break
         settled = [end for end in ends if end.settled]
         best = min(settled, key=lambda end: end.height.mid(), default=None)
         if best is None:

@@ -5,18 +5,19 @@ from collections.abc import Callable, Sequence
 from itertools import permutations
 
 from derive.evidence.comparison import Finding, compare
-from derive.evidence.rounding import Rounding, is_numeric, judge_rounding
+from derive.evidence.derivatives import is_derivative
+from derive.evidence.restating import restated
+from derive.evidence.rounding import Rounding, judge_rounding
 from derive.evidence.rulings import Ruling, all_of
 from derive.formula.building import apply, conformed
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
-from derive.formula.tree import MOMENTS, Node, is_number, walk
+from derive.formula.tree import Node, is_number
 from derive.notation.labels import Label
 from derive.notation.reading import EQUALITIES, Claim
 
 # (reference, answer, scope, salt)
 Match = Callable[[Node, Node, Scope, str], Finding]
-_UNWORKED = {"derivative": "a derivative", "argmin": "an argmin", "argmax": "an argmax"}
 
 
 def equality(reference: Node, answer: Node, scope: Scope, salt: str) -> Finding:
@@ -26,8 +27,16 @@ def equality(reference: Node, answer: Node, scope: Scope, salt: str) -> Finding:
 class Results:
     labels = True
 
-    def __init__(self, wanted: Sequence[Claim], scope: Scope, match: Match = equality) -> None:
+    def __init__(
+        self,
+        wanted: Sequence[Claim],
+        scope: Scope,
+        match: Match = equality,
+        may_optimise: bool = False,
+    ) -> None:
+        """With `may_optimise`, an answer may still hold an argmin."""
         self.wanted, self.scope, self.match = wanted, scope, match
+        self.may_optimise = may_optimise
 
     def rule(self, claims: Sequence[Claim], salt: str) -> Ruling:
         if len(self.wanted) > 1:
@@ -35,14 +44,13 @@ class Results:
         (wanted,) = self.wanted
         if len(claims) == 1:
             return self._claim(wanted, claims[0], salt)
-        if wanted.members[-1].shape.is_vector and (vector := _stacked(claims)):
+        if wanted.members[-1].shape.is_vector and (vector := stacked(claims)):
             return self._claim(wanted, vector, salt)
         named = [claim for claim in claims if claim.label.name == wanted.label.name != ""]
         rulings = [self._claim(wanted, claim, salt) for claim in named or claims]
         labels = {claim.label.name for claim in named or claims} - {""}
-        if len(labels) > 1 and any(ruling.status != "incorrect" for ruling in rulings):
-            if all_of(rulings).status != "correct":
-                return Ruling("undecided", "it gives several results, and only one was asked for")
+        if len(labels) > 1 and len({ruling.status for ruling in rulings}) > 1:
+            return Ruling("undecided", "it gives several results, and only one was asked for")
         return all_of(rulings)
 
     def _several(self, claims: Sequence[Claim], salt: str) -> Ruling:
@@ -55,7 +63,7 @@ class Results:
         if (
             len(claims) == 1
             and claims[0].members[-1].shape.is_vector
-            and (vector := _stacked(wanted))
+            and (vector := stacked(wanted))
         ):
             return self._claim(vector, claims[0], salt)
         if len(claims) < len(wanted):
@@ -92,22 +100,24 @@ class Results:
                 return Ruling(
                     "undecided", f"it is an equation, not a formula for {wanted.label.name}"
                 )
-        return _restated(expected, members[-1], ruling) or ruling
+        return restated(expected, members[-1], ruling, self.scope, self.may_optimise) or ruling
 
     def _member(self, wanted: Claim, claim: Claim, answer: Node, salt: str) -> Ruling:
         expected = wanted.members[-1]
         if answer.shape == UNSHAPED:
             return Ruling("incorrect", "its shapes do not fit", expected, answer)
+        if "normal" in (expected.op, answer.op):
+            return self._distribution(wanted, claim, answer, salt)
         if _may_transpose(wanted, claim, answer) and conformed(expected, answer) is None:
             answer = apply("transpose", answer)
         finding = self.match(expected, answer, self.scope, salt)
-        ruling = Ruling.of(finding, expected, answer)
-        if finding.agrees_where_defined and any(
-            found.inferred for found in self.scope.declared.values()
-        ):
-            return ruling._replace(status="correct", reason="agrees wherever both have a value")
-        if not finding.differs or self.match is not equality:
+        ruling = lenient(Ruling.of(finding, expected, answer), self.scope)
+        if not finding.differs:
             return ruling
+        if self.match is not equality:
+            return ruling._replace(
+                accepts=lambda edit: self.match(expected, edit, self.scope, "").agrees
+            )
         match judge_rounding(expected, answer, self.scope):
             case Rounding.RIGHT:
                 return ruling._replace(status="correct", reason="is correctly rounded")
@@ -119,28 +129,38 @@ class Results:
                 return ruling._replace(mistake="rounding", reason="the last digit is wrong")
         return ruling
 
+    def _distribution(self, wanted: Claim, claim: Claim, answer: Node, salt: str) -> Ruling:
+        """Gaussians are compared parameter by parameter, also when one is written as a density."""
+        expected, kinds = wanted.members[-1], ("normal", "normal_density")
+        if expected.op not in kinds:
+            return Ruling("undecided", "it is a distribution, and the reference is a value")
+        if answer.op not in kinds:
+            hint = "Write it as N(mean, covariance)."
+            return Ruling("undecided", "it is not written as a Gaussian", hint=hint)
+        rulings = []
+        for name, place in (("mean", -2), ("covariance", -1)):
+            parameter = wanted._replace(members=[expected.args[place]])
+            ruling = self._member(parameter, claim, answer.args[place], salt)
+            if ruling.status == "incorrect":
+                ruling = ruling._replace(hint=f"The fault is in the {name}.")
+            rulings.append(ruling)
+        return all_of(rulings)
+
 
 def _may_transpose(wanted: Claim, claim: Claim, answer: Node) -> bool:
-    is_derivative = wanted.label.is_derivative or claim.label.is_derivative
-    is_derivative |= any(part.op == "derivative" for part in walk(wanted.members[-1]))
-    is_free = claim.free_layout or wanted.free_layout or is_derivative
+    is_gradient = wanted.label.is_derivative or claim.label.is_derivative
+    is_free = (
+        claim.free_layout or wanted.free_layout or is_gradient or is_derivative(wanted.members[-1])
+    )
     return claim.label.is_transposed or (is_free and answer.shape.is_vector)
 
 
-def _restated(expected: Node, answer: Node, ruling: Ruling) -> Ruling | None:
-    """An answer that only repeats the question is not worked out, whatever its value."""
-    asked = (
-        [part for part in walk(expected) if part.op in MOMENTS] if expected.op in MOMENTS else []
-    )
-    for part in walk(answer, written=True):
-        if part.op in _UNWORKED or part in asked:
-            what = _UNWORKED.get(part.op, "the expectation or variance that was asked for")
-            reason = f"it still holds {what}, which has to be worked out"
-            return Ruling("incorrect", reason, mistake="unevaluated", span=part.span)
-        if part.op in ("named", "symbol") and ruling.status == "correct" and is_numeric(expected):
-            reason = "it still holds names, where the result is plain numbers"
-            return Ruling("incorrect", reason, mistake="unevaluated", span=part.span)
-    return None
+def lenient(ruling: Ruling, scope: Scope) -> Ruling:
+    """With no givens, nothing says that n > d, so (XᵀX)⁻¹ need not have a value everywhere."""
+    is_inferred = any(found.inferred for found in scope.declared.values())
+    if is_inferred and ruling.finding and ruling.finding.agrees_where_defined:
+        return ruling._replace(status="correct", reason="agrees wherever both have a value")
+    return ruling
 
 
 def _by_number(claims: Sequence[Claim]) -> list[Claim]:
@@ -152,7 +172,7 @@ def _by_number(claims: Sequence[Claim]) -> list[Claim]:
     return [claims[place] for place in places]
 
 
-def _stacked(claims: Sequence[Claim]) -> Claim | None:
+def stacked(claims: Sequence[Claim]) -> Claim | None:
     """Scalar results as the entries of one vector."""
     values = [claim.members[-1] for claim in _by_number(claims)]
     labels = [claim.label.name for claim in claims if claim.label.name]

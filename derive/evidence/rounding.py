@@ -29,6 +29,10 @@ def is_numeric(node: Node) -> bool:
     return not is_open and not any(part.op == "size" or part.shape.rows.names for part in parts)
 
 
+def is_rounded(node: Node) -> bool:
+    return any(isinstance(p.data, Decimal) and p.data.digits >= ENOUGH_DIGITS for p in walk(node))
+
+
 def judge_rounding(reference: Node, answer: Node, scope: Scope) -> Rounding:
     """How an answer that differs from the reference stands, if its decimals are rounded."""
     pair = conformed(reference, answer)

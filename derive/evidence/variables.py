@@ -1,6 +1,7 @@
 """Giving new values to w, wⱼ, σ², Σ⁻¹ or a defined name, within what the givens allow."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from flint import arb, arb_mat
 
@@ -211,9 +212,7 @@ class Solved(Point):
     def sharper(self) -> Point:
         if "sharper" not in self.children and self.parent is not None:
             parent, settings = self.parent.sharper(), {n: self.settings[n] for n in self.changed}
-            try:
+            with suppress(NoValue):  # The wider balls still hold the root.
                 settings = self.solve(parent, settings)
-            except NoValue:
-                pass  # The wider balls still hold the root.
             self.children["sharper"] = Solved(parent, settings, self.solve)
         return self.children["sharper"]

@@ -36,6 +36,7 @@ class Claim(NamedTuple):
     is_aside: bool = False
     # A later result uses it, so it may be a result or only a step towards one.
     is_helper: bool = False
+    joint: str = "and"  # to the claim before it, as in a `Statement`
 
 
 class Prepared(NamedTuple):
@@ -82,7 +83,10 @@ def prepare(
                 left = read_code(side.rjust(text.rfind(side) + len(side)), notation, binder)
                 members = [left[-1].value, results[-1].value]
                 return [Claim(Label(), members, ("=",), results[-1].free_layout)]
-            return [Claim(Label.spelt(label), [value], (), free) for label, value, free in results]
+            return [
+                Claim(Label.spelt(label), [value], free_layout=free, is_helper=is_helper)
+                for label, value, free, is_helper in results
+            ]
 
         return Prepared(scope, code_claims)
     known = scope.names()
@@ -194,9 +198,8 @@ def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
         if isinstance(form, NotationError):
             raise form
     members = [binder.bind(form) for form in forms if isinstance(form, Node)]
-    return Claim(
-        label, members, tuple(relations), is_aside=is_aside, is_helper=statement.role == "helper"
-    )
+    is_helper = statement.role == "helper"
+    return Claim(label, members, tuple(relations), False, is_aside, is_helper, statement.joint)
 
 
 def _is_unknown_label(form: Node, statement: Statement, binder: Binder) -> bool:

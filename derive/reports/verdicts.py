@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from derive.evidence.counterexamples import Counterexample
 from derive.evidence.verdict import Verdict
 from derive.reports.terminal import excerpt, paint, wrap
 
@@ -21,4 +22,9 @@ def verdict_text(verdict: Verdict, answer: str) -> str:
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
     example = verdict.counterexample
     fields = {"status": verdict.status, **verdict.explanation._asdict()}
-    return fields | {"counterexample": example._asdict() if example else None}
+    return fields | {"counterexample": _example_json(example) if example else None}
+
+
+def _example_json(example: Counterexample) -> dict[str, object]:
+    fields = {name: getattr(example, name) for name in ("values", "expected", "found")}
+    return fields | {"text": str(example)}

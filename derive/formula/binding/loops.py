@@ -1,6 +1,7 @@
 """Sums, products and means over an index."""
 
 from derive.formula.binding.binder import Binder, IndexUse, binds
+from derive.formula.binding.lookup import free_index
 from derive.formula.binding.subscripts import bound_size
 from derive.formula.errors import NotationError
 from derive.formula.names import INDEX_LETTERS
@@ -36,6 +37,9 @@ def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = Fal
     implicit_index = index(name) if implicit else binder.implicit_index
     with binder.setting(indices={**binder.indices, letter: use}, implicit_index=implicit_index):
         value = binder.bind(body)
+        for free in sorted(INDEX_LETTERS & {n for test in written.args[3:] for n in test.free}):
+            if not binder.knows(free):  # the i of j ≠ i
+                free_index(binder, free, written.span)
         conditions = [binder.bind(condition) for condition in written.args[3:]]
     if any(condition.shape not in (SCALAR, UNSHAPED) for condition in conditions):
         raise NotationError("the condition of a sum must compare numbers", written.span)

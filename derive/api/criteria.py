@@ -1,0 +1,54 @@
+"""The options that say what counts as right, checked once."""
+
+from collections.abc import Iterable
+from math import isfinite
+from typing import NamedTuple
+
+from derive.formula.errors import InputError
+
+UP_TO = ("constant", "scale", "sign", "span", "argmin")
+FORMS = ("sums", "matrix")
+MAX_DIGITS = 30
+Texts = Iterable[str] | str | None
+
+
+class Criteria(NamedTuple):
+    up_to: str | None = None
+    wrt: tuple[str, ...] = ()
+    form: str | None = None
+    uses: tuple[str, ...] = ()
+    satisfies: tuple[str, ...] = ()
+    digits: int | None = None
+    tolerance: float | None = None
+
+    def checked(self) -> "Criteria":
+        for option, value, choices in (("up_to", self.up_to, UP_TO), ("form", self.form, FORMS)):
+            if value is not None and value not in choices:
+                raise InputError(f"{option} cannot be “{value}”", hint=f"Use {', '.join(choices)}.")
+        if self.digits is not None and self.digits not in range(1, MAX_DIGITS + 1):
+            raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}")
+        tolerance = 0 if self.tolerance is None else self.tolerance
+        if not isinstance(tolerance, int | float) or not isfinite(tolerance) or tolerance < 0:
+            raise InputError("tolerance must be a number, and not a negative one")
+        rivals = ("up_to", "satisfies", "digits", "tolerance")
+        stated = [option for option in rivals if getattr(self, option) not in (None, ())]
+        if len(stated) > 1:
+            raise InputError(f"{stated[0]} and {stated[1]} cannot be used together")
+        return self
+
+
+def listed(option: str, texts: Texts, separator: str) -> tuple[str, ...]:
+    """One text or several, each cut wherever `separator` stands outside brackets."""
+    items = [] if texts is None else [texts] if not isinstance(texts, Iterable) else texts
+    parts = []
+    for text in [texts] if isinstance(texts, str) else items:
+        if not isinstance(text, str):
+            raise InputError(f"{option} takes text, not {type(text).__name__}")
+        depth = start = 0
+        for place, char in enumerate(text):
+            depth += (char in "([{") - (char in ")]}")
+            if char == separator and not depth and text[place - 1 : place] != "\\":
+                parts.append(text[start:place])
+                start = place + 1
+        parts.append(text[start:])
+    return tuple(part.strip() for part in parts if part.strip())

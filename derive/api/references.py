@@ -1,0 +1,78 @@
+"""Reading a reference, and refusing one that no answer could be held to."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from derive.evidence.evaluation import Point
+from derive.evidence.points import general_points, with_indices
+from derive.evidence.survey import MAX_WORK, Survey
+from derive.formula.binding import bind
+from derive.formula.binding.calculus import is_variable
+from derive.formula.errors import FormulaError, InputError
+from derive.formula.names import without_accents
+from derive.formula.scope import Scope
+from derive.formula.tree import MOMENTS, OPTIMA, Node, walk
+from derive.notation.parser import parse
+from numeric.balls.values import NoValue, Unsupported, is_finite
+
+# An optimum may be at several places, or at none that we can find, and still be compared with.
+_NOT_ALWAYS_EVALUABLE = OPTIMA | {"normal"}
+
+
+def require_declared(text: str, given: Scope, inferred: Scope, formulas: Sequence[Node]) -> None:
+    """Beside givens, a name that is nearly one of them is a slip, not a new name."""
+    plain = {without_accents(name).lower(): name for name in given.names()}
+    for part in (part for formula in formulas for part in walk(formula, written=True)):
+        is_new = part.op == "symbol" and inferred.declared[part.data].inferred
+        if is_new and part.data not in given.distributions:
+            near = plain.get(without_accents(part.data).lower())
+            if near or (plain and formulas == [part]):
+                hint = f"Did you mean {near}? If not, declare it."
+                message = f"in the reference: {part.data} is not in the givens"
+                raise InputError(
+                    message, text, part.span, hint if near else "Define it in the givens."
+                )
+
+
+def require_values(text: str, scope: Scope, formulas: Sequence[Node]) -> None:
+    for formula in formulas:
+        survey, ops = Survey(formula), {part.op for part in walk(formula)}
+        if survey.work > MAX_WORK:
+            message = "in the reference: it takes too much work to evaluate"
+            raise InputError(message, text, formula.span)
+        try:
+            points = (
+                p for each in general_points(scope) for p in islice(with_indices(each, survey), 4)
+            )
+            if ops & _NOT_ALWAYS_EVALUABLE or any(_has_value(formula, p) for p in points):
+                continue
+        except Unsupported as limit:
+            if ops & MOMENTS:  # It is still the answer to compare with, which will be undecided.
+                continue
+            raise InputError(f"in the givens: {limit}") from None
+        hint = "Check the givens: a matrix that it inverts may be singular at these sizes."
+        if ops & MOMENTS:
+            hint = 'Check the givens: a variance must be "positive", and a covariance "spd".'
+        elif scope.assumptions:
+            hint = "Check the givens: no values were found that satisfy what is assumed."
+        raise InputError("in the reference: it never has a value", text, formula.span, hint)
+
+
+def _has_value(formula: Node, point: Point) -> bool:
+    try:
+        return is_finite(point.value(formula))
+    except NoValue:
+        return False
+
+
+def variables(option: str, texts: Sequence[str], scope: Scope) -> list[Node]:
+    """The names, entries or squares that an option such as `wrt` lists."""
+    found = []
+    for text in texts:
+        try:
+            found.append(bind(parse(text, scope.names()), scope))
+        except FormulaError as error:
+            raise InputError.blame(f"in {option}", text, error) from None
+        if not is_variable(found[-1]) and (option, found[-1].op) != ("uses", "size"):
+            raise InputError(f"in {option}: this is not a name", text, (0, len(text)))
+    return found

@@ -1,0 +1,236 @@
+"""Choosing what an answer is held to, from the reference and the criteria.
+
+Each kind of question is imported when it is first asked, so that a plain one starts quickly.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from derive.api.criteria import Criteria
+from derive.api.references import require_declared, require_values, variables
+from derive.evidence.comparison import Finding, compare
+from derive.evidence.results import Match, Results, equality
+from derive.evidence.rounding import is_numeric
+from derive.evidence.rulings import Standard
+from derive.evidence.variables import base, symbols_in
+from derive.formula.building import apply
+from derive.formula.errors import InputError
+from derive.formula.inference import Reading
+from derive.formula.scope import Scope
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, is_number
+from derive.notation.reading import EQUALITIES, Claim, read_claims
+from derive.notation.writing import name_to_unicode
+
+_MOST_READINGS = 4
+_USUAL_UNKNOWNS = "wθβ"
+Readings = list[tuple[Reading, list[Claim]]]
+
+
+class Question(NamedTuple):
+    reading: Reading
+    # One for each of the likeliest readings of the reference, and for less likely ones.
+    likely: list[Standard]
+    unlikely: list[Standard]
+    # Rewrites what only this kind of question allows in an answer, such as `+ const`.
+    respell: Callable[[str], str]
+
+
+def question(text: str | None, scope: Scope, criteria: Criteria) -> Question:
+    """Raises `InputError`."""
+    if criteria.satisfies:
+        readings, respell = _conditions(scope, criteria), str
+        make = partial(_satisfying, text, criteria)
+    elif text is None:
+        raise InputError("there is nothing to compare with", hint="Give a reference or a topic.")
+    else:
+        respell = _respelling(criteria, scope)
+        readings = _readings(respell(text), scope)
+        make = partial(_standard, criteria)
+    best, claims = readings[0]
+    if text is not None and not criteria.satisfies:
+        require_declared(text, scope, best.scope, best.nodes)
+        require_values(text, best.scope, [claim.members[-1] for claim in claims])
+    likely: list[Standard] = []
+    unlikely: list[Standard] = []
+    for reading, claims in readings[:_MOST_READINGS]:
+        try:
+            standard = _in_form(make(claims, reading.scope), criteria, reading)
+        except InputError:
+            if reading is best:
+                raise
+        else:
+            (likely if reading.cost == best.cost else unlikely).append(standard)
+    if not criteria.satisfies and _is_range(readings[0][1]):
+        from derive.notation.sets import as_inequalities
+
+        name = _ranged(readings[0][1], best.scope, criteria).data
+        respell = partial(as_inequalities, variable=name_to_unicode(name))
+    return Question(best, likely, unlikely, respell)
+
+
+def _respelling(criteria: Criteria, scope: Scope) -> Callable[[str], str]:
+    if criteria.up_to in (None, "sign"):
+        return str
+    from derive.notation import sets
+
+    if criteria.up_to == "span":
+        return sets.without_span
+    if criteria.up_to == "scale":
+        return sets.without_proportion
+    return partial(sets.without_constant, known=scope.names())
+
+
+def _readings(text: str, scope: Scope) -> Readings:
+    read = partial(read_claims, scope=scope, place="the reference", slack=1)
+    if any(mark in text for mark in ("∈", "\\in", " in ", "∞", "\\{")):
+        from derive.notation.sets import as_inequalities
+
+        text = as_inequalities(text)
+    readings = read(text)
+    claims = readings[0][1]
+    is_relation = _is_range(claims) or any(_is_equation(c, readings[0][0].scope) for c in claims)
+    return read(text, labels=False) if is_relation else readings
+
+
+def _is_range(claims: Sequence[Claim]) -> bool:
+    return not set(claims[0].relations) <= EQUALITIES | {"∼", "∝"}
+
+
+def _is_equation(claim: Claim, scope: Scope) -> bool:
+    """A chain of forms that are always equal is only a value, worked out."""
+    if len(claim.members) == 1:
+        return claim.label.is_derivative and is_number(claim.members[0], 0)
+    return not compare(claim.members[0], claim.members[-1], scope, points=3).agrees
+
+
+def _standard(criteria: Criteria, claims: Sequence[Claim], scope: Scope) -> Standard:
+    is_system = not _is_range(claims) and any(
+        len(claim.members) > 1 and _is_equation(claim, scope) for claim in claims
+    )
+    is_loose = criteria.up_to or criteria.digits or criteria.tolerance is not None
+    if is_loose and (is_system or _is_range(claims)):
+        raise InputError("up_to, digits and tolerance need a reference that is a value")
+    if _is_range(claims):
+        from derive.evidence.ranges import Ranges
+
+        return Ranges(claims, scope, _ranged(claims, scope, criteria))
+    wrt = variables("wrt", criteria.wrt, scope)
+    if is_system:
+        from derive.evidence.systems import Equations
+
+        return Equations(claims, scope, [base(variable).data for variable in wrt])
+    if criteria.up_to == "span":
+        from derive.evidence.spans import Span, side_by_side
+
+        vectors = side_by_side(claims)
+        if vectors is None or vectors.shape == SCALAR:
+            raise InputError("in the reference: a span needs vectors of one length")
+        return Span(vectors, scope)
+    values = [claim.members[-1] for claim in claims]
+    match = _match(criteria, values, wrt)
+    return Results(claims, scope, match, may_optimise=criteria.up_to == "argmin")
+
+
+def _match(criteria: Criteria, values: Sequence[Node], wrt: list[Node]) -> Match:
+    if criteria.digits or criteria.tolerance is not None:
+        from derive.evidence.tolerances import is_close
+
+        if not all(map(is_numeric, values)):
+            raise InputError("digits and tolerance need a reference that works out to numbers")
+        return partial(is_close, criteria.digits, criteria.tolerance)
+    if criteria.up_to is None:
+        return equality
+    if missing := [v for v in wrt if not any(base(v).data in value.free for value in values)]:
+        raise InputError(f"in wrt: the reference does not hold {base(missing[0]).data}")
+    if criteria.up_to == "argmin":
+        return _same_minimiser(values[0], wrt)
+    from derive.evidence.loosely import compare_up_to
+
+    kind = criteria.up_to
+    return lambda reference, answer, scope, salt: compare_up_to(
+        reference, answer, scope, kind, wrt or None, salt=salt
+    )
+
+
+def _same_minimiser(reference: Node, wrt: list[Node]) -> Match:
+    is_optimiser = reference.op in ("argmin", "argmax")
+    usual = [name for name in symbols_in([reference]) if name.data in _USUAL_UNKNOWNS]
+    over = wrt or (list(reference.args[1:]) if is_optimiser else usual * (len(usual) == 1))
+    if not over or not (is_optimiser or reference.shape == SCALAR):
+        raise InputError('up_to "argmin" needs an objective, and wrt to name its variable')
+    op = reference.op if is_optimiser else "argmin"
+
+    def optimiser(node: Node) -> Node:
+        if node.op in ("min", "max", "argmin", "argmax"):
+            return apply(f"arg{node.op[-3:]}", *node.args)
+        return apply(op, node, *over) if node.shape == SCALAR else node
+
+    def match(expected: Node, answer: Node, scope: Scope, salt: str) -> Finding:
+        return compare(optimiser(expected), optimiser(answer), scope, salt=salt)
+
+    return match
+
+
+def _ranged(claims: Sequence[Claim], scope: Scope, criteria: Criteria) -> Node:
+    """The variable whose range is asked for: `wrt`, or the name that stands alone, or the only one."""
+    members = claims[0].members
+    if any(not set(claim.relations) <= {*"<>≤≥=≠"} or not claim.relations for claim in claims):
+        hint = "Write an inequality, or an interval such as η ∈ (0, 2]."
+        raise InputError("in the reference: this relation cannot be compared", hint=hint)
+    middle = members[1:-1] or members
+    alone = [member for member in middle if member.op == "symbol"][:1]
+    names = symbols_in(members)
+    steps = [name for name in names if name.data in "ηαγ" and name.shape == SCALAR]
+    found = variables("wrt", criteria.wrt, scope) or alone or steps or names
+    if len(found) != 1 or found[0].op != "symbol" or found[0] not in names:
+        raise InputError("in the reference: say with wrt which one name this is a range of")
+    return found[0]
+
+
+def _conditions(scope: Scope, criteria: Criteria) -> Readings:
+    from derive.evidence.conditions import RELATIONS
+
+    claims: list[Claim] = []
+    for text in criteria.satisfies:
+        reading, found = read_claims(text, scope, place="satisfies", labels=False)[0]
+        for claim in found:
+            if not claim.relations or not set(claim.relations) <= RELATIONS:
+                raise InputError("in satisfies: this is not an equation or an inequality", text)
+        scope, claims = reading.scope, claims + found
+    members = [member for claim in claims for member in claim.members]
+    return [(reading._replace(nodes=members), claims)]
+
+
+def _satisfying(
+    example: str | None, criteria: Criteria, conditions: Sequence[Claim], scope: Scope
+) -> Standard:
+    """A reference, if there is one, is one of the right answers."""
+    from derive.evidence.conditions import Conditions
+
+    claims = read_claims(example, scope, place="the reference")[0][1] if example else []
+    names = symbols_in(member for claim in conditions for member in claim.members)
+    labelled = [name for name in names if any(c.label.name == name.data for c in claims)]
+    undeclared = [name for name in names if scope.declared[name.data].inferred]
+    everywhere = [n for n in names if all(n in symbols_in(c.members) for c in conditions)]
+    guesses = (variables("wrt", criteria.wrt, scope), labelled, undeclared, everywhere)
+    found = next((names for names in guesses if len(names) == 1), None)
+    if found is None or found[0].op != "symbol" or found[0] not in names:
+        raise InputError("in satisfies: say with wrt which one name the answer stands for")
+    standard = Conditions(conditions, scope, found[0])
+    if claims and all(name.data in scope for c in claims for name in symbols_in(c.members)):
+        ruling = standard.rule(claims, "")
+        if ruling.status == "incorrect":
+            raise InputError(f"in the reference: {ruling.reason}", example or "")
+    return standard
+
+
+def _in_form(standard: Standard, criteria: Criteria, reading: Reading) -> Standard:
+    if not (criteria.form or criteria.uses):
+        return standard
+    from derive.evidence.forms import InForm
+
+    named = variables("uses", criteria.uses, reading.scope)
+    uses = [str(node.data if node.op == "size" else base(node).data) for node in named]
+    return InForm(standard, criteria.form, uses, reading.nodes)
