@@ -173,7 +173,7 @@ def _ruled(standard: Standard, prepared: Prepared, binder: Binder, salt: str) ->
 
 
 def _with_or_without_helpers(standard: Standard, claims: list[Claim], salt: str) -> Ruling:
-    final = [claim for claim in claims if not claim.is_helper]
+    final = [claim for claim in claims if not claim.is_helper] or claims
     ruling = standard.rule(final, salt)
     if ruling.status == "correct" or len(final) == len(claims):
         return ruling

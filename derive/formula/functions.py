@@ -10,7 +10,8 @@ from flint import arb
 from derive.formula import shape_rules as shapes
 from derive.formula.shape_rules import ShapeRule, square
 from numeric.balls import linear, scalars, statistics
-from numeric.balls.values import Value, as_matrix, entries, entrywise
+from numeric.balls.cubature import cholesky
+from numeric.balls.values import Value, as_matrix, collapse, entries, entrywise
 
 ANY_NUMBER = -1
 
@@ -103,7 +104,9 @@ FUNCTIONS: dict[str, Function] = {
     ),
     # Of a symmetric matrix, the largest first.
     "eigenvalues": Function(shapes.diagonal, linear.eigenvalues, ("eigenvalues",)),
-    "cholesky": Function(square("Cholesky factor", shapes.same), linear.cholesky, ("cholesky",)),
+    "cholesky": Function(
+        square("Cholesky factor", shapes.same), lambda a: collapse(cholesky(a)), ("cholesky",)
+    ),
     # Norms. `norm` is Euclidean for a vector and Frobenius for a matrix.
     "norm": _summary(linear.euclidean_norm, "norm"),
     "spectral_norm": _summary(linear.spectral_norm),

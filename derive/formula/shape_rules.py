@@ -118,6 +118,11 @@ def derivative(_: Solver, shapes: Shapes) -> Shape:
     raise Mismatch("the derivative of {0} by {1} is not a matrix")
 
 
+def evaluated_at(solver: Solver, shapes: Shapes) -> Shape:
+    _agreeing(solver, shapes, (1, 2), "{1} cannot be put for {0}")
+    return shapes[0]
+
+
 def optimiser(_: Solver, shapes: Shapes) -> Shape:
     if shapes[0] != SCALAR:
         raise Mismatch("only a scalar can be minimised or maximised, not {0}")
@@ -147,7 +152,7 @@ def cases(solver: Solver, shapes: Shapes) -> Shape:
 STRUCTURES: dict[str, ShapeRule] = {
     "named": same,
     "call": same,
-    "at": same,
+    "at": evaluated_at,
     "sum": same,
     "prod": square("product", lambda _, shapes: shapes[0]),
     "greatest": same,

@@ -173,7 +173,7 @@ def _without_working(found: list[Statement], scope: Scope, labels: bool) -> list
             or is_afterword
         ):
             kept.append(statement)
-    return kept
+    return kept or found
 
 
 def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
