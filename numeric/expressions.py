@@ -75,6 +75,14 @@ class Diagonal(_Matrix):
         return self.args[0][i, i]
 
 
+class Eigenvalues(_Matrix):
+    """`Eigenvalues(A)`: those of a symmetric matrix, the largest first."""
+
+    @property
+    def shape(self) -> Shape:
+        return self.args[0].rows, S.One
+
+
 class Softmax(_Matrix):
     """`Softmax(v)`; of a matrix, row by row."""
 

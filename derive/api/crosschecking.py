@@ -90,9 +90,11 @@ def crosscheck(
 def quick_crosscheck(derivation: Derivation) -> Check | None:
     """One line on the first result, for the end of a derivation. None if it holds no data."""
     inputs = trial_data.seeded_data(derivation.scope)
+    if derivation.scope.assumptions:
+        return None
     try:
         run = Trial(derivation, inputs)
-        if not any(each.axes for each in run.function.parameters) or derivation.scope.assumptions:
+        if not any(each.axes for each in run.function.parameters):
             return None
         run.derived()
     except (DataError, InputError):

@@ -41,7 +41,9 @@ class TrialData(NamedTuple):
 
     def arguments(self, function: PlannedFunction) -> dict[str, Any]:
         return {
-            each.keyword: self.sizes.get(name, 1) if each.is_integer else self.value(name)
+            each.keyword: self.sizes.get(name, 1)
+            if name not in self.scope.declared
+            else self.value(name)
             for each in function.parameters
             for name in [each.symbol.name]
         }
@@ -111,7 +113,9 @@ def with_table(
     has_own = any(_is_augmented(part) for formula in formulas for part in walk(formula))
     if intercept and TARGET in scope and not has_own:
         values = np.column_stack([np.ones(len(values)), values])
-    if TARGET in scope and (intercept or has_own):
+    if has_own and not intercept:
+        raise InputError("this topic is about the intercept", hint="Leave --no-intercept out.")
+    if TARGET in scope and intercept:
         names = ["intercept", *names]
     if not intercept:
         scope.declared[arrays[0]] = scope.declared[arrays[0]]._replace(

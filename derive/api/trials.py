@@ -20,7 +20,7 @@ from numeric.crosschecks import GOOD_DIGITS, SLACK, Referee, Route, digits_of
 from numeric.errors import DataError
 
 BALL_ROWS = 200  # a larger table is thinned for ball arithmetic
-EXPLICIT_SIZES = [(4, 3), (4, 2), (3, 2)]
+EXPLICIT_SIZES = [(4, 2), (4, 3), (3, 2)]
 YOURS = "your formula"
 
 
@@ -139,6 +139,9 @@ class Trial:
     def _stationarity(self, objective: Node, lesson: Lesson) -> None:
         name = f"the gradient of {self.derivation.unicode(objective)} vanishes at the exact value"
         name = f"{name} {self._thinned()}".strip()
+        if self.data.scope.declared != self.derivation.scope.declared:
+            self.checks.append(Check(name, "skipped", "it is written with an intercept"))
+            return
         point = self._point(objective, *(result.value for result in lesson.optimum))
         try:
             optimum: list[tuple[Node, Value]] = [

@@ -19,12 +19,15 @@ from numeric.balls.values import (
     dimensions,
     entries,
     is_finite,
+    magnitude,
     matrix,
     precision,
+    radius,
 )
 from numeric.solvers.rationals import to_rationals
 
 BITS, FLOAT_BITS = 512, 53
+SHARPENINGS = 4
 MAX_DIRECTIONS = 24
 
 
@@ -38,11 +41,13 @@ def point_at(scope: Scope, sizes: Sizes, values: Mapping[str, Array]) -> Point:
 
 
 def exact_value(node: Node, point: Point) -> Value:
-    """Raises `NoValue`."""
-    value = point.value(node)
-    if not is_finite(value):
-        raise NoValue("it is undefined")
-    return value
+    """In balls so narrow that they round to one float. Raises `NoValue`."""
+    for _ in range(SHARPENINGS):
+        value = point.value(node)
+        if is_finite(value) and radius(value) <= magnitude(value) / 2**300 + arb(2) ** -1100:
+            return value
+        point = point.sharper()
+    raise NoValue("it is undefined")
 
 
 def as_floats(value: Value) -> Array:
@@ -53,10 +58,10 @@ def as_floats(value: Value) -> Array:
 def rounding_bound(node: Node, point: Point) -> float:
     """How far the formula, done as it is written, can stray in float64."""
     try:
-        value = exact_value(node, Point(point.sample, FLOAT_BITS))
+        value = Point(point.sample, FLOAT_BITS).value(node)
     except NoValue:
         return np.inf
-    return max(float(entry.rad()) for entry in entries(value))
+    return float(radius(value)) if is_finite(value) else np.inf
 
 
 def stationarity(objective: Node, optimum: Sequence[tuple[Node, Value]], point: Point) -> float:

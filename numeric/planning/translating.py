@@ -292,6 +292,9 @@ _FUNCTIONS: dict[str, Callable[..., Node]] = {
     "DotProduct": lambda a, b: indexing.total(mul(algebra.as_column(a), algebra.as_column(b))),
     "Cholesky": _symmetric_function("factor_spd({0}, {name}).upper.T"),
     "MatrixRoot": _symmetric_function("matrix_root({0}, {name})"),
+    "Eigenvalues": lambda a: (
+        call("np.linalg.eigvalsh({0})[::-1]", (a.shape[0], SCALAR[1]), a) if a.rank else a
+    ),
     "Softmax": stable.softmax,
     "Norm": lambda array, order: reduce("norm", array, order),
     "SpectralNorm": lambda a: call(f"np.linalg.norm({_as_matrix('{0}', a)}, 2)", SCALAR, a),
