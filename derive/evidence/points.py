@@ -1,6 +1,7 @@
 """The points at which formulas are tried."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 
 from flint import fmpq
@@ -10,7 +11,7 @@ from derive.evidence.sampling import Sample, general_sizes, smallest_sizes
 from derive.evidence.survey import Survey
 from derive.formula.scope import Scope
 from numeric.balls.draws import Style
-from numeric.balls.values import NoValue, magnitude
+from numeric.balls.values import NoValue, Unsupported, magnitude
 
 _STEPS = 2**20
 _FIXED, _SALTED, _SPARE = 6, 2, 40
@@ -32,6 +33,14 @@ def _cached(
         )
     point.tidy()
     return point
+
+
+def keep_sizes_small(scope: Scope) -> None:
+    """Try only the smallest of the sizes with no accidents: a document has many steps to judge."""
+    if "sizes" not in scope.cache:
+        with suppress(Unsupported):  # it is raised again where a point is asked for
+            ranked = sorted(general_sizes(scope), key=lambda sizes: sum(sizes.values()))
+            scope.cache["sizes"] = tuple(ranked[:4])
 
 
 def general_points(scope: Scope, salt: str = "") -> Iterator[Point]:

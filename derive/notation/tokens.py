@@ -145,6 +145,8 @@ class _Scanner:
 
     def _is_one_script(self, word: str, sign: str) -> bool:
         """In `x_ij` and `w_ridge` the whole word is lowered; in `x_iy_i` and `X^TX` one letter."""
+        if sign == "^" and word == "Tr":  # r^Tr
+            return False
         if whole_word(word, self.known) or word in MARK_WORDS or word in spelt.ACRONYMS:
             return True
         if sign == "^":
