@@ -15,8 +15,9 @@ def as_floats(value: Any, name: str) -> Array:
     """A list, an array or a pandas object as float64, copied only if it holds another type."""
     if hasattr(value, "toarray"):
         raise DataError(f"{name} is a sparse matrix. Pass {name}.toarray().")
-    if np.ma.is_masked(value):
-        value = np.ma.filled(value.astype(np.float64), np.nan)
+    if isinstance(value, np.ndarray) and hasattr(value, "filled"):  # a masked array
+        masked: Any = value.astype(np.float64)
+        value = masked.filled(np.nan)
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O" and hasattr(value, "to_numpy"):

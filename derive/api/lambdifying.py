@@ -10,6 +10,8 @@ from derive.formula.tree import Node
 from derive.notation.givens import read_givens
 from derive.notation.reading import read_formula
 from derive.symbolic.bridge import properties_of, to_sympy
+from derive.symbolic.closed_forms import closed_form
+from derive.symbolic.errors import NoOptimum, OutsideRules
 from numeric import lambdifying
 from numeric.errors import DataError
 from numeric.lambdifying import PlannedFunction
@@ -26,7 +28,12 @@ def lambdify(
     scope = read_givens([given] if isinstance(given, str) else list(given))
     scope = read_givens([line for line in implied if line.partition(":")[0] not in scope], scope)
     reading = read_formula(text, scope, notation=notation)
-    return planned(reading.nodes[0], reading.scope, text)
+    try:
+        node = closed_form(reading.nodes[0], reading.scope)
+    except (OutsideRules, NoOptimum) as reason:
+        hint = "Write its closed form instead."
+        raise InputError(f"the formula cannot be worked out: {reason}", text, hint=hint) from None
+    return planned(node, reading.scope, text)
 
 
 def planned(node: Node, scope: Scope, source: str = "") -> PlannedFunction:

@@ -6,7 +6,7 @@ import derive
 import numeric
 
 GIVEN = ["X: n x d", "y: n", "w: d", r"\lambda, \sigma: positive", "S: n x n spd", "n > d"]
-GIVEN += ["W: n x n diagonal positive", "H = X (X^T X)^{-1} X^T"]
+GIVEN += ["e: n", r"e ~ N(0, \sigma^2 I)", "W: n x n diagonal positive", "H = X (X^T X)^{-1} X^T"]
 RNG = np.random.default_rng(0)
 X, y, w = RNG.normal(size=(8, 3)), RNG.normal(size=8), RNG.normal(size=3)
 S, c = np.eye(8) + 0.3, RNG.uniform(1, 2, 8)
@@ -34,6 +34,9 @@ OLS = np.linalg.lstsq(X, y, rcond=None)[0]
         ("np.sum(np.log(1 + np.exp(1000 * X)))", np.logaddexp(0, 1000 * X).sum()),
         (r"\sum_{j \ne 2} w_j", w[0] + w[2]),
         (r"\nabla_w \|X w - y\|^2", 2 * X.T @ (X @ w - y)),
+        (r"\nabla_w (X^T X w)", X.T @ X),
+        (r"\min_w \|X w - y\|^2", np.sum((X @ OLS - y) ** 2)),
+        (r"Var(X^T e)", 4 * X.T @ X),
         (r"\arg\min_w \|X w - y\|^2", OLS),
     ],
 )
