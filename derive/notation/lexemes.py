@@ -10,7 +10,8 @@ _LEXEME = re.compile(
     r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\\\(?:\[[-\d.]+[a-z]{2}\])?|\\operatorname\*|\\[A-Za-z]+|\\."
     r"|[A-Za-z]+|1(?=1(?:'|ᵀ|\^\{?(?:T|\\top)))"
     r"|(?:[0-9]+\.(?!\.)[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+(?![\d^_]))?"
-    rf"|[{''.join(SUPERSCRIPTS)}]+|[{''.join(SUBSCRIPTS)}]+|\*\*|[:<>!=]=|=>|\.\.\.|\S",
+    rf"|[{''.join(SUPERSCRIPTS)}]+|[{''.join(SUBSCRIPTS)}]+|\*\*"
+    r"|<-(?![\d.])|\.T\b|[:<>!=]=|=>|\.\.\.|\S",
     re.DOTALL,
 )
 # The range of a sum as plain text has it: _i=1^n, (i=1 to n), _{i=1..n}, "from i=1 to n of".

@@ -14,6 +14,8 @@ class Assignment(NamedTuple):
     value: Node
     # A 1-D array or an R vector is neither a row nor a column. It is given as a column.
     free_layout: bool
+    # A later result uses it, so it may be a result or only a step towards one.
+    is_helper: bool
 
 
 def read_code(text: str, language: str, binder: Binder) -> list[Assignment]:
@@ -22,6 +24,6 @@ def read_code(text: str, language: str, binder: Binder) -> list[Assignment]:
     from derive.notation.code.programs import results
 
     return [
-        Assignment(label, array.node, array.rank == 1)
-        for label, array in results(text, language, binder)
+        Assignment(label, array.node, array.rank == 1, is_helper)
+        for label, array, is_helper in results(text, language, binder)
     ]

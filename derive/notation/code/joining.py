@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from derive.formula.shapes import SCALAR, UNSHAPED
-from derive.formula.tree import Node, as_size, index
+from derive.formula.shapes import SCALAR, UNSHAPED, Size
+from derive.formula.tree import Node, as_size, index, number, size
 from derive.notation.code.values import (
     MAX_SIZE,
     Array,
@@ -57,6 +57,10 @@ def limited(code: Context, node: Node) -> Node:
     if any(axis.offset > 10 * MAX_SIZE or len(axis.names) > 20 for axis in node.shape):
         raise code.unreadable("this array is too large to work with")
     return node
+
+
+def over_axis(code: Context, op: str, body: Node, letter: str, axis: Size) -> Node:
+    return looped(code, op, body, letter, number(axis.origin), size(axis.shifted(axis.origin - 1)))
 
 
 def looped(code: Context, op: str, body: Node, letter: str, first: Node, last: Node) -> Node:

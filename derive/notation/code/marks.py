@@ -10,15 +10,15 @@ from derive.notation.characters import MAX_LENGTH
 _OWN = {
     "numpy": r"\b(?:np|numpy|jnp|jax|torch|scipy|linalg|math|self|la|LA)\.[A-Za-z]"
     r"|[\w)\]]\.(?:(?:m?T|shape|size)\b|(?:dot|sum|mean|var|std|transpose|reshape|t|mm|matmul"
-    r"|inverse|trace|diagonal|pow|ravel|flatten|max|min|prod|norm)\()"
+    r"|inverse|trace|diagonal|pow|clamp|clip|ravel|flatten|max|min|prod|norm)\()"
     r"|[\w)\]] *@(?!\.)|^[ \t]*(?:def |import \w|from [\w.]+ import |>>> )"
     r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=",
     "r": r"%[*ox]%|\b(?:t?crossprod|qr\.(?:solve|coef)|chol2inv|ginv|nrow|ncol|[cr]bind|rep"
-    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|library)\("
+    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|sweep|library)\("
     r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(",
     "matlab": r"(?:^|=) *@\(|\b(?:numel|repmat|bsxfun|mldivide|linsolve|lsqminnorm|sumsq)\("
     r"|^function +(?:\w+|\[[\w, ]+\]) *=",
-    "julia": r"\w\.\(|\babs2\b|\bdims ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
+    "julia": r"\w\.\(|\babs2\b|\b(?:dims|corrected) ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
     r"|^julia>",
 }
 _ARRAY_LANGUAGES = ("matlab", "julia")
@@ -31,22 +31,26 @@ _SHARED = {
     # Entries with only a space between them: [1 2] and [a b; c d].
     r"\[[-\d./ ]{0,80}[\d.] +-?\.?\d[-\d./ ]{0,200}\]": _ARRAY_LANGUAGES,
     r"\[[^\[\],;]{0,80}[\w)] +-?[\w.][^\[\],;]{0,80}[;\n]": _ARRAY_LANGUAGES,
-    r";\s*(?:%.*)?\Z|;[ \t]*\n|\beye\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": ("matlab",),
-    r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) |\b(?:logdet|opnorm|[hv]cat)\(": (
+    r";\s*(?:%.*)?\Z|;[ \t]*\n|\b(?:eye|svd|eig)\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": (
+        "matlab",
+    ),
+    r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) |\b(?:logdet|opnorm|eigvals|svdvals|[hv]cat)\(": (
         "julia",
     ),
-    r"\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop)\(": ("r",),
+    r"\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop|scale)\(": ("r",),
     r"\bsolve\(": ("numpy", "r"),
-    r"\b(?:lstsq|array|len)\(|^[ \t]*return\b": ("numpy",),
-    r"(?<![\w\\])(?![EV]\[)[^\W\d]\w{0,20}\[(?:[\dijk:]|[\dijk:]?, ?[\dijk:]?)\]": (
+    r"\b(?:lstsq|array|tensor)\(|^[ \t]*return\b": ("numpy",),
+    r"(?<![\w\\])(?![EV]\[)[^\W\d]\w{0,20}\[(?:-?\d+|[ijk]|[\w:]{0,8}(?::|, ?)[\w:]{0,8})\]| # ": (
         "numpy",
         "r",
         "julia",
     ),
+    r"\w [-+]= ": ("numpy", "matlab", "julia"),
 }
 _MATHEMATICS = r"\^ ?[T⊤]|[_^]\{|[ᵀ⁻‖∑]|\\(?:frac|hat|sum|math|text|left|top|cdot|begin)"
+_LEFT_DIVISION = re.compile(r"[^\\{]* \\ [^\\{]*")
 _COMMAND = r"\\(?!eye\()([A-Za-z]{2,})"
-_SIGNS_OF_CODE = re.compile(r"[.@%;\[<]|\w\(|[\w)\]'] *\\|return|import")
+_SIGNS_OF_CODE = re.compile(r"[.@%#;\[<]|[-+]=|\w\(|[\w)\]'] *\\|return|import")
 
 
 @lru_cache(maxsize=256)
@@ -57,10 +61,15 @@ def languages(text: str) -> tuple[str, ...]:
     """
     if len(text) > MAX_LENGTH or not _SIGNS_OF_CODE.search(text):
         return ()
+    if _LEFT_DIVISION.fullmatch(text) and re.search(_MATHEMATICS, text):
+        return ("matlab",)  # to be refused, since mathematics would take the backslash for a space
     is_mathematics = re.search(_MATHEMATICS, text) is not None
     if is_mathematics and not re.search(r"[#%@]|np\.", text):
         return ()
     if own := [name for name, marks in _OWN.items() if re.search(marks, text, re.MULTILINE)]:
+        is_pseudo_code = own == ["numpy"] and not re.search(_OWN["numpy"], text.replace(".T", ""))
+        if is_pseudo_code and ("^" in text or not _parses(text, "numpy")):
+            return ("numpy", "plain")  # (X.T X)^-1
         return _well_formed(text, own) or (() if "\\" in text and is_mathematics else (own[0],))
     if is_mathematics or _has_command(text):
         return ()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 
 from derive.formula.binding import Binder
@@ -11,6 +12,7 @@ from derive.formula.errors import Span, UnknownNameError
 from derive.formula.names import BAR, GREEK, INDEX_LETTERS, MARK_WORDS, identifier
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, number
+from derive.formula.written import Subscript
 
 _MARKS = "|".join(MARK_WORDS)
 # `lambda` is a keyword in Python, so everyone misspells it on purpose.
@@ -20,6 +22,7 @@ _LAMBDA = re.compile(
 _SHORT = {"sig": "sigma", "eps": "epsilon"}
 _SQUARED = re.compile(r"(.+?)[._]?(?:2|²|sq|sqr|squared)")
 _MEAN = re.compile(r"(.+?)[._]?(?:bar|mean|\u0304)|mean[._]?(.+)")
+_SUBSCRIPTED = re.compile(r"([^\W\d_]+)_([ijk]{1,2})|(SS?)_?([xy]{2})")
 _NUMBERED = re.compile(r"(.+?)[._]?([0-9])")
 
 
@@ -61,7 +64,7 @@ def value_named(binder: Binder, word: str, span: Span) -> Node:
     except UnknownNameError:
         error = unknown(binder, _as_mathematics(word), span)
     message = f"{word} is not one of the names here"
-    if len(word) > 1 and all(map(binder.knows, word)):
+    if len(word) > 1 and all(binder.knows(letter) or letter == "I" for letter in word):
         error.hint = f"Did you mean the product of {' and '.join(word)}? Code needs its operator."
     raise UnknownNameError(error.name, message, span, error.hint)
 
@@ -75,9 +78,12 @@ def _as_mathematics(word: str) -> str:
 
 
 def _derived(binder: Binder, word: str, span: Span) -> Node | None:
-    """sigma2 is σ², beta1 is an entry of β, and x_mean is x̄."""
+    """sigma2 is σ², beta1 is an entry of β, x_mean is x̄, and x_i is a row of X."""
     if (found := _MEAN.fullmatch(word)) and (name := known_name(binder, found[1] or found[2])):
         return value_of(binder, name + BAR, span)
+    if found := _SUBSCRIPTED.fullmatch(word):
+        with suppress(UnknownNameError):
+            return _subscripted(binder, found[1] or found[3], found[2] or found[4], span)
     if found := _SQUARED.fullmatch(word):
         name = known_name(binder, found[1])
         is_spread = _key(found[1]) in ("sigma", "tau")
@@ -91,3 +97,8 @@ def _derived(binder: Binder, word: str, span: Span) -> Node | None:
         if vector and vector.shape.is_vector and vector.shape.length.origin == 0:
             return pick(binder, "entry", vector, number(int(found[2])), span=span)
     return None
+
+
+def _subscripted(binder: Binder, stem: str, label: str, span: Span) -> Node:
+    parts = (Node("name", (), part, span=span) for part in (GREEK.get(stem, stem), *label))
+    return binder.bind(Node("sub", tuple(parts), Subscript(label), span=span))

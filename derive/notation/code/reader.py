@@ -20,24 +20,8 @@ from derive.notation.numerals import numeral
 
 MAX_STEPS = 20_000
 _MODULES = frozenset(
-    [
-        "np",
-        "numpy",
-        "jnp",
-        "jax",
-        "torch",
-        "scipy",
-        "sp",
-        "linalg",
-        "la",
-        "LA",
-        "sla",
-        "npl",
-        "math",
-        "special",
-        "stats",
-        "F",
-    ]
+    {"np", "numpy", "jnp", "jax", "torch", "F", "math", "scipy", "sp", "special", "stats", "norm"}
+    | {"linalg", "la", "LA", "sla", "npl"}
 )
 _CONSTANTS: dict[str, Value] = {
     **dict.fromkeys(("True", "TRUE", "true"), True),
@@ -46,6 +30,7 @@ _CONSTANTS: dict[str, Value] = {
     **dict.fromkeys(("inf", "Inf"), "inf"),
     **dict.fromkeys(("float", "float64", "double", "Float64"), "float"),
 }
+_TORCH = r"torch|\bdim ?=|(?<!np)\.(?:t|mm|mv|matmul|pow|clamp|inverse|unsqueeze|view)\("
 _ATTRIBUTES = frozenset({"T", "mT", "shape", "size", "solution"})
 
 
@@ -274,6 +259,8 @@ def _index(code: Reader, syntax: Syntax) -> Value:
     head, *parts = syntax.parts
     if head.text in ("c_", "r_") and _module(code, head):
         return library.call(code, head.text, [[code.value(part) for part in parts]], {})
+    if head.text == "x" and not code.is_value("x") and code.is_value("X"):
+        head = head._replace(text="X")  # x[i] is a row of X, as xᵢ is
     owner = code.value(head)
     if isinstance(owner, list) and len(parts) == 1:
         place = code.whole(code.value(parts[0])) - code.grammar.first_index
@@ -317,7 +304,9 @@ def _call(code: Reader, syntax: Syntax) -> Value:
     module = _module(code, head.parts[0])
     if module is None:
         arguments.insert(0, code.value(head.parts[0]))
-        module = "torch" if "torch" in code.text else "method"
+        module = "torch" if re.search(_TORCH, code.text) else "method"
+    elif head.parts[0].text == "norm":  # scipy.stats.norm
+        module = "norm"
     return library.call(code, head.text, arguments, named, dotted, module)
 
 

@@ -8,7 +8,7 @@ from derive.formula.errors import NotationError, Span
 from derive.notation.characters import normalised
 from derive.notation.code.grammars import GRAMMARS
 
-_PASTED = str.maketrans("−–’‘′“”∗\r", "--'''\"\"* ")
+_PASTED = str.maketrans("−–’‘′“”∗←\r", "--'''\"\"*= ")
 _PUNCTUATION = {
     "numpy": "( ) [ ] , ; : . ->",
     "r": "( ) [ ] { } , ;",

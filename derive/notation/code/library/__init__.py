@@ -1,7 +1,14 @@
 """The functions of the four languages' libraries."""
 
-from derive.notation.code.library import algebra, entrywise, making, summaries
+from derive.notation.code.library import (
+    algebra,
+    contractions,
+    entrywise,
+    factors,
+    making,
+    summaries,
+)
 from derive.notation.code.library.table import call
 
 # Importing a module adds its functions to the table.
-__all__ = ["algebra", "call", "entrywise", "making", "summaries"]
+__all__ = ["algebra", "call", "contractions", "entrywise", "factors", "making", "summaries"]

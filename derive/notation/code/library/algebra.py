@@ -8,7 +8,7 @@ from derive.notation.code import operators
 from derive.notation.code.joining import as_array
 from derive.notation.code.library.table import spelt
 from derive.notation.code.operators import OPERATORS, product, transposed, unfactored
-from derive.notation.code.values import Array, Context, Factored, Opaque, Value
+from derive.notation.code.values import Array, Context, Opaque, Value
 
 spelt(numpy="matmul|mm|mv(a, b)")(operators.matmul)
 spelt(matlab="mtimes(a, b)")(operators.times)
@@ -30,6 +30,13 @@ def _swapped(code: Context, a: Array, first: Value, second: Value) -> Array:
     if a.rank != 2 or {code.whole(first) % 2, code.whole(second) % 2} != {0, 1}:
         raise code.unreadable("only the two axes of a matrix can be swapped")
     return transposed(code, a)
+
+
+@spelt(numpy="method.transpose(a, first?, second?)")
+def _reordered(code: Context, a: Array, first: Value = None, second: Value = None) -> Array:
+    if first and code.whole(first) % 2 == 0:
+        raise code.unreadable("this transposes in PyTorch, and not in NumPy", "Write .T.")
+    return _swapped(code, a, first, second) if first else transposed(code, a)
 
 
 @spelt(numpy="dot(a, b)")
@@ -83,9 +90,9 @@ def _of_matrix(op: str, code: Context, a: Array) -> Node:
     return code.apply(op, a.node)
 
 
-@spelt(numpy="inv|inverse(matrix)", r="solve|qr.solve(matrix)", matlab="inv(matrix)")
+@spelt(numpy="inv|inverse(matrix)", r="solve|qr.solve|inv(matrix)", matlab="inv(matrix)")
 @spelt(julia="inv(matrix)")
-def _inverse(code: Context, matrix: Value) -> Array:
+def inverse(code: Context, matrix: Value) -> Array:
     a = as_array(code, unfactored(matrix) if code.language in ("r", "julia") else matrix)
     return Array(_of_matrix("inverse", code, a), 2 if code.language == "r" else a.rank)
 
@@ -96,8 +103,8 @@ def _pseudo_inverse(code: Context, a: Array) -> Array:
 
 
 @spelt(numpy="solve(a, b, *, assume_a)", r="solve(a, b)")
-def _solve(code: Context, a: Array, b: Array, assume_a: Value = "gen") -> Array:
-    a = a if assume_a in ("gen", "general") else _symmetric(code, a)
+def solve(code: Context, a: Array, b: Array, assume_a: Value = "gen") -> Array:
+    a = a if assume_a in ("gen", "general") else symmetric(code, a)
     return Array(product(code, _of_matrix("inverse", code, a), b.node), b.rank)
 
 
@@ -126,31 +133,11 @@ def _qr_solve(code: Context, matrix: Value, b: Array) -> Array:
     return Array(product(code, operators.inverted(code, a, least_squares=True), b.node), b.rank)
 
 
-@spelt(r="qr(a)", julia="qr|lu|factorize(a)")
-def _factored(_: Context, a: Array) -> Factored:
-    return Factored("qr", a)
-
-
 @spelt(julia="Symmetric|Hermitian(a)")
-def _symmetric(code: Context, a: Array) -> Array:
+def symmetric(code: Context, a: Array) -> Array:
     """A routine that reads one triangle is right only for a symmetric matrix, and so is this."""
     doubled = code.apply("add", a.node, code.flipped(a.node))
     return Array(code.apply("div", doubled, number(2)), a.rank)
-
-
-@spelt(numpy="cho_factor(a)", r="chol(a)", julia="cholesky(a)")
-def _cholesky(code: Context, a: Array) -> Value:
-    factored = Factored("cholesky", _symmetric(code, a))
-    # R's chol is the triangle itself, so solve(chol(A)) is not the inverse of A.
-    return [factored] if code.language == "r" else factored
-
-
-@spelt(numpy="cho_solve(factored, b)", r="chol2inv(factored)")
-def _from_cholesky(code: Context, factored: Value, b: Array | None = None) -> Array:
-    factored = factored[0] if isinstance(factored, list) and factored else factored
-    if not isinstance(factored, Factored) or factored.method != "cholesky":
-        raise code.unreadable("this can be read only on a Cholesky factorization")
-    return _solve(code, factored.matrix, b) if b else _inverse(code, factored.matrix)
 
 
 @spelt("det(a)")

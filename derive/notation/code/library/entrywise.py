@@ -92,6 +92,14 @@ for _op, _word in (("maximum", "max"), ("minimum", "min")):
     spelt(julia=f"{_word}(a, b)")(partial(_of_numbers, _op))
 
 
+@spelt(numpy="clip|clamp|clamp_min(a, min?, max?)", julia="dotted.clamp(a, min, max)")
+def _clipped(code: Context, a: Array, min: Value = None, max: Value = None) -> Array:
+    for op, bound in (("maximum", min), ("minimum", max)):
+        if bound is not None and (op, bound) != ("minimum", "inf"):
+            a = operators.entrywise(op, code, a, as_array(code, bound))
+    return a
+
+
 @spelt(numpy="logaddexp(a, b)")
 def _log_add_exp(code: Context, a: Array, b: Array) -> Array:
     return _each("log", code, operators.add(code, _each("exp", code, a), _each("exp", code, b)))
@@ -105,7 +113,9 @@ def _where(code: Context, a: Array, b: Array, c: Array) -> Array:
     return operators.add(code, OPERATORS[".*"](code, a, b), otherwise)
 
 
-@spelt(r="dnorm(a, mean?, sd?, log?)", matlab="normpdf(a, mean?, sd?)")
+@spelt(
+    numpy="norm.pdf(a, mean?, sd?)", r="dnorm(a, mean?, sd?, log?)", matlab="normpdf(a, mean?, sd?)"
+)
 def _normal_density(
     code: Context, a: Array, mean: Value = None, sd: Value = None, log: Value = None
 ) -> Array:
@@ -119,3 +129,6 @@ def _normal_density(
         code, _each("exp", code, exponent), OPERATORS[".*"](code, root, spread)
     )
     return _each("log", code, density) if code.flag(log) else density
+
+
+spelt(numpy="norm.logpdf(a, mean?, sd?)")(partial(_normal_density, log=True))

@@ -7,7 +7,7 @@ from derive.formula.shapes import ONE, SCALAR, UNSHAPED, Shape
 from derive.formula.tree import Node, index, number, size, unused_index
 from derive.notation.code import operators
 from derive.notation.code.indexing import shifted
-from derive.notation.code.joining import as_array, joined, looped
+from derive.notation.code.joining import as_array, joined, looped, over_axis
 from derive.notation.code.library.table import spelt
 from derive.notation.code.operators import OPERATORS
 from derive.notation.code.values import Array, Context, Terms, Value, constant, literal
@@ -45,8 +45,7 @@ def _summarised(
     else:
         letter = unused_index(a.node.free)
         line = code.apply("row" if length != ONE else "entry", lines, index(letter))
-        ends = number(count.origin), size(count.shifted(count.origin - 1))
-        node = looped(code, "stack", of(line), letter, *ends)
+        node = over_axis(code, "stack", of(line), letter, count)
     if keeps:
         return Array(code.flipped(node) if place == 0 else node, a.rank if place else 2)
     return Array(node, 1)
@@ -58,7 +57,15 @@ def _reduction(
     is_sum = isinstance(values, Terms) and op == "total" and axis is None
     if is_sum and (code.language == "julia" or values.body.rank == 0):
         return _python_sum(code, values)
-    return _summarised(code, as_array(code, values), op, axis, keepdims)
+    return _summarised(code, _many(code, values), op, axis, keepdims)
+
+
+def _many(code: Context, values: Value) -> Array:
+    """In sum(x[i]) the writer means a loop over i, and the language means one number."""
+    array = as_array(code, values)
+    if array.node.shape == SCALAR and not array.node.free.isdisjoint(code.binder.free_indices):
+        raise code.unreadable("nothing here runs over the index", "Leave the index out.")
+    return array
 
 
 for _op, _python, _word, _julia in (
@@ -82,7 +89,7 @@ def _python_sum(code: Context, values: Value) -> Array:
     """Python's own sum adds up the rows."""
     if isinstance(values, Terms):
         return Array(looped(code, "sum", values.body.node, *values[1:]), values.body.rank)
-    return _summarised(code, as_array(code, values), "total", constant(0))
+    return _summarised(code, _many(code, values), "total", constant(0))
 
 
 spelt(numpy="builtin.sum(values, axis, *, keepdims)")(partial(_reduction, "total"))
@@ -324,3 +331,37 @@ def _r_norm(code: Context, a: Array, order: Value = "O") -> Array:
     if a.rank < 2 and order != "2":
         return code.raises("this norm needs a matrix in R, not {0}", "norm", a.node)
     return _operator_norm(code, a, _order(code, kinds[order[0].upper()]))
+
+
+@spelt(r="scale(a, center?, scale?)")
+def _standardised(code: Context, a: Array, center: Value = True, scale: Value = True) -> Array:
+    table = Array(a.node, 2)
+    if not isinstance(center, bool) or not isinstance(scale, bool) or (scale and not center):
+        raise code.unreadable("scale can be read only where it centres, or centres and scales")
+    if center:
+        table = _swept(code, table, constant(2), _margin("mean", 1, code, table))
+    if scale:
+        table = _swept(code, table, constant(2), _spread(True, 1, code, table, constant(1)), "/")
+    return table
+
+
+@spelt(r="sweep(a, MARGIN, b, FUN?)")
+def _swept(code: Context, a: Array, MARGIN: Value, b: Array, FUN: Value = "-") -> Array:
+    if FUN not in ("+", "-", "*", "/") or a.rank < 2:
+        raise code.unreadable("sweep can be read only with a matrix, and +, -, * or /")
+    if code.whole(MARGIN) == 1:
+        return OPERATORS[f".{FUN}"](code, a, b)
+    flipped = OPERATORS[f".{FUN}"](code, operators.transposed(code, a), Array(code.column(b), 1))
+    return operators.transposed(code, flipped)
+
+
+@spelt(numpy="polyfit(a, b, deg)", matlab="polyfit(a, b, deg)")
+def _polynomial_fit(code: Context, a: Array, b: Array, deg: Value) -> Array:
+    """The coefficients, from the highest power down."""
+    if not 1 <= code.whole(deg) <= 5:
+        raise code.unreadable("polyfit can be read up to degree 5")
+    x = code.column(a)
+    powers = [code.apply("pow", x, number(k)) for k in range(code.whole(deg), 1, -1)]
+    table = joined(code, "beside", [*powers, x, code.binder.filler("ones", x.shape)])
+    node = operators.product(code, code.apply("pinv", table), code.column(b))
+    return Array(code.flipped(node), 2) if code.language == "matlab" else Array(node, 1)

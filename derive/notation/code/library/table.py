@@ -19,7 +19,11 @@ _KEYWORDS = {
     **dict.fromkeys(("dim", "dims"), "axis"),
     **dict.fromkeys(("ord", "p", "type"), "order"),
     **dict.fromkeys(("x", "data", "A"), "a"),
-    **dict.fromkeys(("y", "B"), "b"),
+    **dict.fromkeys(("y", "B", "STATS"), "b"),
+    "a_min": "min",
+    "a_max": "max",
+    "loc": "mean",
+    "scale": "sd",
     "keepdim": "keepdims",
     "correction": "ddof",
 }
@@ -72,7 +76,7 @@ def call(
     if rows is None:
         raise code.unreadable(f"the function {word} cannot be read", _near_miss(code, word))
     options = {
-        _KEYWORDS.get(name, name): value
+        name: value
         for name, value in named.items()
         if name not in _HARMLESS and (name, value) != ("dtype", "float")
     }
@@ -85,6 +89,8 @@ def call(
 
 
 def _matched(row: _Row, arguments: list[Value], options: Named) -> Named | None:
+    own = {*row.positional, *row.keywords}
+    options = {(k if k in own else _KEYWORDS.get(k, k)): value for k, value in options.items()}
     free = [name for name in row.positional if name not in options]
     values = dict(zip(free, arguments, strict=False))
     if free and free[-1] == "*items":
@@ -95,7 +101,7 @@ def _matched(row: _Row, arguments: list[Value], options: Named) -> Named | None:
     elif len(arguments) > len(free):
         return None
     values |= options
-    is_known = all(name in row.positional or name in row.keywords for name in options)
+    is_known = own.issuperset(options)
     return values if is_known and all(n in values for n in row.positional[: row.required]) else None
 
 

@@ -1,0 +1,162 @@
+"""The three assertions."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from derive.api.inputs import as_text
+from derive.api.verifying import Formula, verify
+from derive.evidence.comparison import compare_at
+from derive.evidence.counterexamples import Counterexample, describe
+from derive.formula.binding.calculus import is_variable
+from derive.formula.building import apply, conformed
+from derive.formula.errors import InputError, ShapeError
+from derive.formula.scope import Scope
+from derive.formula.tree import Node
+from derive.notation.givens import read_givens
+from derive.notation.reading import read_formula
+from derive.testing.calling import Caller
+from derive.testing.messages import report
+from derive.testing.pins import Pins
+from derive.testing.trials import Bench
+from numeric.balls.values import to_text
+
+Givens = Iterable[str] | str
+
+
+def assert_equivalent(
+    a: Formula,
+    b: Formula,
+    given: Givens = (),
+    *,
+    values: Mapping[str, Any] | None = None,
+    sizes: Mapping[str, int] | None = None,
+) -> None:
+    """Fail unless formula `a` equals formula `b`, which is the one trusted.
+
+    A tuple of formulas is compared with a tuple, member by member. `values` and `sizes` narrow
+    the claim to some data or some sizes.
+    """
+    __tracebackhide__ = True
+    givens = [given] if isinstance(given, str) else list(given)
+    if len(_several(a)) != len(_several(b)):
+        raise AssertionError(f"{len(_several(a))} formulas are compared with {len(_several(b))}")
+    for first, second in zip(_several(a), _several(b), strict=True):
+        verdict = None if values or sizes else verify(first, second, [*as_text(first)[1], *givens])
+        # An answer must be worked out, but a formula that is merely equal need not be.
+        if verdict is None or verdict.mistake == "unevaluated":
+            fault = _difference(first, second, givens, values or {}, sizes or {})
+        else:
+            fault = "" if verdict else str(verdict)
+        if fault:
+            texts = [as_text(formula)[0] for formula in (first, second)]
+            pins = "".join(f", {k}={v!r}" for k, v in (("values", values), ("sizes", sizes)) if v)
+            again = f"assert_equivalent({texts[0]!r}, {texts[1]!r}, given={givens!r}{pins})"
+            heading = f"{texts[0]} is not shown to equal {texts[1]}"
+            raise AssertionError(f"{heading}\n{fault}\nTo reproduce:\n    {again}")
+
+
+def _difference(
+    a: Formula, b: Formula, givens: list[str], values: Mapping[str, Any], sizes: Mapping[str, int]
+) -> str:
+    scope, (trusted, other) = _read([b, a], givens)
+    pins = Pins(scope, values, sizes)
+    pins.require_all_used()
+    pair = conformed(trusted, other)
+    if pair is None:
+        return f"incorrect: it is {other.shape.describe()}, not {trusted.shape.describe()}."
+    finding = compare_at(*pair, scope, pins.points(has_corners=True), points=20)
+    if finding.differs:
+        smaller = compare_at(*pair, scope, pins.small_points(), points=40)
+        finding = smaller if smaller.point else finding
+    if finding.differs and finding.point:
+        expected, found = (to_text(finding.point.value(node)) for node in pair)
+        return f"incorrect: {Counterexample(describe(finding.point, *pair), expected, found)}"
+    return (
+        ""
+        if finding.agrees
+        else f"{'incorrect' if finding.differs else 'undecided'}: {finding.reason}."
+    )
+
+
+def assert_implements(
+    function: Callable[..., Any],
+    formula: Formula,
+    given: Givens = (),
+    *,
+    args: Mapping[str, Formula] | None = None,
+    values: Mapping[str, Any] | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rtol: float | None = None,
+) -> None:
+    """Fail unless `function` returns the value of `formula`, at several unequal sizes.
+
+    The function is called with its own parameters, by name, and vectors are 1-D. `args` says
+    what a parameter stands for, where its name does not. `values` and `sizes` pin data. `rtol`
+    allows more error than rounding explains. A tuple of formulas matches a tuple result, and
+    None in it skips a member.
+    """
+    __tracebackhide__ = True
+    scope, nodes = _read([f for f in _several(formula) if f is not None], given)
+    remaining = iter(nodes)
+    wanted = [None if member is None else next(remaining) for member in _several(formula)]
+    caller = Caller(function, scope, args or {}, values or {}, sizes or {}, nodes)
+    _check(Bench(caller, wanted, isinstance(formula, tuple), rtol))
+
+
+def assert_gradient(
+    function: Callable[..., Any],
+    objective: Formula,
+    wrt: str | tuple[str, ...],
+    given: Givens = (),
+    *,
+    args: Mapping[str, Formula] | None = None,
+    values: Mapping[str, Any] | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rtol: float | None = None,
+) -> None:
+    """Fail unless `function` returns the gradient of `objective` by `wrt`.
+
+    With a tuple for `wrt`, it returns a gradient for each. It may return the objective's value
+    first, as SciPy's `jac=True` asks. The other options are those of `assert_implements`.
+    """
+    __tracebackhide__ = True
+    scope, (body,) = _read([objective], given)
+    gradients = [_gradient(body, name, scope) for name in _several(wrt)]
+    caller = Caller(function, scope, args or {}, values or {}, sizes or {}, gradients)
+    _check(Bench(caller, gradients, isinstance(wrt, tuple), rtol, optional_first=body))
+
+
+def _check(bench: Bench) -> None:
+    __tracebackhide__ = True
+    if failure := bench.first_failure():
+        smallest = bench.shrunk(failure)
+        raise AssertionError(report(bench, smallest)) from smallest.error
+
+
+def _gradient(body: Node, wrt: Formula, scope: Scope) -> Node:
+    text = as_text(wrt)[0]
+    reading = read_formula(text, scope, place="wrt")
+    variable = reading.nodes[0]
+    if not is_variable(variable) or variable.free.isdisjoint(body.free):
+        names = ", ".join(sorted(body.free))
+        raise InputError(f"the objective does not depend on {text}", hint=f"It holds {names}.")
+    try:
+        return apply("derivative", body, variable)
+    except ShapeError as error:
+        raise InputError(f"in the objective: {error.message}") from None
+
+
+def _several(formula: Formula) -> tuple[Formula, ...]:
+    return formula if isinstance(formula, tuple) else (formula,)
+
+
+def _read(formulas: list[Formula], given: Givens) -> tuple[Scope, list[Node]]:
+    """The formulas in one scope, in which any name that the givens lack is inferred."""
+    scope, nodes = read_givens([given] if isinstance(given, str) else list(given)), []
+    for formula in formulas:
+        text, implied = as_text(formula)
+        own = [line for line in implied if line.partition(":")[0] not in scope]
+        reading = read_formula(text, read_givens(own, scope))
+        scope = reading.scope
+        nodes.append(reading.nodes[0])
+    return scope, nodes

@@ -1,0 +1,83 @@
+"""How much of a formula's value floating point can be expected to lose at a point."""
+
+from collections.abc import Set
+from random import Random
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from derive.evidence.evaluation import Point, evaluates
+from derive.formula.functions import FUNCTIONS
+from derive.formula.tree import Node, rewrite
+from numeric.balls.values import (
+    NoValue,
+    Unsupported,
+    Value,
+    dimensions,
+    entries,
+    is_finite,
+    magnitude,
+    matrix,
+    precision,
+)
+
+_NUDGE_BITS = 70
+_SEEDS = 2
+# Results that are exact, or that jump: nudging their operands would say nothing of rounding.
+_EXACT = {"neg", "transpose", "beside", "above", "rank", "sign", "floor", "ceil", "pow", "matpow"}
+_ROUNDING = FUNCTIONS.keys() - _EXACT - {"factorial", "binomial"}
+
+
+@evaluates("nudged")
+def _nudged(node: Node, point: Point) -> Value:
+    """Each entry times 1 + δ. The δ are the same at every point, so derivatives stay smooth."""
+    value = point.evaluate(node.args[0])
+    (rows, columns), step, rng = dimensions(value), arb(2) ** -_NUDGE_BITS, Random(node.key)
+    draws = [[rng.uniform(-1, 1) for _ in range(columns)] for _ in range(rows)]
+    # A symmetric matrix stays so.
+    nudges = (
+        draws[j][i] if j < i and rows == columns else draws[i][j]
+        for i in range(rows)
+        for j in range(columns)
+    )
+    pairs = zip(entries(value), nudges, strict=True)
+    return matrix(rows, columns, [entry * (1 + step * nudge) for entry, nudge in pairs])
+
+
+def _with_nudges(formula: Node, seed: int, ops: Set[str]) -> Node:
+    def nudge(node: Node) -> Node:
+        if node.op not in ops:
+            return node
+        args = enumerate(node.args)
+        return node.with_args(*(Node("nudged", (a,), (seed, k), a.shape) for k, a in args))
+
+    return rewrite(formula, nudge)
+
+
+def sensitivity(formula: Node, point: Point) -> float:
+    """How far the value moves, per unit of relative error in the operands of every step."""
+    expected = point.value(formula)
+    # A nudge gives a singular matrix full rank, which its pseudo-inverse must not see.
+    for ops in (_ROUNDING, {"add"}):
+        try:
+            moved = [point.value(_with_nudges(formula, seed, ops)) for seed in range(_SEEDS)]
+        except (NoValue, Unsupported):
+            continue
+        if all(map(is_finite, moved)):
+            with precision(point.bits):
+                change = max(float(magnitude(value - expected)) for value in moved)
+            if change < 1e-3 * max(float(magnitude(expected)), 1.0):
+                return change * 2.0**_NUDGE_BITS
+    return 0.0
+
+
+def tolerance(expected: Any, spread: float, dtype: Any, rtol: float | None) -> float:
+    """The largest error of any entry that rounding in `dtype` explains, or that `rtol` allows.
+
+    Any sound method may lose a third of the digits. Beyond that it is allowed what the formula's
+    own steps would lose, with a margin.
+    """
+    unit = max(float(np.finfo(dtype).eps), 2.0**-52) if dtype.kind == "f" else 2.0**-52
+    relative = max(3 * unit ** (2 / 3), rtol or 0.0)
+    return float(relative * np.abs(expected).max() + unit**0.8 * spread)
