@@ -18,6 +18,7 @@ from derive.notation.parser import parse
 from derive.notation.reading import read_claims
 from derive.symbolic import derivations
 from derive.symbolic.board import Board
+from derive.symbolic.checking import has_value
 from derive.symbolic.differentials import symbol_of
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.records import Derivation
@@ -33,16 +34,16 @@ _CONFINING = ("unit", "orthogonal", "binary", "signs", "integer", "centered", "d
 
 def gradient(objective: Formula, wrt: Formulas, given: Givens = ()) -> Derivation:
     """The gradient of a scalar by each name in `wrt`, in the shape of that name."""
-    task = _read(objective, wrt, given)
     with _explaining("differentiated"):
+        task = _read(objective, wrt, given)
         derivations.gradient(task.board, task.head, task.variables)
     return task.finish("Gradient of {head} by {unknowns}")
 
 
 def hessian(objective: Formula, wrt: Formulas, given: Givens = ()) -> Derivation:
     """The matrix of second derivatives, by scalars and vectors."""
-    task = _read(objective, wrt, given)
     with _explaining("differentiated twice"):
+        task = _read(objective, wrt, given)
         derivations.hessian(task.board, task.head, task.variables)
     return task.finish("Hessian of {head} by {unknowns}")
 
@@ -51,14 +52,16 @@ def minimize(
     objective: Formula, wrt: Formulas, given: Givens = (), subject_to: Formulas = ()
 ) -> Derivation:
     """Solve ∇ = 0, under any equations in `subject_to`. With no closed form, the Newton step."""
-    return _optimize(_read(objective, wrt, given, subject_to), "min")
+    with _explaining("minimised"):
+        return _optimize(_read(objective, wrt, given, subject_to), "min")
 
 
 def maximize(
     objective: Formula, wrt: Formulas, given: Givens = (), subject_to: Formulas = ()
 ) -> Derivation:
     """As `minimize`. A likelihood is maximised through its logarithm."""
-    return _optimize(_read(objective, wrt, given, subject_to), "max")
+    with _explaining("maximised"):
+        return _optimize(_read(objective, wrt, given, subject_to), "max")
 
 
 class _Task(NamedTuple):
@@ -71,6 +74,11 @@ class _Task(NamedTuple):
     def unknowns(self) -> str:
         return " and ".join(map(self.board.text, self.variables))
 
+    def has_edge(self, variable: Node) -> bool:
+        """Whether it can reach the edge of its domain, where a gradient need not vanish."""
+        declaration = self.board.scope.declared[symbol_of(variable).data]
+        return bool(declaration.properties & {"nonnegative", "psd"})
+
     def finish(self, title: str) -> Derivation:
         head = self.board.text(self.head)
         return self.board.finish(title.format(head=head, unknowns=self.unknowns))
@@ -79,12 +87,12 @@ class _Task(NamedTuple):
 def _optimize(task: _Task, sense: str) -> Derivation:
     for variable in task.variables:
         _require_free(task.board, variable)
-    with _explaining(f"{sense}imised"):
-        try:
-            derivations.optimize(task.board, task.head, task.variables, sense, task.constraints)
-        except NoOptimum as reason:
-            message = f"the objective has no {sense}imum over {task.unknowns}: {reason}"
-            raise InputError(message) from None
+    try:
+        derivations.optimize(task.board, task.head, task.variables, sense, task.constraints)
+    except NoOptimum as reason:
+        where = " away from the edge of its domain" * any(map(task.has_edge, task.variables))
+        message = f"the objective has no {sense}imum over {task.unknowns}{where}: {reason}"
+        raise InputError(message) from None
     return task.finish(f"{sense.capitalize()}imum of {{head}} over {{unknowns}}")
 
 
@@ -147,6 +155,11 @@ def _objective(text: str, scope: Scope) -> tuple[str, Node, Scope]:
         hint = "Reduce it to one number, with a norm, a trace or a sum."
         message = f"in the objective: it is {form.shape.describe()}, not a scalar"
         raise InputError(message, text, form.span, hint)
+    if not has_value(form, reading.scope):
+        hint = 'Check the givens: a logarithm may need "positive", or an inverse "n > d".'
+        raise InputError(
+            "in the objective: it has no value at the points tried", text, form.span, hint
+        )
     label = re.fullmatch(r"([^\W\d_]|[A-Z]{3})(\(.*\))?", claims[0].label.name)
     return label[1] if label else "", form, reading.scope
 

@@ -152,7 +152,7 @@ class _Writer:
     _hadamard = _kronecker = _infix
 
     def _raised(self, base: Node, exponent: str) -> Piece:
-        is_call = base.op in ("call", "trace", "det", "sigmoid")
+        is_call = base.op in ("call", "trace", "det", "sigmoid", "softmax", "tanh")
         return self.style.superscript(self.text(base, POWER if is_call else ATOM), exponent), POWER
 
     def _pow(self, node: Node) -> Piece:

@@ -21,6 +21,7 @@ from derive.symbolic.terms import (
     Term,
     Word,
     constant,
+    content,
     lowest_powers,
     merged,
     of_atom,
@@ -124,11 +125,7 @@ class Atoms:
         """What two neighbours come to, if it is simpler."""
         if picked := _picked(first, second):
             return (picked,)
-        if (
-            picked := second.shape.is_matrix
-            and first.op == "transpose"
-            and _picked(*self.flipped((first, second)))
-        ):
+        if first.op == "transpose" and (picked := _picked(*self.flipped((first, second)))):
             return (trees.transposed(picked),)
         if first.op == "diag":
             if second.op == "ones":
@@ -188,8 +185,9 @@ class Atoms:
             return poly
         if poly.shape.rows == ONE != poly.shape.columns:
             return self.transposed(self.bracketed(self.transposed(poly)))
-        if all(value < 0 for _, value in poly.terms):
-            return self.bracketed(poly.scaled(-1)).scaled(-1)
+        common = content(poly).numerator * (-1 if all(v < 0 for _, v in poly.terms) else 1)
+        if common != 1:
+            return self.bracketed(poly.scaled(Fraction(1, common))).scaled(common)
         value, scalars, key = _primitive(poly)
         if key not in self._brackets:
             mirror = self.transposed(poly) if poly.shape.is_matrix else None

@@ -1,6 +1,5 @@
 """The normal form taken as far as it goes, so that equal formulas are likeliest to coincide."""
 
-from fractions import Fraction
 from functools import reduce
 
 from derive.formula.building import apply
@@ -14,10 +13,11 @@ from derive.symbolic.derivative_rules import Differentiator
 from derive.symbolic.derivatives import jacobian
 from derive.symbolic.differentials import symbol_of
 from derive.symbolic.errors import OutsideRules
-from derive.symbolic.normalizing import Normalizer, prime_factors
+from derive.symbolic.multiplying import prime_factors
+from derive.symbolic.normalizing import Normalizer
 from derive.symbolic.rendering import plain_tree, term_tree, word_tree
 from derive.symbolic.stacking import matrix_form
-from derive.symbolic.terms import Poly, Term, Word, constant, of_atom, powered
+from derive.symbolic.terms import Poly, Term, Word, constant, content, of_atom, powered
 from derive.symbolic.trees import inverted, times, transposed
 
 
@@ -38,7 +38,7 @@ class Canonical(Normalizer):
     def _written_out(self, node: Node) -> Node:
         node = unfolding.sigmoid(unfolding.statistic(unfolding.gaussian_density(node)))
         if node.op == "mean":
-            return trees.over(trees.total(node.args[0]), times(*map(size, node.args[0].shape)))
+            return trees.mean(node.args[0])
         if node.op == "prod" and node.shape == SCALAR:
             sign = self.signs.entrywise(self.form(node.args[0]))
             if sign and sign.is_strict and sign.direction > 0:
@@ -192,10 +192,10 @@ class Canonical(Normalizer):
         poly = self.single(node.args[0])
         if node.shape != SCALAR or not poly.terms:
             return self._opaque(node)
-        ((term, value),) = poly.terms
+        ((term, _),) = poly.terms
         known = tuple(pair for pair in term.scalars if self.signs.is_never_negative(pair[0]))
-        rest = poly.scaled(1 / Fraction(abs(value)), powered(known, -1))
-        factors = [*prime_factors(abs(value)), *known]
+        rest = poly.scaled(1 / content(poly), powered(known, -1))
+        factors = [*prime_factors(content(poly)), *known]
         factors += [] if rest.value == 1 else [(plain_tree(rest), 1)]
         logs = (self._log_of(atom).scaled(power) for atom, power in factors)
         return sum(logs, constant(0))

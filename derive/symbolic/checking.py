@@ -12,13 +12,15 @@ from flint import arb, arb_mat
 from derive.evidence.comparison import MIN_POINTS, Finding, compare
 from derive.evidence.evaluation import Point, evaluates
 from derive.evidence.points import general_points, with_indices
-from derive.evidence.survey import Survey
+from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node
 from derive.symbolic import trees
 from derive.symbolic.differentials import symbol_of, tangent
+from derive.symbolic.errors import OverBudget
 from numeric.balls.values import (
+    BITS,
     NoValue,
     Unsupported,
     Value,
@@ -29,8 +31,6 @@ from numeric.balls.values import (
     precision,
     widened,
 )
-
-_POINTS_TRIED = 16
 
 
 def equal(first: Node, second: Node, scope: Scope) -> Finding:
@@ -81,18 +81,28 @@ def _direction(node: Node, point: Point) -> Value:
 @evaluates("rate")
 def _rate(node: Node, point: Point) -> Value:
     body, symbol, moved = node.args
+    place, towards = point.evaluate(symbol), point.evaluate(moved)
+
+    def difference(step: Value) -> Value:
+        ends = (point.child({symbol.data: place + towards * s}) for s in (step, -step))
+        return (next(ends).evaluate(body) - next(ends).evaluate(body)) / (2 * step)
+
     step = arb(2) ** -(point.bits // 3)
-    place, shift = point.evaluate(symbol), point.evaluate(moved) * step
-    ahead, behind = (point.child({symbol.data: place + s}).evaluate(body) for s in (shift, -shift))
-    slope = (ahead - behind) / (2 * step)
-    # The truncation error goes as step², so step^1.5 covers it, if need be at a higher precision.
-    return widened(slope, (magnitude(slope) + 1) * step * step.sqrt())
+    slope = difference(step)
+    # The truncation error goes as step², so step^1.5 nearly always covers it. A mismatch is tried
+    # again at a higher precision, and only then is the error worth measuring.
+    error = (magnitude(slope) + 1) * step * step.sqrt()
+    if point.bits > BITS:
+        error += magnitude(slope - difference(2 * step))
+    return widened(slope, error)
 
 
 def values(node: Node, scope: Scope) -> Iterator[tuple[Value, int]]:
-    """The value at each of the first points that have one, with the precision."""
+    """The value at each of the points that have one, with the precision."""
     survey = Survey(node)
-    for point in islice(general_points(scope), _POINTS_TRIED):
+    if survey.work > MAX_WORK:
+        raise OverBudget("it takes too much work to evaluate")
+    for point in general_points(scope):
         try:
             value = next(with_indices(point, survey)).value(node)
         except (NoValue, Unsupported):

@@ -46,7 +46,9 @@ class Differentiator:
     def move(self, body: Node) -> Move:
         """The first rule that applies to ∇ body."""
         spread = self.linearity(body)
-        if spread != self.nabla(body):
+        if not self.holds(body):
+            return Move("constant", f"it does not hold {self.text(self.variable)}", spread)
+        if spread != self.nabla(body) or spread == UNITY:
             return Move("linearity", "term by term; constants drop out or move in front", spread)
         return self.product(body) or self.quotient(body) or self.chain(body) or self.direct(body)
 

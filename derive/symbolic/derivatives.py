@@ -54,9 +54,10 @@ class _Chain:
         self.left: Node | None = left
 
     def write(self, move: Move, component: Node) -> None:
-        check = self.board.vouch(
-            move.name, checking.equal(self.trusted, component, self.board.scope)
-        )
+        finding = checking.equal(self.trusted, component, self.board.scope)
+        if finding.differs and not checking.has_value(component, self.board.scope):
+            raise OutsideRules(f"the rule “{move.name}” needs the inverse of a singular matrix")
+        check = self.board.vouch(move.name, finding)
         if check.startswith(UNCHECKED):
             reason = check.partition(": ")[2]
             raise OutsideRules(f"the derivative could not be checked, as {reason}")
@@ -68,7 +69,7 @@ class _Chain:
 def differentiate(
     board: Board, head: Node, form: Node, variable: Node, algebra: Algebra, *, factor: bool = True
 ) -> Node:
-    """The gradient of `head`, which equals `form`. One that is to be solved is best not factored."""
+    """The gradient of `head`, which equals `form`. One to be solved is best not factored."""
     rules, scope = Differentiator(variable, algebra, board.text), board.scope
     left = Node("derivative", (head, variable), None, variable.shape)
     chain = _Chain(board, left, checking.rate(head, variable, scope))
@@ -84,10 +85,15 @@ def differentiate(
         laws = "; ".join(dict.fromkeys(move.law for move in chosen.values()))
         chain.write(Move(name, laws, line), checking.along(line, variable, scope))
     for move in _finishing(line, algebra, factor):
-        if board.text(move.form) != board.text(line):
+        if _wording(board, move.form) != _wording(board, line):
             chain.write(move, checking.along(move.form, variable, scope))
         line = move.form
     return line
+
+
+def _wording(board: Board, line: Node) -> list[str]:
+    """Lines that differ only in the order of their terms are not both worth showing."""
+    return sorted(map(board.text, trees.signed_terms(line)))
 
 
 def _pending(line: Node) -> list[Node]:

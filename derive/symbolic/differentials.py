@@ -16,10 +16,12 @@ from derive.symbolic.trees import UNITY, dot, minus, negated, over, paired, plus
 from derive.symbolic.unfolding import log_of_sum
 
 Change = Callable[[Node], Node]
-_RULES: dict[str, Callable[[Node, Change], Node]] = {}
-_LINEAR = ("neg", "transpose", "trace", "total", "mean", "diag", "diagonal", "broadcast")
+Rule = Callable[[Node, Change], Node]
+_RULES: dict[str, Rule] = {}
+_LINEAR = ("neg", "transpose", "total", "mean", "diag", "diagonal", "broadcast")
+_NOUNS = dict.fromkeys(("above", "beside"), "a block matrix") | {"pinv": "a pseudo-inverse"}
 _MAX_MATRIX_POWER = 8
-MARK = "\u200b"  # ends the name of a differential such as dw, so that it is nobody else's
+MARK = "\u200b"  # is in the name of a differential such as dw, so that it is nobody else's
 
 
 def symbol_of(variable: Node) -> Node:
@@ -29,7 +31,8 @@ def symbol_of(variable: Node) -> Node:
 
 def direction(variable: Node) -> Node:
     """A symbol for the change in `variable`."""
-    return symbol(f"d{symbol_of(variable).data}{MARK}", variable.shape)
+    stem, bar, label = symbol_of(variable).data.partition("_")
+    return symbol(f"d{stem}{MARK}{bar}{label}", variable.shape)
 
 
 def tangent(variable: Node, change: Node) -> Node:
@@ -83,7 +86,8 @@ def _slope_formula(op: str) -> Node:
 def slope(node: Node) -> Node:
     """f′(u) for the entrywise f(u), from the table of functions."""
     if node.op not in trees.ENTRYWISE or not FUNCTIONS[node.op].derivative:
-        raise OutsideRules(f"there is no rule for the derivative of a {node.op.replace('_', ' ')}")
+        what = _NOUNS.get(node.op, f"“{node.op.replace('_', ' ')}”")
+        raise OutsideRules(f"there is no rule for the derivative of {what}")
     return applied(_slope_formula(node.op), node.args[0])
 
 
@@ -95,16 +99,16 @@ def applied(formula: Node, value: Node) -> Node:
     if formula.op == "mul":
         return reduce(paired, args)
     if formula.op == "add":
-        args = [_stretched(arg, value) for arg in args]
+        args = [trees.stretched(arg, value.shape) for arg in args]
     return over(*args) if formula.op == "div" else apply(formula.op, *args)
 
 
-def _stretched(node: Node, like: Node) -> Node:
-    return times(node, trees.filled(like.shape)) if node.shape == SCALAR else node
+def _rule(*ops: str) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        _RULES.update(dict.fromkeys(ops, rule))
+        return rule
 
-
-def _rule(*ops: str) -> Callable[[Callable[[Node, Change], Node]], None]:
-    return lambda rule: _RULES.update(dict.fromkeys(ops, rule))
+    return register
 
 
 def _entrywise(node: Node, change: Change) -> Node:
@@ -122,6 +126,17 @@ def _linear(node: Node, change: Change) -> Node:
     return (
         trees.zeros(node.shape) if trees.is_zero(inner) else node.with_args(inner, *node.args[1:])
     )
+
+
+@_rule("trace")
+def _trace(node: Node, change: Change) -> Node:
+    """Under a trace the factors of a power can be turned round, so d tr Aᵖ = p tr(Aᵖ⁻¹ dA)."""
+    (matrix,) = node.args
+    if matrix.op != "matpow" or not trees.is_zero(change(matrix.args[1])):
+        return _linear(node, change)
+    base, exponent = matrix.args
+    lower = matrix.with_args(base, minus(exponent, UNITY))
+    return times(exponent, trees.trace(times(lower, change(base))))
 
 
 @_rule("named", "call")
@@ -161,7 +176,8 @@ def _quotient(node: Node, change: Change) -> Node:
 
 def _total_of(node: Node, *terms: Node) -> Node:
     return plus(
-        trees.zeros(node.shape), *(_stretched(t, node) for t in terms if not trees.is_zero(t))
+        trees.zeros(node.shape),
+        *(trees.stretched(t, node.shape) for t in terms if not trees.is_zero(t)),
     )
 
 
@@ -247,7 +263,7 @@ def _log_sum_exp(node: Node, change: Change) -> Node:
 @_rule("softmax")
 def _softmax(node: Node, change: Change) -> Node:
     moved = change(node.args[0])
-    return paired(node, minus(moved, _stretched(dot(node, moved), node)))
+    return paired(node, minus(moved, trees.stretched(dot(node, moved), node.shape)))
 
 
 @_rule("prod")

@@ -9,6 +9,10 @@ class OverBudget(OutsideRules):
     """Rewriting would grow past its budget."""
 
 
+class Unsolved(OutsideRules):
+    """The rules find no closed form for an equation's unknown."""
+
+
 class NoOptimum(Exception):
     """The objective has no optimum of the kind asked for. The message says why."""
 

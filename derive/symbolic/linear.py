@@ -2,7 +2,7 @@
 
 from derive.formula.building import apply
 from derive.formula.shapes import ONE, SCALAR, Shape
-from derive.formula.tree import Node, size
+from derive.formula.tree import Node
 from derive.symbolic import trees
 from derive.symbolic.differentials import scattered
 from derive.symbolic.errors import OutsideRules
@@ -53,7 +53,7 @@ def _one_level(node: Node, weight: Node, name: str) -> tuple[Node, Node]:
         case "total":
             return inner, times(weight, trees.filled(inner.shape))
         case "mean":
-            return trees.total(inner), over(weight, times(*map(size, inner.shape)))
+            return trees.mean(inner), weight
         case "broadcast":
             return spread(node), weight
         case "diagonal":
@@ -135,6 +135,8 @@ def _of_atom(atom: Node, unknown: Node, normalizer: Normalizer) -> Node:
         word = atoms.words[atom]
         word = atoms.flipped(word) if name in word[0].free else word
         return _of_term(Term((), word), unknown, normalizer)
+    if atom.op in ("trace", "diagonal") and atom in atoms.words:
+        return _around_diagonal(atom, unknown, normalizer)
     if atom in atoms.entrywise and atom.shape.columns == ONE:
         moving = [pair for pair in atoms.entrywise[atom] if name in pair[0].free]
         fixed = tuple(pair for pair in atoms.entrywise[atom] if pair not in moving)
@@ -142,3 +144,17 @@ def _of_atom(atom: Node, unknown: Node, normalizer: Normalizer) -> Node:
             weights = trees.diag(hadamard_tree(fixed))
             return times(weights, _of_tree(moving[0][0], unknown, normalizer))
     raise NotLinear
+
+
+def _around_diagonal(atom: Node, unknown: Node, normalizer: Normalizer) -> Node:
+    """The diagonal of A diag(v) B is (A ⊙ Bᵀ)v, and its trace is the diagonal of BA times v."""
+    word = normalizer.atoms.words[atom]
+    place, *others = (p for p, part in enumerate(word) if unknown.data in part.free)
+    if others or word[place].op != "diag":
+        raise NotLinear
+    unit = trees.identity(word[place].shape.rows)
+    before, after = (word_tree(w) if w else unit for w in (word[:place], word[place + 1 :]))
+    inner = _of_tree(word[place].args[0], unknown, normalizer)
+    if atom.op == "trace":
+        return times(transposed(apply("diagonal", times(after, before))), inner)
+    return times(paired(before, transposed(after)), inner)

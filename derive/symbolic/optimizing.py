@@ -7,11 +7,11 @@ from derive.symbolic import iterating, second_order, stationary, trees
 from derive.symbolic.board import Board
 from derive.symbolic.derivatives import differentiate, has_corners, names_of
 from derive.symbolic.differentials import symbol_of
-from derive.symbolic.errors import NoOptimum
+from derive.symbolic.errors import NoOptimum, Unsolved
 from derive.symbolic.records import Result
 from derive.symbolic.reformulating import Constraint, reformulate
 from derive.symbolic.search import Search
-from derive.symbolic.solving import Unsolved, symbol_value
+from derive.symbolic.solving import symbol_value
 
 
 def optimize(

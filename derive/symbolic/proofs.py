@@ -47,11 +47,11 @@ def prove(first: Node, second: Node, scope: Scope) -> str | None:
 
 
 def holds_for_all_sizes(first: Node, second: Node, scope: Scope) -> bool:
-    """Equal wherever the inverses and logarithms exist. False means only that no proof was found."""
+    """Equal wherever the inverses and logarithms exist. False says only that this is unproved."""
     pair = conformed(first, second)
-    # Anything follows from the inverse of a matrix that is always singular.
-    if pair is not None and has_value(trees.minus(*pair), scope):
-        with suppress(OutsideRules, FormulaError):
+    with suppress(OutsideRules, FormulaError):
+        # Anything follows from the inverse of a matrix that is always singular.
+        if pair is not None and has_value(trees.minus(*pair), scope):
             canonical = Canonical(scope)
             difference = canonical.of(pair[0]) - canonical.of(pair[1])
             return _vanishes(difference, canonical, _MAX_MULTIPLICATIONS)

@@ -1,19 +1,20 @@
 """Putting an objective in the form in which its optimum is easiest to find."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from derive.formula.building import apply
 from derive.formula.scope import Declaration
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, symbol, walk
-from derive.symbolic import checking, rewriting, trees, unfolding
+from derive.symbolic import rewriting, trees, unfolding
 from derive.symbolic.algebra import Algebra
 from derive.symbolic.derivatives import names_of, prepare
+from derive.symbolic.designs import same_optimum
+from derive.symbolic.errors import OutsideRules, OverBudget
 from derive.symbolic.records import Step
-from derive.symbolic.rendering import plain_tree, term_tree
 from derive.symbolic.search import Search
 from derive.symbolic.stacking import matrix_form
-from derive.symbolic.terms import Poly, Term
 
 Constraint = tuple[Node, Node]
 _MAX_EXPANDED_TERMS = 4
@@ -60,7 +61,7 @@ def _is_likelihood(form: Node, algebra: Algebra) -> bool:
     if not unfolding.is_exponential(form) or form.op == "pow":
         return False
     sign = algebra.signs.entrywise(algebra.closed.form(form))
-    return form.op == "prod" or (sign is not None and sign.direction > 0)
+    return form.op == "prod" or (sign is not None and sign.direction > 0 and sign.is_strict)
 
 
 def _add_multipliers(search: Search, constraints: Sequence[Constraint]) -> None:
@@ -94,30 +95,17 @@ def _is_worth_expanding(search: Search, vector: Node) -> bool:
     has_brackets = any(p.op == "add" and p.shape != SCALAR for p in walk(form))
     if len(search.unknowns) > 1 or vector.shape.is_matrix or not has_brackets:
         return False
-    terms = [term for term, _ in search.algebra.open.form(form).terms]
+    try:
+        terms = [term for term, _ in search.algebra.open.form(form).terms]
+    except OverBudget:
+        return False
     is_plain = all(atom.op in ("mul", "symbol", "size") for term in terms for atom in term.atoms)
     return is_plain and len(terms) <= _MAX_EXPANDED_TERMS
 
 
 def _drop_constants(search: Search, vector: Node) -> None:
     """Show that an objective such as c − S(w)/(2σ²) has the optimum of S alone."""
-    board, form, algebra = search.board, search.forms[-1], search.algebra
-    own, rest = algebra.closed.form(form).split(vector.data)
-    if len(own.terms) != 1 or not rest.terms:
-        return
-    ((term, value),) = own.terms
-    fixed = tuple(pair for pair in term.scalars if vector.data not in pair[0].free)
-    factor = Poly(SCALAR, [(Term(fixed), value)])
-    sign = algebra.signs.entrywise(factor)
-    if sign is None or not sign.is_strict:
-        return
-    core = term_tree(Term(tuple(pair for pair in term.scalars if pair not in fixed)), 1, SCALAR)
-    whole = trees.plus(plain_tree(rest), trees.times(plain_tree(factor), core))
-    check = board.vouch("drop the constants", checking.equal(form, whole, board.scope))
-    left, right = (
-        apply("argmin" if sense > 0 else "argmax", objective, vector)
-        for objective, sense in ((search.head, search.sense), (core, search.sense * sign.direction))
-    )
-    note = f"the other terms do not hold {board.text(vector)}"
-    note += f", and {board.text(plain_tree(factor))} is negative" * (sign.direction < 0)
-    board.append(Step("drop the constants", left, "=", right, note, check=check))
+    own, rest = search.algebra.closed.form(search.board.form).split(vector.data)
+    if len(own.terms) == 1 and rest.terms:
+        with suppress(OutsideRules):
+            same_optimum(search.board, search.head, vector, search.goal[:3])

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
 from itertools import groupby
-from math import gcd, lcm
 
 from derive.formula.shapes import ONE, SCALAR, Shape
 from derive.formula.tree import Node, number, walk
@@ -15,6 +14,7 @@ from derive.symbolic.terms import (
     Poly,
     Term,
     Word,
+    content,
     lowest_powers,
     powered,
     word_shape,
@@ -22,7 +22,8 @@ from derive.symbolic.terms import (
 
 # Scalars that are short enough to share a fraction with the number, in their customary order.
 _LIGHT = {"number": 0, "pi": 1, "size": 2, "symbol": 3, "named": 3, "index": 3}
-_HEAVY = {"entry": 4, "sigmoid": 5, "add": 6, "sum": 9, "prod": 9, "derivative": 10}
+_HEAVY = {"entry": 4, "sigmoid": 5, "tanh": 5, "add": 6, "sum": 9, "prod": 9, "derivative": 10}
+_SHORT = ("entry", "call")
 _MAX_FACTORED_TERMS = 12
 _HALF = Fraction(1, 2)
 
@@ -81,7 +82,7 @@ def _scaled(coefficient: Number, scalars: Factors, rest: list[Node]) -> Node:
     below = [(atom, -power) for atom, power in ordered if power < 0]
     is_tall = any(atom.op not in _LIGHT for atom, _ in below)
     above = [pair for pair in ordered if pair[1] > 0]
-    inside = [pair for pair in above if is_tall or pair[0].op in _LIGHT or pair[0].op == "entry"]
+    inside = [pair for pair in above if is_tall or pair[0].op in _LIGHT or pair[0].op in _SHORT]
     outside = _powers([pair for pair in above if pair not in inside])
     tops = [number(abs(coefficient.numerator)), *_powers(inside)]
     top = _joined(tops)
@@ -160,7 +161,7 @@ def _common_factor(poly: Poly) -> Node | None:
     left = _shared_start(words)
     right = _shared_start([word[len(left) :][::-1] for word in words])[::-1]
     scalars, values = _common_scalars(poly), [value for _, value in poly.terms]
-    common = Fraction(gcd(*(v.numerator for v in values)), lcm(*(v.denominator for v in values)))
+    common = content(poly)
     is_number_only = not (left or right or scalars)
     if is_number_only and (common == 1 or len(set(map(abs, values))) > 1 or not any(words)):
         return None
@@ -173,6 +174,7 @@ def _common_factor(poly: Poly) -> Node | None:
         return None
     before, after = ([word_tree(word)] if word else [] for word in (left, right))
     is_between = shape != SCALAR or (bool(left and right) and left[-1].shape.columns != ONE)
-    return _scaled(
-        common, scalars, [*before, inner, *after] if is_between else [inner, *before, *after]
-    )
+    if is_between:
+        return _scaled(common, scalars, [*before, inner, *after])
+    arrays = [*before, *after] or [trees.identity(poly.shape.rows)]
+    return _scaled(common, (*scalars, (inner, 1)), [a for a in arrays if a != trees.UNITY])

@@ -104,7 +104,7 @@ def to_matrix_form(board: Board, names: Collection[str] | None = None) -> Node:
 def expand(board: Board) -> Node:
     apply_rule(board, "squared norm", "‖v‖² = vᵀv", _squared_norm)
     apply_rule(board, "transpose", "(A + B)ᵀ = Aᵀ + Bᵀ, (AB)ᵀ = BᵀAᵀ", _transpose)
-    apply_rule(board, "multiply out", "", _multiplied_out)
+    apply_rule(board, "multiply out", "", multiplied_out)
     algebra = Algebra(board.scope)
     form = algebra.collected(board.form)
     is_scalar = form.shape == SCALAR and "transpose" in {part.op for part in walk(form)}
@@ -131,7 +131,7 @@ def _transpose(node: Node) -> Node:
     return times(*scalars, *flipped[len(scalars) :][::-1])
 
 
-def _multiplied_out(node: Node) -> Node:
+def multiplied_out(node: Node) -> Node:
     """Sums of arrays are multiplied out. A scalar in front stays in front."""
     if node.op != "mul":
         return node
@@ -140,12 +140,12 @@ def _multiplied_out(node: Node) -> Node:
     if not 1 < prod(map(len, choices)) <= _MAX_TERMS_SHOWN or len(choices) < 2:
         return node
     terms = (times(*factors) for factors in product(*choices))
-    return times(*scalars, plus(*map(_scalars_first, terms)))
+    return times(*scalars, plus(*map(scalars_first, terms)))
 
 
-def _scalars_first(node: Node) -> Node:
+def scalars_first(node: Node) -> Node:
     if node.op == "neg":
-        return trees.negated(_scalars_first(node.args[0]))
+        return trees.negated(scalars_first(node.args[0]))
     return times(*sorted(node.args, key=lambda f: f.shape != SCALAR)) if node.op == "mul" else node
 
 

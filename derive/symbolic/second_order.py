@@ -73,9 +73,10 @@ def convexity(search: Search, hessians: Hessians, multipliers: Sequence[Setting]
             at(hessians[variables[0]], multipliers), board.scope
         )
         if variables[0].shape == SCALAR:
-            quality = f"is {search.signed}" if relation in "<>" else "never changes sign"
+            wrong = "negative" if search.sense > 0 else "positive"
+            quality = f"is {search.signed}" if relation in "<>" else f"is never {wrong}"
             return f"The second derivative {quality}, {result}"
-        quality = "definite" if relation in "≺≻" else "semi-definite"
+        quality = "definite" if relation in "≺≻" or needs else "semi-definite"
         proviso = f" if {' and '.join(needs)}" if needs else ""
         return f"The Hessian is {search.signed} {quality}{proviso}, {result}"
     if any(variable.op != "symbol" for variable in variables):
@@ -123,8 +124,18 @@ def classify(search: Search, stages: Sequence[Stage], point: Sequence[Setting]) 
         ending = (
             "and no other point is stationary" if is_only else "which may not be the global one"
         )
-        return f"The Hessian is {search.signed} definite here, so this is a local {search.goal}, {ending}."
+        return f"{_local(search)}, {ending}."
     return _unsettled(search, hessians, point)
+
+
+def _local(search: Search) -> str:
+    is_scalar = [variable.shape for variable in search.variables] == [SCALAR]
+    fact = (
+        f"second derivative is {search.signed}"
+        if is_scalar
+        else f"Hessian is {search.signed} definite"
+    )
+    return f"The {fact} here, so this is a local {search.goal}"
 
 
 def _bends_at(search: Search, stages: Sequence[Stage]) -> bool:
@@ -161,8 +172,9 @@ def _unsettled(search: Search, hessians: Hessians, point: Sequence[Setting]) -> 
         has_zero = any(trees.is_zero(row[place]) for place, row in enumerate(blocks))
         if signs == {-1} and (has_zero or not whole.free):
             raise NoOptimum("its stationary point is a saddle")
-        if signs == {1} and not whole.free:
-            return f"The Hessian is {condition} here, so this is a local {search.goal}."
+        sign = sign_of(whole, algebra)
+        if signs == {1} and (not whole.free or (sign and sign.is_strict)):
+            return f"{_local(search)}."
         subject = board.text(whole) if len(hessians) == 1 else subject
         condition = search.signed if whole.shape == SCALAR else condition
     board.assume(f"{subject} is {condition}")

@@ -129,15 +129,12 @@ class _Stacker:
     def _word_sum(self, factors: Factors, word: Word) -> Node:
         """∑ cᵢuᵢ = Uᵀc, and ∑ cᵢuᵢvᵢᵀ = Uᵀ diag(c) V."""
         cut = next((p + 1 for p, atom in enumerate(word) if atom.shape.columns == ONE), 0)
-        left, right = (self.rows(word_tree(w)) if w else None for w in (word[:cut], word[cut:]))
         weights = self._weights(factors)
-        if left and right:
+        if 0 < cut < len(word):
+            left, right = (self.rows(word_tree(part)) for part in (word[:cut], word[cut:]))
             return times(transposed(left), diag(weights), right)
-        return (
-            times(transposed(left), weights)
-            if left
-            else trees.times(transposed(weights), right or weights)
-        )
+        rows = self.rows(word_tree(word))
+        return times(transposed(rows), weights) if cut else times(transposed(weights), rows)
 
     def rows(self, node: Node) -> Node:
         """The array whose row i is `node`, a scalar or a vector."""

@@ -10,10 +10,10 @@ from derive.symbolic.board import Board
 from derive.symbolic.curvature import at
 from derive.symbolic.derivatives import jacobian, names_of
 from derive.symbolic.differentials import symbol_of
-from derive.symbolic.errors import NoOptimum, OutsideRules
+from derive.symbolic.errors import NoOptimum, OutsideRules, OverBudget, Unsolved
 from derive.symbolic.records import Result, Step
 from derive.symbolic.search import Search, Setting
-from derive.symbolic.solving import Solution, Unsolved, symbol_value
+from derive.symbolic.solving import Solution, symbol_value
 from derive.symbolic.stacking import matrix_form
 
 _ZERO = trees.zeros(SCALAR)
@@ -83,6 +83,8 @@ def solved(search: Search, gradient: Node, variable: Node) -> Solution:
     board, algebra, name = search.board, search.algebra, symbol_of(variable).data
     try:
         solution = solving.solve(board, gradient, variable, algebra)
+    except OverBudget as error:
+        raise Unsolved(str(error)) from None
     except Unsolved:
         stacked = matrix_form(gradient, algebra)
         if stacked == gradient:

@@ -6,7 +6,7 @@ look into, called atoms. In a square shape, the empty word is the identity.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from math import floor
+from math import floor, gcd, lcm
 from typing import NamedTuple
 
 from derive.formula.shapes import SCALAR, Shape
@@ -127,6 +127,12 @@ def settled(factors: Factors) -> tuple[Number, Factors]:
         if power:
             kept.append((atom, power))
     return coefficient, tuple(kept)
+
+
+def content(poly: Poly) -> Fraction:
+    """The largest number that leaves every coefficient whole when it is divided out."""
+    values = [value for _, value in poly.terms] or [1]
+    return Fraction(gcd(*(v.numerator for v in values)), lcm(*(v.denominator for v in values)))
 
 
 def lowest_powers(poly: Poly) -> Factors:

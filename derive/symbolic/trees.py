@@ -16,6 +16,7 @@ from derive.formula.tree import (
     substitute,
     unused_index,
 )
+from derive.symbolic.errors import StepError
 
 UNITY = number(1)
 ENTRYWISE = frozenset(name for name, row in FUNCTIONS.items() if row.sympy)
@@ -37,6 +38,11 @@ def ones(axis: Size) -> Node:
 def filled(shape: Shape) -> Node:
     """An array of ones."""
     return times(ones(shape.rows), transposed(ones(shape.columns)))
+
+
+def stretched(node: Node, shape: Shape) -> Node:
+    """An array as it is, and a scalar in every entry of `shape`."""
+    return times(node, filled(shape)) if node.shape == SCALAR else node
 
 
 def unit(axis: Size, position: Node) -> Node:
@@ -67,6 +73,9 @@ def plus(*terms: Node) -> Node:
     kept = [term for term in kept if not is_zero(term)]
     if len(kept) < 2:
         return kept[0] if kept else terms[0]
+    # The evaluator would add a scalar to a matrix without complaint, so no check would see this.
+    if len({term.shape == SCALAR for term in kept}) > 1:
+        raise StepError("a rule added a scalar to an array")
     return Node("add", tuple(kept), None, kept[0].shape)
 
 
@@ -199,6 +208,10 @@ def dot(first: Node, second: Node) -> Node:
 def total(node: Node) -> Node:
     """The sum of the entries, as a product with ones."""
     return times(transposed(ones(node.shape.rows)), node, ones(node.shape.columns))
+
+
+def mean(node: Node) -> Node:
+    return over(total(node), times(*map(size, node.shape)))
 
 
 def with_body(loop: Node, body: Node, op: str = "sum") -> Node:
