@@ -39,13 +39,13 @@ class Question(NamedTuple):
 
 def question(text: str | None, scope: Scope, criteria: Criteria) -> Question:
     """Raises `InputError`."""
+    respell = _respelling(criteria, scope)
     if criteria.satisfies:
-        readings, respell = _conditions(scope, criteria), str
+        readings = _conditions(scope, criteria)
         make = partial(_satisfying, text, criteria)
     elif text is None:
         raise InputError("there is nothing to compare with", hint="Give a reference or a topic.")
     else:
-        respell = _respelling(criteria, scope)
         readings = _readings(respell(text), scope)
         make = partial(_standard, criteria)
     best, claims = readings[0]
@@ -71,14 +71,16 @@ def question(text: str | None, scope: Scope, criteria: Criteria) -> Question:
 
 
 def _respelling(criteria: Criteria, scope: Scope) -> Callable[[str], str]:
-    if criteria.up_to in (None, "sign"):
+    if criteria.up_to is None:
         return str
     from derive.notation import sets
 
     if criteria.up_to == "span":
         return sets.without_span
     if criteria.up_to == "scale":
-        return sets.without_proportion
+        return lambda text: sets.without_proportion(sets.without_sign(text))
+    if criteria.up_to == "sign":
+        return sets.without_sign
     return partial(sets.without_constant, known=scope.names())
 
 
@@ -146,12 +148,9 @@ def _match(criteria: Criteria, values: Sequence[Node], wrt: list[Node]) -> Match
         raise InputError(f"in wrt: the reference does not hold {base(missing[0]).data}")
     if criteria.up_to == "argmin":
         return _same_minimiser(values[0], wrt)
-    from derive.evidence.loosely import compare_up_to
+    from derive.evidence.tolerances import is_right_up_to
 
-    kind = criteria.up_to
-    return lambda reference, answer, scope, salt: compare_up_to(
-        reference, answer, scope, kind, wrt or None, salt=salt
-    )
+    return partial(is_right_up_to, criteria.up_to, wrt or None)
 
 
 def _same_minimiser(reference: Node, wrt: list[Node]) -> Match:
@@ -174,7 +173,7 @@ def _same_minimiser(reference: Node, wrt: list[Node]) -> Match:
 
 
 def _ranged(claims: Sequence[Claim], scope: Scope, criteria: Criteria) -> Node:
-    """The variable whose range is asked for: `wrt`, or the name that stands alone, or the only one."""
+    """The variable whose range is asked for: `wrt`, or else the name that stands alone."""
     members = claims[0].members
     if any(not set(claim.relations) <= {*"<>≤≥=≠"} or not claim.relations for claim in claims):
         hint = "Write an inequality, or an interval such as η ∈ (0, 2]."

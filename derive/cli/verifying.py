@@ -34,7 +34,7 @@ from derive.reports.verdicts import verdict_json, verdict_text
 @click.option(
     "--up-to",
     type=click.Choice(UP_TO),
-    help="Allow another constant term, factor or sign, basis, or objective with the same minimiser.",
+    help="Allow another constant, factor, sign or basis, or any objective with that minimiser.",
 )
 @click.option(
     "--wrt",
@@ -54,7 +54,7 @@ from derive.reports.verdicts import verdict_json, verdict_text
 @click.option("--tolerance", type=float, help="Accept a number at most so far from the right one.")
 @format_option()
 @click.pass_context
-def verify(context: click.Context, answer: str, layout: str, **problem: Any) -> None:
+def verify(context: click.Context, /, answer: str, layout: str, **problem: Any) -> None:
     """Judge one answer, written in LaTeX, plain text, Unicode or code.
 
     \b

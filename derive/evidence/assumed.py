@@ -81,7 +81,8 @@ def _solve(point: Point) -> Settings:
     if point.bits > BITS:
         # The root must be the one that was found at the lowest precision.
         coarse = _assumed_values(Point(sample, BITS))
-        return drawn.settings | sample.assumed["system"].solve(drawn, coarse)
+        chosen: System = sample.assumed["system"]
+        return drawn.settings | chosen.solve(drawn, coarse)
     start, eigen = _eigenpairs(equations, drawn)
     scalars = frozenset(name.data for name in eigen if name.shape.is_scalar)
     open_ones = [pair for pair in equations if pair not in built]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb
@@ -107,6 +108,8 @@ def compare_at(
 ) -> Finding:
     """Two values of one shape, at the usual points or else at those that they are `among`."""
     survey = survey or Survey(first, second)
+    if survey.optima and among is None:  # Each search is slow, and one that fails is slower.
+        among, points = islice(general_points(scope, salt), POINTS), min(points, FEW_POINTS)
     try:
         if survey.work > MAX_WORK:
             raise Unsupported("it takes too much work to evaluate")

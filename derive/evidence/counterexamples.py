@@ -1,14 +1,18 @@
 """Values small enough to redo a difference by hand."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.evidence.comparison import Outcome, probe
 from derive.evidence.evaluation import Point
+from derive.evidence.laws import laws
 from derive.evidence.points import small_points, with_indices
+from derive.evidence.supports import described_support
 from derive.evidence.survey import MAX_WORK, Survey
+from derive.evidence.variables import symbols_in
 from derive.formula.building import conformed
 from derive.formula.scope import Scope
-from derive.formula.tree import Node, walk
+from derive.formula.tree import MOMENTS, Node, walk
 from derive.notation.writing import name_to_unicode
 from numeric.balls.values import NoValue, Unsupported, to_text
 
@@ -40,13 +44,29 @@ def describe(point: Point, *nodes: Node) -> dict[str, str]:
         letter: size for letter, size in point.sample.scope.sizes.items() if size.names == (letter,)
     }
     used = {name for part in parts if part.op == "size" for name in part.data.names}
+    shown, averaged = _inputs(nodes, point.sample.scope)
+    unseen = (part for part in parts if part.op == "symbol" and part not in shown)
+    used |= {name for part in unseen for axis in part.shape for name in axis.names}
     values = {
         letter: str(point.sample.size(size)) for letter, size in letters.items() if letter in used
     }
     order = [*point.sample.scope.declared, *point.settings]
-    named = {p.data: p for p in parts if p.op in ("symbol", "index") and p.data in free}
+    named = {p.data: p for p in parts if p.op == "index" and p.data in free}
+    named |= {name.data: name for name in shown}
     values |= {name: to_text(point.value(named[name])) for name in order if name in named}
-    return {name_to_unicode(name): value for name, value in values.items()}
+    values = {name_to_unicode(name): value for name, value in values.items()}
+    return values | described_support(averaged, point)
+
+
+def _inputs(nodes: Sequence[Node], scope: Scope) -> tuple[list[Node], list[str]]:
+    """The names whose values matter, and the `random` ones whose whole distribution does."""
+    if not any(part.op in MOMENTS for node in nodes for part in walk(node)):
+        return symbols_in(nodes), []
+    known, names, bare = laws(scope), symbols_in(nodes), symbols_in(nodes, averaged=False)
+    random = {name.data: known[name.data] for name in names if name.data in known}
+    names += symbols_in(p for law in random.values() for p in (law.mean, law.covariance) if p)
+    shown = [name for name in names if name in bare or name.data not in known]
+    return shown, [name for name, law in random.items() if not law.is_gaussian]
 
 
 def counterexample(

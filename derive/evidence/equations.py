@@ -44,7 +44,9 @@ def implies(
         example = partial(_example, roots, claim, finding.point)
         return Finding(Status.DIFFERS, "it does not follow", finding.point, example=example)
     if not roots.found:
-        return Finding(Status.UNKNOWN, "no solution of the earlier equation was found")
+        return Finding(
+            Status.UNKNOWN, "the equation it is compared with has no solution that was found"
+        )
     reason = finding.reason.replace("agrees at", "holds at").replace("points", "solutions")
     return finding._replace(reason=reason)
 

@@ -65,7 +65,12 @@ def _distribution(name: str, scope: Scope) -> Law:
         spread, length = normal.args[1], shape.columns if shape.is_matrix else shape.length
         if spread.shape != SCALAR and not binder.solver.match(spread.shape, Shape(length, length)):
             return Law(True)
-        return Law(True, *binder.finish(normal.args)[1])
+        if normal.args[0].shape != SCALAR and not binder.solver.match(
+            normal.args[0].shape, Shape(length)
+        ):
+            return Law(True)
+        mean, covariance = binder.finish(normal.args)[1]
+        return Law(True, mean, covariance)
     except FormulaError:
         return Law(True)
 

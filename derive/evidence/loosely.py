@@ -107,7 +107,7 @@ def compare_up_to(
             flipped = compare(first, apply("neg", second), scope, salt=salt)
         else:
             flipped = compare(_outer(first, first), _outer(second, second), scope, salt=salt)
-        return exact if flipped.differs and exact.differs else _unless_differs(flipped, exact)
+        return exact if flipped.differs else flipped
     if variables is not None:
         moving = variables_named(variables, pair)
     else:
@@ -123,13 +123,9 @@ def compare_up_to(
     if finding.point:
         example = partial(_example, pair, (left, right), moving, finding.point)
         return Finding(Status.DIFFERS, reason, finding.point, example=example)
-    if finding.agrees and kind != "constant":
+    if not finding.differs and kind != "constant":
         return _fault_in_factor(first, second, scope, kind == "positive scale") or finding
     return finding
-
-
-def _unless_differs(finding: Finding, other: Finding) -> Finding:
-    return other if finding.differs else finding
 
 
 def _fault_in_factor(first: Node, second: Node, scope: Scope, is_positive: bool) -> Finding | None:
@@ -139,9 +135,9 @@ def _fault_in_factor(first: Node, second: Node, scope: Scope, is_positive: bool)
         with suppress(NoValue):
             inner = linear.total(entrywise(lambda a, b: a * b, *map(point.value, (first, second))))
             signs += [(inner > 0) - (inner < 0)] if inner.is_finite() else []
-    if not any(signs):
+    if signs and not any(signs):
         return Finding(Status.DIFFERS, "one of them is zero, and the other is not")
-    if is_positive and 1 not in signs:
+    if is_positive and signs and 1 not in signs:
         return Finding(Status.DIFFERS, "the factor between them is negative")
     return None
 
@@ -150,8 +146,7 @@ def _example(
     pair: tuple[Node, Node], tested: tuple[Node, Node], moving: list[Node], known: Point
 ) -> Counterexample | None:
     with suppress(NoValue, Unsupported):
-        small = small_points(known.sample.scope)
-        point = next((p for p in small if probe(*tested, p)[0] is Outcome.APART), known)
+        point = _smallest(tested, known)
         values = describe(point, *pair)
         if not moving:
             expected, found = (to_text(point.value(node)) for node in pair)
@@ -172,12 +167,21 @@ def same_span(first: Node, second: Node, scope: Scope, *, salt: str = "") -> Fin
     """Whether the columns of the two span one space."""
     if first.shape.rows != second.shape.rows:
         return Finding(Status.DIFFERS, f"its vectors do not have {first.shape.rows} entries")
-    projections = (apply("mul", node, apply("pinv", node)) for node in (first, second))
+    projections = _projection(first), _projection(second)
     finding = compare(*projections, scope, salt=salt)
     if not finding.differs:
         return finding
-    example = partial(_ranks, first, second, finding.point)
+    example = partial(_ranks, first, second, projections, finding.point)
     return finding._replace(reason="it spans another space", example=example)
+
+
+def _projection(node: Node) -> Node:
+    return apply("mul", node, apply("pinv", node))
+
+
+def _smallest(pair: tuple[Node, Node], known: Point) -> Point:
+    small = small_points(known.sample.scope)
+    return next((point for point in small if probe(*pair, point)[0] is Outcome.APART), known)
 
 
 def same_row_space(first: Node, second: Node, scope: Scope) -> Finding:
@@ -186,9 +190,12 @@ def same_row_space(first: Node, second: Node, scope: Scope) -> Finding:
     return finding._replace(reason="the rows span another space") if finding.differs else finding
 
 
-def _ranks(first: Node, second: Node, point: Point | None) -> Counterexample | None:
-    if point is None:
+def _ranks(
+    first: Node, second: Node, projections: tuple[Node, Node], known: Point | None
+) -> Counterexample | None:
+    if known is None:
         return None
+    point = _smallest(projections, known)
     ranks = [apply("rank", node) for node in (first, second, apply("beside", first, second))]
     expected, found, joint = (to_text(point.value(rank)) for rank in ranks)
     wording = f"the ranks are {{expected}} and {{found}}, and the two together have rank {joint}"

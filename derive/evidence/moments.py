@@ -105,8 +105,8 @@ def _gaussian_rule(names: list[str], degree: int, point: Point) -> Rule:
     sizes = [tuple(map(sample.size, sample.scope.declared[name].shape)) for name in names]
     dimension, rule = sum(rows * columns for rows, columns in sizes), []
     steady = {
-        name: _blocks(known[name], *size, point)
-        for name, size in zip(names, sizes, strict=True)
+        name: _blocks(known[name], rows, columns, point)
+        for name, (rows, columns) in zip(names, sizes, strict=True)
         if known[name].depends_on.isdisjoint(names)
     }
     for offsets, weight in gaussian_rule(dimension, degree):

@@ -14,15 +14,15 @@ from derive.evidence.loosely import elsewhere, redrawn
 from derive.evidence.optima import Landscape, direction, optimiser
 from derive.evidence.points import branch_points, general_points, small_points
 from derive.evidence.survey import Survey
-from derive.evidence.variables import base, symbols_in
+from derive.evidence.variables import base
 from derive.formula.building import apply, conformed
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, substitute
-from derive.notation.writing import name_to_unicode
 from numeric.balls import linear
 from numeric.balls.roots import Vector, shifted
 from numeric.balls.values import (
     NoValue,
+    Singular,
     Unsupported,
     Value,
     dimensions,
@@ -135,14 +135,18 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
     survey = Survey(claim, optimum.args[0])
     if survey.free_indices:
         return compare_at(optimum, claim, scope, salt=salt, points=_OPTIMA)
-    held = missing = 0
+    if optimiser(claim) and not any(base(v).data in optimum.args[0].free for v in optimum.args[1:]):
+        return Finding(Status.DIFFERS, "the objective does not depend on its variable")
+    held = missing = singular = 0
     points = list(islice(general_points(scope, salt), _MAX_POINTS))
     for point in points:
         try:
             if _better(claim, optimum, point, search=held < 2) is not None:
                 return _beaten(claim, optimum, point)
-            held += 1
-        except NoValue:
+            # Where one objective has a single optimum, so must the other.
+            held += not optimiser(claim) or held > 0 or _has_optimum(optimum, point)
+        except NoValue as fault:
+            singular += isinstance(fault, Singular)
             missing += not optimiser(claim) and _has_optimum(optimum, point)
         if held >= (_OPTIMA if optimiser(claim) else 6) or (missing > 2 and not held):
             break
@@ -150,8 +154,10 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
         with suppress(NoValue):
             if not optimiser(claim) and _better(claim, optimum, point, search=False) is not None:
                 return _beaten(claim, optimum, point)
+    if not held and singular == (len(points) if missing < 3 else missing):
+        return Finding(Status.DIFFERS, "it inverts a matrix that is singular, or divides by zero")
     if held < MIN_POINTS:
-        return Finding(Status.UNKNOWN, "no optimum was found to compare it with")
+        return Finding(Status.UNKNOWN, "the objective has no single optimum that was found")
     if missing:
         reason = "it has no value at some of the points tried"
         return Finding(Status.UNKNOWN, reason, agrees_where_defined=True)
@@ -176,7 +182,7 @@ def _split(value: Value, like: Sequence[Value]) -> list[Value]:
 
 
 def _better(claim: Node, optimum: Node, point: Point, search: bool) -> Value | None:
-    """Values of the variables that beat the claim, or that it breaks the givens on the way to."""
+    """Values of the variables that beat the claim, or that keep a given which it breaks."""
     objective, *variables = optimum.args
     with precision(point.bits):
         value = point.evaluate(claim)
@@ -186,10 +192,10 @@ def _better(claim: Node, optimum: Node, point: Point, search: bool) -> Value | N
         place = land.unknowns.flattened(_split(value, land.unknowns.values))
         try:
             height = land.height(place)
-            if not linear.above(*land.unknowns.unflattened(place)).overlaps(value):
-                raise NoValue("the claim breaks a given")
-        except NoValue:
+        except NoValue:  # The claim is outside the domain, so any optimum beats it.
             return point.evaluate(optimum)
+        if not (kept := linear.above(*land.unknowns.unflattened(place))).overlaps(value):
+            return kept
         if not height.rad() < 2.0**-100 * (1 + abs(height)):
             raise NoValue("too many digits are lost")
         for there in _candidates(land, place, search):
@@ -223,9 +229,6 @@ def _example(claim: Node, optimum: Node, known: Point) -> Counterexample | None:
             with suppress(NoValue):
                 better = point.value(optimum)
             values = describe(point, claim, optimum)
-            data = {name_to_unicode(name.data) for name in symbols_in([claim, optimum])}
-            bound = {name_to_unicode(base(variable).data) for variable in optimum.args[1:]} - data
-            values = {name: value for name, value in values.items() if name not in bound}
             wording = "the objective is better at {expected} than at {found}"
             return Counterexample(values, to_text(better), to_text(point.value(claim)), wording)
     return None

@@ -13,7 +13,7 @@ from numeric.balls.descent import Stage, descend
 from numeric.balls.roots import Vector, column
 from numeric.balls.values import NoValue, Unsupported, Value, magnitude, precision
 
-MAX_UNKNOWNS = 40
+MAX_UNKNOWNS = 28
 MAX_EVALUATIONS = 1500
 _STARTS = 3
 

@@ -1,9 +1,10 @@
 """The standard for a range or an inequality: the same set of values, with the same ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, pairwise
+from operator import sub
 
 from flint import arb
 
@@ -11,17 +12,18 @@ from derive.evidence.comparison import MIN_POINTS, Finding, Status
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.evidence.evaluation import Point
 from derive.evidence.points import general_points, small_points, with_indices
+from derive.evidence.results import unless_rounded
 from derive.evidence.rulings import Ruling
 from derive.evidence.survey import MAX_WORK, Survey
-from derive.evidence.variables import is_allowed, moved, properties, with_error
-from derive.formula.building import apply
+from derive.evidence.variables import is_allowed, moved, properties
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
 from derive.formula.tree import Node
 from derive.notation.reading import Claim
 from derive.notation.writing import name_to_unicode
-from numeric.balls.roots import find_root
-from numeric.balls.values import NoValue, Unsupported, Value, entries, precision
+from numeric.balls.scanning import scan
+from numeric.balls.statistics import largest, smallest
+from numeric.balls.values import NoValue, Unsupported, Value, entries, entrywise, precision
 
 ORDERS = frozenset({"<", ">", "≤", "≥"})
 _RELATIONS = ORDERS | {"=", "≠"}
@@ -48,9 +50,10 @@ class Ranges:
         if not given or not all(map(_is_comparable, chain(*given))):
             return Ruling("incorrect", f"it is not a condition on {name_to_unicode(name)}")
         try:
-            return self._compared(given, salt)
+            ruling = self._compared(given, salt)
         except Unsupported as limit:
             return Ruling("undecided", str(limit))
+        return unless_rounded(ruling, members)
 
     def _compared(self, given: Region, salt: str) -> Ruling:
         tests = [*chain(*self.wanted), *chain(*given)]
@@ -58,20 +61,21 @@ class Ranges:
         if survey.work > MAX_WORK // 100:
             raise Unsupported("it takes too much work to evaluate")
         agreed, is_unsure = 0, False
-        for point in islice(general_points(self.scope, salt), 8 + _POINTS):
+        for point in islice(general_points(self.scope, salt), 3 * _POINTS):
             seen = list(self._memberships(given, point, survey))
             for place, is_wanted, is_given in seen:
                 if is_wanted != is_given and self._is_admissible(place):
                     return self._differs(given, place, is_wanted, survey)
                 is_unsure |= is_wanted != is_given and declared.inferred
-            agreed += bool(seen)
-            if agreed >= 8:
+            # Where no value belongs, or every value does, there is no end to compare.
+            agreed += len({is_wanted for _, is_wanted, _ in seen}) == 2
+            if agreed >= _POINTS:
                 break
         if is_unsure:
             reason = f"it is right only if {name_to_unicode(self.variable.data)} is positive"
             return Ruling("undecided", reason, hint="Say so in the givens.")
         if agreed < MIN_POINTS:
-            return Ruling("undecided", "it has no value at the points tried")
+            return Ruling("undecided", "the range has no ends at the points tried")
         return Ruling("correct", f"is the same set, with the same ends, at {agreed} points")
 
     def _is_admissible(self, place: Point) -> bool:
@@ -152,9 +156,12 @@ class _Line:
         """Every end that is found, both sides of each, and a grid; plain numbers first."""
         with precision(self.point.bits):
             ends = [end for test in tests for end in self._written_ends(test)]
-            grid = [*map(arb, _GRID), *_around(ends)]
-            found = [end for test in tests for end in self._crossings(test, grid)]
-            return [*ends, *found, *sorted(grid + _around(ends + found), key=_plainness)]
+            found = [end for test in tests for end in self._crossings(test, _around(ends))]
+            return [
+                *ends,
+                *found,
+                *sorted([*map(arb, _GRID), *_around(ends + found)], key=_plainness),
+            ]
 
     def _written_ends(self, test: Node) -> list[Value]:
         for name, end in (test.args, test.args[::-1]):
@@ -165,22 +172,17 @@ class _Line:
                     ]
         return []
 
-    def _crossings(self, test: Node, grid: list[Value]) -> list[Value]:
-        if self._written_ends(test) or any(side.shape != SCALAR for side in test.args):
+    def _crossings(self, test: Node, hints: list[Value]) -> list[Value]:
+        if self._written_ends(test):
             return []
-        gap, fine = apply("add", test.args[0], apply("neg", test.args[1])), self.point.sharper()
-        heights, ends = [], []
-        for place in sorted(grid, key=arb.mid):
-            with suppress(NoValue):
-                heights.append((place, self.at(place).evaluate(gap)))
-        for (low, below), (high, above) in islice(
-            (pair for pair in pairwise(heights) if pair[0][1] * pair[1][1] < 0), 6
-        ):
-            with suppress(NoValue), precision(fine.bits):
-                start = low if abs(below) < abs(above) else high
-                (root,) = find_root(lambda t: [self.at(t[0], fine).evaluate(gap)], [start])
-                ends.append(with_error(root, self.point.bits))
-        return ends
+        fine = self.point.sharper()
+
+        def gap(extreme: Callable[[Value], Value], place: Value) -> Value:
+            return extreme(entrywise(sub, *map(self.at(place, fine).evaluate, test.args)))
+
+        # A comparison of arrays holds while the least, or the greatest, of the gaps allows.
+        with precision(fine.bits):
+            return scan(partial(gap, smallest if test.data in ">≥" else largest), hints)
 
 
 def _around(ends: list[Value]) -> list[Value]:

@@ -33,7 +33,7 @@ def _is_asked_for(moment: Node, expected: Node, answer: Node, ruling: Ruling, sc
     if moment.op != expected.op or moment.shape == UNSHAPED:
         return False
     # Of a name with any distribution, E[x] and Var(x) are as simple as they can be.
-    names = {arg.data if arg.op == "symbol" else None for arg in expected.args}
+    names = {arg.data if arg.op == "symbol" else None for arg in moment.args}
     if None not in names and names.isdisjoint(scope.distributions) and not scope.assumptions:
         return False
     pairs = zip(expected.args, moment.args, strict=True)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import permutations
 
 from derive.evidence.comparison import Finding, compare
-from derive.evidence.derivatives import is_derivative
+from derive.evidence.derivatives import is_derivative, laid_like
 from derive.evidence.restating import restated
-from derive.evidence.rounding import Rounding, judge_rounding
+from derive.evidence.rounding import Rounding, is_rounded, judge_rounding
 from derive.evidence.rulings import Ruling, all_of
 from derive.formula.building import apply, conformed
 from derive.formula.scope import Scope
@@ -15,6 +15,7 @@ from derive.formula.shapes import SCALAR, UNSHAPED
 from derive.formula.tree import Node, is_number
 from derive.notation.labels import Label
 from derive.notation.reading import EQUALITIES, Claim
+from derive.notation.writing import to_unicode
 
 # (reference, answer, scope, salt)
 Match = Callable[[Node, Node, Scope, str], Finding]
@@ -44,7 +45,8 @@ class Results:
         (wanted,) = self.wanted
         if len(claims) == 1:
             return self._claim(wanted, claims[0], salt)
-        if wanted.members[-1].shape.is_vector and (vector := stacked(claims)):
+        vector = _by_variable(wanted.members[-1], claims) or stacked(claims)
+        if wanted.members[-1].shape.is_vector and vector:
             return self._claim(wanted, vector, salt)
         named = [claim for claim in claims if claim.label.name == wanted.label.name != ""]
         rulings = [self._claim(wanted, claim, salt) for claim in named or claims]
@@ -161,6 +163,24 @@ def lenient(ruling: Ruling, scope: Scope) -> Ruling:
     if is_inferred and ruling.finding and ruling.finding.agrees_where_defined:
         return ruling._replace(status="correct", reason="agrees wherever both have a value")
     return ruling
+
+
+def unless_rounded(ruling: Ruling, answer: Sequence[Node]) -> Ruling:
+    """Where rounding cannot be allowed for, an answer with long decimals is left to a person."""
+    if ruling.status == "incorrect" and any(map(is_rounded, answer)):
+        return Ruling("undecided", "it is not exactly right, but its decimals may be rounded")
+    return ruling
+
+
+def _by_variable(expected: Node, claims: Sequence[Claim]) -> Claim | None:
+    """Results that are named after the variables of an argmin, as the one vector that it is."""
+    values = {claim.label.name: claim.members[-1] for claim in claims}
+    variables = expected.args[1:] if expected.op in ("argmin", "argmax") else ()
+    found = [values.get(Label.spelt(to_unicode(variable)).name) for variable in variables]
+    parts = [laid_like(v, value) for v, value in zip(variables, found, strict=True) if value]
+    if [part.shape for part in parts] != [v.shape for v in variables] or len(parts) != len(claims):
+        return None
+    return Claim(Label(), [apply("above", *parts)])
 
 
 def _by_number(claims: Sequence[Claim]) -> list[Claim]:

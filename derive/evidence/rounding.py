@@ -39,19 +39,19 @@ def judge_rounding(reference: Node, answer: Node, scope: Scope) -> Rounding:
     if pair is None or not any(isinstance(p.data, Decimal) for node in pair for p in walk(node)):
         return Rounding.WRONG
     reference, answer = pair
-    if (tight := _covers(reference, _blurred(answer, ENOUGH_DIGITS), scope)) is not None:
+    if (tight := _covers(reference, blurred(answer, ENOUGH_DIGITS), scope)) is not None:
         return Rounding.RIGHT if tight else Rounding.DOUBTFUL
     least = 1 if is_numeric(reference) else ENOUGH_DIGITS
-    if _covers(reference, _blurred(answer, least), scope) is not None:
+    if _covers(reference, blurred(answer, least), scope) is not None:
         return Rounding.DOUBTFUL
     # The reference may itself be rounded, and the answer the more exact of the two.
-    if _covers(_blurred(reference, ENOUGH_DIGITS), answer, scope) is not None:
+    if _covers(blurred(reference, ENOUGH_DIGITS), answer, scope) is not None:
         return Rounding.DOUBTFUL
-    near = _covers(reference, _blurred(answer, ENOUGH_DIGITS, width=20), scope) is not None
+    near = _covers(reference, blurred(answer, ENOUGH_DIGITS, width=20), scope) is not None
     return Rounding.NEAR if near else Rounding.WRONG
 
 
-def _blurred(formula: Node, least_digits: int, width: int = 1) -> Node:
+def blurred(formula: Node, least_digits: int, width: int = 1) -> Node:
     def blur(node: Node) -> Node:
         if isinstance(node.data, Decimal) and node.data.digits >= least_digits:
             return Node("rounded", (), (node.data, node.data.unit * width / 2), SCALAR)

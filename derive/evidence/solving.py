@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise, product
+from functools import partial
+from itertools import product
 
 from flint import arb
 
@@ -21,14 +22,14 @@ from derive.evidence.variables import (
 from derive.formula.building import apply
 from derive.formula.names import without_accents
 from derive.formula.scope import Scope
-from derive.formula.shapes import Shape
+from derive.formula.shapes import SCALAR, Shape
 from derive.formula.tree import Node, number
 from numeric.balls.roots import Vector, column, find_root
-from numeric.balls.values import NoValue, entries, is_finite, magnitude, precision
+from numeric.balls.scanning import polished, scan
+from numeric.balls.values import NoValue, Value, entries, is_finite, magnitude, precision
 
 MAX_UNKNOWNS = 80
 _USUAL_UNKNOWNS = "wθβμbaασΣvuWΘBx"
-_SCAN = [sign * 2.0**power for sign in (-1, 1) for power in (-9, -6, -4, -2, -1, 0, 1, 2, 3, 5, 8)]
 
 
 def sides(equations: Sequence[Equation]) -> list[Node]:
@@ -80,7 +81,9 @@ class System:
         declared = [pair for name in unknowns for pair in _declared_equations(name, scope)]
         self.equations, self.unknowns = [*equations, *declared], unknowns
         self.axes = [Survey(*equation).free_indices for equation in self.equations]
-        self.may_vanish = may_vanish
+        self.may_vanish, self.branches = may_vanish, Survey(*sides(equations)).branches
+        shapes = [node.shape for node in (*unknowns, *sides(self.equations))]
+        self.is_scalar = shapes == [SCALAR] * 3 and not self.axes[0]
 
     def residual(self, point: Point) -> Vector:
         gaps: Vector = []
@@ -104,21 +107,32 @@ class System:
                 raise NoValue("there are too many unknowns, or none")
             pairs = zip(self.unknowns, unknowns.values, strict=True)
             first = unknowns.flattened([start.get(name.data, value) for name, value in pairs])
-            root = find_root(lambda numbers: self.residual(unknowns.at(numbers)), first)
-            settings = unknowns.settings(root)
-            # Mv = λv is solved by v = 0, where everything holds.
-            if any(magnitude(settings[n]) < 2.0**-64 for n in settings.keys() - self.may_vanish):
-                raise NoValue("the root found is trivial")
+            if start and self.is_scalar:
+                root = polished(partial(self._gap, unknowns), first[0].mid())
+                return self._nontrivial(unknowns.settings([root]))
+            found = find_root(lambda numbers: self.residual(unknowns.at(numbers)), first)
+            settings = self._nontrivial(unknowns.settings(found))
             return {name: with_error(value, point.bits) for name, value in settings.items()}
+
+    def _gap(self, unknowns: Unknowns, number: Value) -> Value:
+        return self.residual(unknowns.at([number]))[0]
+
+    def _nontrivial(self, settings: Settings) -> Settings:
+        """Mv = λv is solved by v = 0, where everything holds."""
+        if any(magnitude(settings[name]) < 2.0**-64 for name in settings.keys() - self.may_vanish):
+            raise NoValue("the root found is trivial")
+        return settings
 
     def roots(self, point: Point, hint: Settings | None = None) -> Iterator[Point]:
         """Every root that a scan finds, for one number; otherwise the first root found."""
-        starts = self._crossings(point)
-        for start in starts or self._starts(point, hint):
+        scanned = self._scanned(point)
+        for settings in scanned or ():
+            with suppress(NoValue):
+                yield Solved(point, self._nontrivial(settings), self.solve)
+        for start in self._starts(point, hint) if scanned is None else ():
             with suppress(NoValue):
                 yield Solved(point, self.solve(point, start), self.solve)
-                if not starts:
-                    return
+                return
 
     def _starts(self, point: Point, hint: Settings | None) -> Iterator[Settings]:
         yield {}
@@ -128,22 +142,20 @@ class System:
             with suppress(NoValue):
                 yield {name.data: point.value(name) / 16 for name in self.unknowns}
 
-    def _crossings(self, point: Point) -> list[Settings]:
-        if len(self.unknowns) > 1 or not self.unknowns[0].shape.is_scalar:
-            return []
-        heights = []
-        with precision(point.bits), suppress(NoValue):
-            unknowns = Unknowns(self.unknowns, point)
-            for place in sorted(_SCAN):
-                with suppress(NoValue):
-                    # The odd factor keeps clear of the poles and roots at small whole numbers.
-                    there = arb(place * 1.0625)
-                    heights.append((there, self.residual(unknowns.at([there]))[0]))
-        return [
-            {self.unknowns[0].data: low if abs(below) < abs(above) else high}
-            for (low, below), (high, above) in pairwise(heights)
-            if below * above < 0
-        ]
+    def _scanned(self, point: Point) -> list[Settings] | None:
+        """None unless this is one equation in one number, and not a linear one."""
+        if not self.is_scalar:
+            return None
+        fine = point.sharper()
+        with precision(fine.bits), suppress(NoValue):
+            unknowns = Unknowns(self.unknowns, fine)
+            gap = partial(self._gap, unknowns)
+            with suppress(NoValue):
+                low, middle, high = (gap(arb(place)) for place in (0.15625, 0.5, 0.84375))
+                if not self.branches and (low + high - 2 * middle).contains(0):
+                    return None
+            return [unknowns.settings([root]) for root in scan(gap)]
+        return []
 
 
 def systems(

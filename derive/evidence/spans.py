@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derive.evidence.loosely import same_span
 from derive.evidence.restating import restated
-from derive.evidence.rounding import is_rounded
+from derive.evidence.results import unless_rounded
 from derive.evidence.rulings import Ruling
 from derive.formula.building import apply
 from derive.formula.scope import Scope
@@ -27,8 +27,7 @@ class Span:
         may_be_rows = ruling.status == "incorrect" and given.shape.is_matrix and len(claims) == 1
         if may_be_rows and same_span(self.vectors, apply("transpose", given), self.scope).agrees:
             return Ruling("undecided", "its rows span the right space, but its columns do not")
-        if ruling.status == "incorrect" and is_rounded(given):
-            return Ruling("undecided", "rounded vectors do not span a space exactly")
+        ruling = unless_rounded(ruling, [given])
         return restated(self.vectors, given, ruling, self.scope) or ruling
 
 

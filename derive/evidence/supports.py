@@ -19,9 +19,10 @@ from derive.formula.scope import Scope
 from numeric.balls import linear
 from numeric.balls.cubature import cholesky
 from numeric.balls.draws import draw
-from numeric.balls.values import Unsupported, Value, collapse
+from numeric.balls.values import Unsupported, Value, collapse, precision, to_text
 
 MAX_OUTCOMES = 1500
+_MAX_SHOWN = 16
 Die = frozenset[str]  # the names that it decides
 
 
@@ -48,6 +49,17 @@ def outcomes(names: Sequence[str], point: Point) -> Iterator[tuple[Value, Settin
     tables = {name: _table(name, point) for name in names}
     for weight, faces in _throws(names, point):
         yield weight, {name: tables[name][_seen_by(name, faces)] for name in names}
+
+
+def described_support(names: Sequence[str], point: Point) -> dict[str, str]:
+    """The joint values of `names` and their probabilities as text, if they are few."""
+    with precision(point.bits):
+        table = list(outcomes(names, point)) if names else []
+        if not 0 < len(table) <= _MAX_SHOWN:
+            return {}
+        columns = {f"outcomes of {name}": [values[name] for _, values in table] for name in names}
+        columns["probabilities"] = [weight for weight, _ in table]
+        return {title: f"({', '.join(map(to_text, cells))})" for title, cells in columns.items()}
 
 
 def _seen_by(name: str, faces: dict[Die, int]) -> tuple[int, ...]:
@@ -84,9 +96,8 @@ def _table(name: str, point: Point) -> dict[tuple[int, ...], Value]:
     # Of one number, "centered" can only mean that its mean is zero.
     is_centred = "centered" in given and shape.is_scalar
     given = given - {"random", "centered"} if is_centred else given - {"random"}
-    values = [
-        collapse(arb_mat(draw(rng, *map(sample.size, shape), given, sample.style))) for _ in weights
-    ]
+    rows, columns = map(sample.size, shape)
+    values = [collapse(arb_mat(draw(rng, rows, columns, given, sample.style))) for _ in weights]
     if law.mean or law.covariance or is_centred:
         if given - {"columns"}:
             raise Unsupported(f"{name} cannot be sampled with both its properties and its moments")

@@ -25,7 +25,7 @@ class Survey:
     def __init__(self, *nodes: Node) -> None:
         self.branches = False  # there is a corner, a jump or a case split
         self.under_roots: frozenset[str] = frozenset()  # √(c²) has a corner where c changes sign
-        self.derivatives = False
+        self.derivatives = self.optima = False
         self.constants: list[Node] = []  # the largest parts that hold no name
         self.free_indices: dict[str, Size] = {}  # with the axis that each runs over
         self._seen: set[tuple[int, frozenset[str]]] = set()
@@ -56,6 +56,8 @@ class Survey:
             self.under_roots |= args[0].free
         elif op == "derivative":
             self.derivatives = True
+        elif op in OPTIMA:
+            self.optima = True
         elif op in ("entry", "row", "column"):
             self._note_indices(node, bound)
         elif op in ("inverse", "pinv", "det", "matpow", "spectral_norm"):

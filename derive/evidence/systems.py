@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from derive.evidence.equations import equivalent
 from derive.evidence.laws import Equation
-from derive.evidence.results import lenient
-from derive.evidence.rulings import Ruling
-from derive.evidence.solving import solvable
-from derive.formula.building import Builder, conformed
+from derive.evidence.results import lenient, unless_rounded
+from derive.evidence.rulings import Ruling, all_of
+from derive.evidence.solving import sides, solvable
+from derive.formula.building import Builder, apply, conformed
 from derive.formula.names import HAT
 from derive.formula.scope import Definition, Scope
-from derive.formula.shapes import UNSHAPED
+from derive.formula.shapes import SCALAR, UNSHAPED
 from derive.formula.tree import Node, is_number, number, walk
 from derive.notation.reading import EQUALITIES, Claim
 
@@ -43,12 +43,19 @@ class Equations:
                 span = next(m.span for m in claim.members if not _is_worked_out(m))
                 reason = "it still holds a derivative, which has to be worked out"
                 return Ruling("incorrect", reason, mistake="unevaluated", span=span)
+        pairs = [pair for claim in claims for pair in pairwise(claim.members)]
         if any(claim.joint == "or" for claim in claims[1:]):
-            rulings = [self.rule([claim], salt) for claim in claims]
-            if len({ruling.status for ruling in rulings}) == 1:
-                return rulings[0]
-            return Ruling("undecided", "it offers several equations that differ")
-        return self._compared([pair for claim in claims for pair in pairwise(claim.members)])
+            return self._alternatives(claims, pairs, salt)
+        return unless_rounded(self._compared(pairs), sides(pairs))
+
+    def _alternatives(self, claims: Sequence[Claim], pairs: list[Equation], salt: str) -> Ruling:
+        """`t = 2 or t = 3` is one equation; otherwise each alternative must be right."""
+        gaps = list(map(_difference, pairs))
+        ruling = all_of(self.rule([claim], salt) for claim in claims)
+        if ruling.status == "correct" or [gap.shape for gap in gaps] != [SCALAR] * len(claims):
+            return ruling
+        joined = self._compared([(apply("mul", *gaps), number(0))])
+        return unless_rounded(joined._replace(expected=None), sides(pairs))
 
     def _compared(self, given: list[Equation]) -> Ruling:
         expected, answer = _difference(self.wanted[-1]), _difference(given[-1])

@@ -1,11 +1,13 @@
-"""Numbers that need only be close: to some significant digits, or within a tolerance."""
+"""Values that need only be close: to some digits, within a tolerance, or up to a constant."""
 
+from collections.abc import Sequence
 from decimal import Context, Decimal
 
 from derive.evidence.comparison import Finding, Status, compare
+from derive.evidence.loosely import compare_up_to
 from derive.evidence.mistakes import value_at
 from derive.evidence.points import general_points
-from derive.evidence.rounding import is_numeric
+from derive.evidence.rounding import ENOUGH_DIGITS, blurred, is_numeric, is_rounded
 from derive.formula.building import conformed
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
@@ -51,3 +53,17 @@ def _shares_digits(expected: Decimal, found: Decimal, digits: int) -> bool:
     rounded = Context(prec=digits).create_decimal
     half = Decimal(5).scaleb(expected.adjusted() - digits) if expected else 0
     return rounded(expected) == rounded(found) or abs(expected - found) <= half
+
+
+def is_right_up_to(
+    kind: str, wrt: Sequence[Node] | None, reference: Node, answer: Node, scope: Scope, salt: str
+) -> Finding:
+    """`compare_up_to`, where a long decimal stands for every number that rounds to it."""
+    finding = compare_up_to(reference, answer, scope, kind, wrt, salt=salt)
+    if not finding.differs or not is_rounded(answer):
+        return finding
+    if compare_up_to(reference, blurred(answer, ENOUGH_DIGITS), scope, kind, wrt).differs:
+        return finding
+    if is_numeric(reference) and is_numeric(answer):
+        return Finding(Status.AGREES, "is correctly rounded")
+    return Finding(Status.UNKNOWN, "it agrees only to the digits given")

@@ -67,7 +67,7 @@ def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> b
     if form.op == "product":
         head = full_name(core(form.args[0]))
         is_call = len(form.args) == 2 and form.args[1].op == "group"
-        if is_call and head:
+        if is_call and head and form.args[0].op != "transpose":
             return head not in scope.declared or bool(form.args[1].data.separators)
         names = [full_name(factor) for factor in form.args]
         return all(names) and any(name and len(name) > 2 and name not in scope for name in names)

@@ -14,6 +14,7 @@ _SPAN = re.compile(
     r"\s*(?:\\left\s*)?(?:\\?\{|\()|(?:\\left\s*)?\\\{|^\s*\{(?=\s*[(\[])"
 )
 _SPAN_END = re.compile(r"(?:\\right\s*)?(?:\\?\}|\))(?=[\s.$]*$)")
+_EITHER_SIGN = re.compile(r"(^[\s$]*|=\s*)(?:\\pm(?![A-Za-z])|±|\+/?-)")
 _PROPORTIONAL = re.compile(r"\\propto(?![A-Za-z])|∝")
 _CONSTANT = re.compile(
     r"[-+−]\s*(?:\\(?:text|textrm|mathrm|operatorname)\s*\{\s*(?:a )?[cC]onst(?:ants?)?\.?\s*\}"
@@ -36,14 +37,15 @@ def without_proportion(text: str) -> str:
     return _PROPORTIONAL.sub(lambda found: "=".ljust(len(found[0])), text)
 
 
+def without_sign(text: str) -> str:
+    """The text with a ± that covers the whole of it blanked."""
+    return _EITHER_SIGN.sub(lambda found: found[1].ljust(len(found[0])), text, count=1)
+
+
 def without_span(text: str) -> str:
     """The vectors of span{u, v} or {u, v}, in their places."""
     opened, count = _SPAN.subn(_blank, text, count=1)
     return _SPAN_END.sub(_blank, opened, count=1) if count else text
-
-
-def is_interval(text: str) -> bool:
-    return as_inequalities(text) != text
 
 
 def as_inequalities(text: str, variable: str = "") -> str:

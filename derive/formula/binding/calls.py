@@ -273,6 +273,11 @@ def _fit_distributions(binder: Binder, values: list[Node]) -> None:
         if declaration and name in binder.scope.distributions and name not in binder.expanding:
             with binder.setting(expanding=(*binder.expanding, name)):
                 spread = binder.bind(binder.scope.distributions[name]).args[-1:]
+            if spread and spread[0].op == "symbol" and spread[0].data in binder.inferred:
+                guess, is_scalar = binder.inferred[spread[0].data], spread[0].shape == SCALAR
+                binder.inferred[spread[0].data] = guess._replace(
+                    properties=frozenset({"positive" if is_scalar else "spd"})
+                )
             if spread and spread[0].shape != SCALAR and not declaration.shape.is_matrix:
                 rows = declaration.shape.length
                 if not binder.solver.match(spread[0].shape, Shape(rows, rows)):
