@@ -6,7 +6,6 @@ from pathlib import Path
 
 from derive.evidence.sampling import Sizes
 from derive.formula.errors import InputError
-from derive.formula.scope import Scope
 from derive.formula.shapes import Size
 from derive.notation.givens import read_givens
 from derive.symbolic.records import Confirmation, Derivation, Explicit
@@ -85,33 +84,46 @@ def _axes(lesson: Lesson) -> tuple[Size, ...]:
 
 
 def _sizes(lesson: Lesson, rows: int, columns: int) -> Sizes:
-    scope, sizes = lesson.derivation.scope, {}
     if rows > MAX_ROWS or columns > MAX_COLUMNS:
         hint = f"The most is {MAX_ROWS}x{MAX_COLUMNS}: past that the solution runs to pages."
         raise InputError(f"{rows}x{columns} is too large to write out", hint=hint)
+    sizes = _fitted(lesson, rows, columns)
     for axis, length, word in zip(_axes(lesson), (rows, columns), ("rows", "columns"), strict=True):
-        for name in axis.names[:1]:
-            sizes.setdefault(name, length - axis.offset)
         if length < 1 or _length(axis, sizes) != length:
             fixed = "at least 1" if length < 1 else _length(axis, sizes)
             raise InputError(f"here the number of {word} must be {fixed}, not {length}")
-    sizes |= {name: 2 for name in scope.sizes if name not in sizes}
-    _require_relations(scope, sizes, rows, columns)
+    if reason := _broken_relation(lesson, sizes):
+        if rows < columns:
+            reason = "with fewer rows than columns, ∇ = 0 has no single solution"
+        hint = f"Try {_fewest_rows(lesson, columns)}x{columns}."
+        raise InputError(f"{rows}x{columns} will not do: {reason}", hint=hint)
     return sizes
+
+
+def _fitted(lesson: Lesson, *lengths: int) -> Sizes:
+    pairs = zip(_axes(lesson), lengths, strict=True)
+    own = {name: length - axis.offset for axis, length in pairs for name in axis.names[:1]}
+    return own | {name: 2 for name in lesson.derivation.scope.sizes if name not in own}
+
+
+def _fewest_rows(lesson: Lesson, columns: int) -> int:
+    tall, wide = _axes(lesson)
+    if tall == wide or not tall.names:
+        return columns if tall.names else tall.offset
+    counts = range(columns + 1, MAX_ROWS + 1)
+    allowed = (n for n in counts if not _broken_relation(lesson, _fitted(lesson, n, columns)))
+    return next(allowed, columns + 1)
 
 
 def _length(axis: Size, sizes: Sizes) -> int:
     return axis.offset + sum(sizes.get(name, 2) for name in axis.names)
 
 
-def _require_relations(scope: Scope, sizes: Sizes, rows: int, columns: int) -> None:
-    for larger, smaller, margin in scope.relations:
+def _broken_relation(lesson: Lesson, sizes: Sizes) -> str | None:
+    for larger, smaller, margin in lesson.derivation.scope.relations:
         if _length(larger, sizes) < _length(smaller, sizes) + margin:
-            reason = f"it is given that {larger} {'>' if margin else '≥'} {smaller}"
-            if rows < columns:
-                reason = "with fewer rows than columns, ∇ = 0 has no single solution"
-            hint = f"Try {columns + 1}x{columns}."
-            raise InputError(f"{rows}x{columns} will not do: {reason}", hint=hint)
+            return f"it is given that {larger} {'>' if margin else '≥'} {smaller}"
+    return None
 
 
 def _confirmation(lesson: Lesson) -> Confirmation:
@@ -119,11 +131,12 @@ def _confirmation(lesson: Lesson) -> Confirmation:
 
     derivation, (tall, wide) = lesson.derivation, _axes(lesson)
     columns = USUAL_COLUMNS if wide.names else wide.offset
-    rows = (columns + (tall != wide)) if tall.names else tall.offset
+    rows = _fewest_rows(lesson, columns)
     try:
         explicit = derivation.explicit or _solved(lesson, rows, columns)
     except (OutOfReach, InputError) as reason:
-        return Confirmation("SymPy", "skipped", f"no entry-by-entry solution, as {reason}")
+        words = reason.message if isinstance(reason, InputError) else reason
+        return Confirmation("SymPy", "skipped", f"not solved entry by entry: {words}")
     size = " × ".join(str(_length(axis, explicit.sizes)) for axis in (tall, wide))
     labels = " and ".join(derivation.unicode(result.label) for result in lesson.optimum)
     status, verdict = {

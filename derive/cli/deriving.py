@@ -1,5 +1,6 @@
 """The commands that print a derivation: show, gradient, hessian, minimize and maximize."""
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,8 @@ def show(topic: str | None, layout: str, **options: Any) -> None:
     if topic is None:
         _list_topics(layout, options)
     else:
+        # The cross-check is tiny, and starting BLAS's threads would take longer than it does.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         _print(import_module("derive.api.showing").show(topic, **options), layout)
 
 
@@ -79,7 +82,7 @@ def _deriving(name: str, purpose: str, example: str, *extra: Callable[..., Any])
 _constraints = click.option(
     "--subject-to", multiple=True, metavar="EQUATION", help="An equality constraint."
 )
-_DATA = "-g 'X: n x d' -g 'y: n'"
+_DATA = "-g 'X: n x d; y: n; w: d'"
 
 gradient = _deriving(
     "gradient", "Differentiate an objective, step by step.", f"'||Xw - y||^2' --wrt w {_DATA}"
@@ -90,12 +93,12 @@ hessian = _deriving(
 minimize = _deriving(
     "minimize",
     "Set an objective's gradient to zero, and solve for its minimum.",
-    f"'||Xw - y||^2 + lambda w^T w' --wrt w {_DATA}",
+    f"'||Xw - y||^2' --wrt w {_DATA}",
     _constraints,
 )
 maximize = _deriving(
     "maximize",
     "Set an objective's gradient to zero, and solve for its maximum.",
-    "'b^T w - w^T A w' --wrt w -g 'A: d x d spd' -g 'b: d'",
+    "'b^T w - w^T A w' --wrt w -g 'A: d x d spd; b, w: d'",
     _constraints,
 )

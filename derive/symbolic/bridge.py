@@ -53,12 +53,8 @@ _OF_SCALARS: dict[str, Callable[..., Expr]] = {
 }
 
 
-def to_sympy(node: Node, scope: Scope) -> Expr:
+def to_sympy(node: Node) -> Expr:
     """A scalar is an `Expr` and a vector an n×1 `MatrixExpr`. Raises `NotationError`."""
-    return translated(node)
-
-
-def translated(node: Node) -> Expr:
     row = FUNCTIONS.get(node.op)
     if node.op in _TRANSLATORS:
         return _TRANSLATORS[node.op](node)
@@ -88,7 +84,7 @@ def scalar_function(op: str, value: Expr) -> Expr:
         return STABLE_FUNCTIONS[op](value)
     spelt = FUNCTIONS[op].sympy
     if not spelt.isidentifier():
-        return translated(_formula_in_u(spelt)).xreplace({sympy.Symbol("u"): value})
+        return to_sympy(_formula_in_u(spelt)).xreplace({sympy.Symbol("u"): value})
     # Left to itself SymPy takes a symbol to be complex, and turns |exp(x)| into exp(re(x)).
     return getattr(sympy, spelt)(value, evaluate=op == "sqrt")
 
@@ -113,7 +109,7 @@ def _axes(shape: Shape) -> tuple[Expr, Expr]:
 
 
 def _matrix(node: Node) -> Expr:
-    value = translated(node)
+    value = to_sympy(node)
     return sympy.ImmutableMatrix([[value]]) if node.shape == SCALAR else value
 
 
@@ -123,7 +119,7 @@ def _shaped(matrix: Expr, shape: Shape) -> Expr:
 
 def _by_entry(node: Node, function: Callable[..., Expr]) -> Expr:
     """`function` of the matching entries of the arguments, of which any may be a scalar."""
-    values = [translated(arg) for arg in node.args]
+    values = [to_sympy(arg) for arg in node.args]
     arrays = [place for place, arg in enumerate(node.args) if arg.shape != SCALAR]
     if not arrays:
         return function(*values)
@@ -144,16 +140,16 @@ _TRANSLATORS.update(
     index=lambda node: sympy.Symbol(node.data),
     size=lambda node: size_to_sympy(node.data),
     pi=lambda _: sympy.pi,
-    named=lambda node: translated(node.args[0]),
-    call=lambda node: translated(node.args[0]),
+    named=lambda node: to_sympy(node.args[0]),
+    call=lambda node: to_sympy(node.args[0]),
     norm=lambda node: own.Norm(_matrix(node.args[0]), 2),
     max_norm=lambda node: own.Norm(_matrix(node.args[0]), sympy.oo),
-    p_norm=lambda node: own.Norm(_matrix(node.args[0]), translated(node.args[1])),
-    mean=lambda node: _mean(translated(node.args[0]), node.args[0].shape),
-    total=lambda node: _total(translated(node.args[0]), node.args[0].shape),
+    p_norm=lambda node: own.Norm(_matrix(node.args[0]), to_sympy(node.args[1])),
+    mean=lambda node: _mean(to_sympy(node.args[0]), node.args[0].shape),
+    total=lambda node: _total(to_sympy(node.args[0]), node.args[0].shape),
     cov=lambda node: _covariance(*node.args),
     sd=lambda node: sympy.sqrt(_covariance(node.args[0], node.args[0])),
-    broadcast=lambda node: own.Broadcast(translated(node.args[0]), *_axes(node.shape)),
+    broadcast=lambda node: own.Broadcast(to_sympy(node.args[0]), *_axes(node.shape)),
 )
 
 
@@ -176,12 +172,12 @@ def _filler(node: Node) -> Expr:
 
 @_translates("add")
 def _add(node: Node) -> Expr:
-    return (sympy.Add if node.shape == SCALAR else sympy.MatAdd)(*map(translated, node.args))
+    return (sympy.Add if node.shape == SCALAR else sympy.MatAdd)(*map(to_sympy, node.args))
 
 
 @_translates("neg")
 def _neg(node: Node) -> Expr:
-    return _product([sympy.Integer(-1)], [], translated(node.args[0]))
+    return _product([sympy.Integer(-1)], [], to_sympy(node.args[0]))
 
 
 @_translates("mul")
@@ -189,10 +185,10 @@ def _mul(node: Node) -> Expr:
     scalars, run, rows = [], [], ONE
     for factor in node.args:
         if factor.shape == SCALAR:
-            scalars.append(translated(factor))
+            scalars.append(to_sympy(factor))
             continue
         rows = rows if run else factor.shape.rows
-        run.append(translated(factor))
+        run.append(to_sympy(factor))
         if rows == ONE == factor.shape.columns:
             scalars.append(MatrixElement(_product([], run), 0, 0))
             run = []
@@ -216,13 +212,13 @@ def _product(scalars: list[Expr], matrices: list[Expr], *others: Expr) -> Expr:
 def _pairwise(node: Node) -> Expr:
     left, right = node.args
     if node.op == "div" and right.shape == SCALAR:
-        return _product([1 / translated(right)], [], translated(left))
+        return _product([1 / to_sympy(right)], [], to_sympy(left))
     if node.op == "hadamard" and SCALAR in (left.shape, right.shape):
-        return _product([], [], translated(left), translated(right))
+        return _product([], [], to_sympy(left), to_sympy(right))
     if node.op == "hadamard":
-        return sympy.HadamardProduct(translated(left), translated(right))
+        return sympy.HadamardProduct(to_sympy(left), to_sympy(right))
     if node.op == "div" and left.shape != SCALAR:
-        return sympy.HadamardProduct(translated(left), sympy.HadamardPower(translated(right), -1))
+        return sympy.HadamardProduct(to_sympy(left), sympy.HadamardPower(to_sympy(right), -1))
     return _by_entry(node, _OF_SCALARS[node.op])
 
 
@@ -236,7 +232,7 @@ def _power(node: Node) -> Expr:
     base, exponent = node.args
     if base.shape == SCALAR or exponent.shape != SCALAR:
         return _by_entry(node, power)
-    array, times = translated(base), translated(exponent)
+    array, times = to_sympy(base), to_sympy(exponent)
     if node.op == "pow":
         return sympy.HadamardPower(array, times)
     if times.is_Rational and times.q == 2:
@@ -252,7 +248,7 @@ def _summary(node: Node) -> Expr:
 @_translates(*MATRIX_FUNCTIONS)
 def _matrix_function(node: Node) -> Expr:
     if node.shape == SCALAR and node.op in ("transpose", "inverse"):
-        return translated(node.args[0]) ** (-1 if node.op == "inverse" else 1)
+        return to_sympy(node.args[0]) ** (-1 if node.op == "inverse" else 1)
     return _shaped(MATRIX_FUNCTIONS[node.op](*map(_matrix, node.args)), node.shape)
 
 
@@ -300,7 +296,7 @@ def _total_product(node: Node) -> Expr:
 
 @_translates("normal_density")
 def _density(node: Node) -> Expr:
-    point, centre, spread = map(translated, node.args)
+    point, centre, spread = map(to_sympy, node.args)
     if node.args[0].shape == SCALAR:
         return sympy.exp(-((point - centre) ** 2) / (2 * spread)) / sympy.sqrt(
             2 * sympy.pi * spread
@@ -316,13 +312,13 @@ def _blocks(node: Node) -> Expr:
     rows = node.args if node.op == "above" else (node,)
     cells = [row.args if row.op == "beside" else (row,) for row in rows]
     if all(cell.shape == SCALAR for row in cells for cell in row):
-        return _shaped(sympy.ImmutableMatrix([[*map(translated, r)] for r in cells]), node.shape)
+        return _shaped(sympy.ImmutableMatrix([[*map(to_sympy, r)] for r in cells]), node.shape)
     parts = [_matrix(part) for part in node.args]
     return sympy.BlockMatrix([[part] for part in parts] if node.op == "above" else [parts])
 
 
 def _from_zero(position: Node, axis: Size) -> Expr:
-    return translated(position) - axis.origin
+    return to_sympy(position) - axis.origin
 
 
 @_translates("entry", "row", "column")
@@ -342,13 +338,13 @@ def _part(node: Node) -> Expr:
 def _loop(node: Node) -> Expr:
     body, lower, upper, *conditions = node.args
     term, i, low, high = (
-        translated(body),
+        to_sympy(body),
         sympy.Symbol(node.data),
-        translated(lower),
-        translated(upper),
+        to_sympy(lower),
+        to_sympy(upper),
     )
     if body.shape != SCALAR and node.op == "sum":
-        return own.MatrixSum(_product([*map(translated, conditions)], [term]), i, low, high)
+        return own.MatrixSum(_product([*map(to_sympy, conditions)], [term]), i, low, high)
     if body.shape != SCALAR and node.op != "stack":
         raise NotationError(f"SymPy has no {node.op} of matrices over an index", node.span)
     if conditions:
@@ -368,7 +364,7 @@ def _condition(node: Node) -> Expr:
     if node.op == "mul":
         return reduce(sympy.And, map(_condition, node.args))
     if node.op == "holds" and node.shape == SCALAR:
-        return getattr(sympy, RELATIONS[node.data])(*map(translated, node.args))
+        return getattr(sympy, RELATIONS[node.data])(*map(to_sympy, node.args))
     return sympy.Ne(own.Smallest(_matrix(node)), 0)
 
 
@@ -381,7 +377,7 @@ def _holds(node: Node) -> Expr:
 @_translates("cases")
 def _cases(node: Node) -> Expr:
     i, j = sympy.Dummy("i"), sympy.Dummy("j")
-    values = [translated(value) for value in node.args[::2]]
+    values = [to_sympy(value) for value in node.args[::2]]
     picked = values if node.shape == SCALAR else [MatrixElement(v, i, j) for v in values]
     conditions = [*map(_condition, node.args[1::2]), True]
     chosen = sympy.Piecewise(*zip(picked, conditions, strict=False))
@@ -393,4 +389,4 @@ def _at(node: Node) -> Expr:
     body, variable, value = node.args
     if variable.op not in ("symbol", "named"):
         raise NotationError("only a name can be given a value here", node.span)
-    return translated(substitute(body, variable.data, value))
+    return to_sympy(substitute(body, variable.data, value))

@@ -69,12 +69,12 @@ def _without(places: tuple[int, ...], dropped: int) -> tuple[int, ...]:
     return tuple(place for place in places if place != dropped)
 
 
-def _determinant(value: Value) -> Value:
+def determinant_of(value: Value) -> Value:
     matrix = as_matrix(value)
     return _minors(matrix)(*[tuple(range(matrix.rows))] * 2)
 
 
-def _inverse(value: Value) -> Value:
+def inverse_of(value: Value) -> Value:
     matrix = as_matrix(value)
     minor, every = _minors(matrix), tuple(range(matrix.rows))
     if minor(every, every) == 0:
@@ -91,7 +91,7 @@ def _inverse(value: Value) -> Value:
 def _matrix_power(value: Value, times: Value) -> Value:
     if not times.is_Integer or abs(times) > 8:
         raise OutOfReach("it holds a matrix power that is not a small whole number")
-    base = _inverse(value) if times < 0 else as_matrix(value)
+    base = inverse_of(value) if times < 0 else as_matrix(value)
     return reduce(mul, [base] * abs(int(times)), sympy.eye(base.rows))
 
 
@@ -110,8 +110,8 @@ def _covariance(first: Value, second: Value) -> Value:
 
 def _density(point: Value, centre: Value, spread: Value) -> Value:
     gap = as_matrix(point - centre)
-    distance = _product(gap.T, _inverse(spread), gap)
-    volume = (2 * sympy.pi) ** len(gap) * _determinant(spread)
+    distance = _product(gap.T, inverse_of(spread), gap)
+    volume = (2 * sympy.pi) ** len(gap) * determinant_of(spread)
     return scalar_function("exp", -distance / 2) / sympy.sqrt(volume)
 
 
@@ -128,10 +128,10 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "hadamard": lambda left, right: _each(mul, left, right),
     "pi": lambda: sympy.pi,
     "transpose": lambda value: as_matrix(value).T,
-    "inverse": _inverse,
+    "inverse": inverse_of,
     "matpow": _matrix_power,
     "trace": lambda value: _total(as_matrix(value).diagonal()),
-    "det": _determinant,
+    "det": determinant_of,
     "diagonal": lambda value: as_matrix(value).diagonal().T,
     "diag": lambda value: sympy.diag(*entries_of(value)),
     "beside": lambda *blocks: sympy.Matrix.hstack(*map(as_matrix, blocks)),

@@ -1,6 +1,6 @@
 """An optimum found a second way: SymPy differentiates entry by entry, and solves ∇ = 0."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from random import Random
@@ -11,15 +11,24 @@ from flint import fmpq, fmpq_mat
 from sympy.polys.matrices import DomainMatrix
 
 from derive.formula.scope import Declaration, Scope
-from derive.formula.tree import Node, inlined, walk
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, inlined, rewrite, walk
 from derive.symbolic import trees
-from derive.symbolic.entries import Entries, OutOfReach, as_matrix, entries_of
+from derive.symbolic.entries import (
+    Entries,
+    OutOfReach,
+    as_matrix,
+    determinant_of,
+    entries_of,
+    inverse_of,
+)
 from derive.symbolic.ratios import Ratios
 from derive.symbolic.records import Explicit, Result
+from derive.symbolic.unfolding import gaussian_density, logarithm
 
 Expr = Any
 Pairs = list[tuple[Expr, Expr]]
-_SMALL_WORK = 3000  # what a solution may cost for it to be worth printing without names
+_SMALL_WORK = 30_000  # what a solution may cost for it to be worth printing without names
 
 
 def solve_by_entries(
@@ -46,7 +55,7 @@ def solve_by_entries(
         problem.names,
         problem.solution,
         problem.agrees or (False if is_conclusive else None),
-        tuple(problem.inverses),
+        tuple(problem.inverses.items()),
     )
 
 
@@ -55,52 +64,66 @@ class _Problem:
         self, objective: Node, results: Sequence[Result], scope: Scope, sizes: Mapping[str, int]
     ) -> None:
         self.entries = entries = Entries(scope, sizes)
-        self.inverses: list[tuple[Node, Expr]] = []
-        self.equations: list[Expr] = []
+        self.inverses: dict[Node, Expr] = {}
+        self.equations: Pairs = []
         self.names: Pairs = []
         self.solution: Pairs = []
         self.agrees = True
-        self.solved: dict[Expr, Expr] = {}
         variables = [result.variable or result.label for result in results]
         for variable in variables:
             if variable.op == "pow":
                 name = variable.args[0].data
                 square = entries.symbol(f"{name}^2", name, is_positive=True)
                 entries.values[variable.args[0]] = sympy.sqrt(square)
+        objective = rewrite(objective, _as_a_sum)
         self._name_inverses(objective, variables)
-        self.unknowns = {
-            result: list(dict.fromkeys(entries_of(entries.of(variable))))
-            for result, variable in zip(results, variables, strict=True)
-        }
-        # Splitting a logarithm adds at most a constant, which no derivative sees.
-        value = entries.of(objective).replace(sympy.log, _split_logarithm)
-        slopes = {u: value.diff(u) for group in self.unknowns.values() for u in group}
-        for variable in variables:
-            if variable.op == "symbol" and "spd" in scope.declared[variable.data].properties:
-                slopes |= _between(entries.of(variable), slopes)
-        for result in results:
+        value = entries.of(objective)
+        self.slopes: dict[Expr, Expr] = {}
+        self.unknowns: dict[Result, list[Expr]] = {}
+        for result, variable in zip(results, variables, strict=True):
+            slopes = self._slopes(value, variable)
+            self.slopes |= slopes
+            self.unknowns[result] = list(slopes)
             for part in walk(result.value):
                 if part.op == "symbol":
                     entries.of(part)
-        self.slopes, self.ratios = slopes, Ratios(entries.made)
+        self.ratios = Ratios(entries.made)
 
     def _name_inverses(self, objective: Node, variables: list[Node]) -> None:
-        """A given matrix that is only ever inverted may as well be given by its inverse."""
+        """A matrix that is seen only through its inverse may as well be given by that."""
         parts = list(walk(inlined(objective)))
-        for part in parts:
+        for part in dict.fromkeys(parts):
             if part.op == "inverse" and (matrix := part.args[0]).op == "symbol":
-                uses = {whole for whole in parts if matrix in whole.args}
-                if uses == {part} and matrix not in variables and part not in self.entries.values:
+                determinant = Node("det", (matrix,), None, SCALAR)
+                if {whole for whole in parts if matrix in whole.args} <= {part, determinant}:
                     kept = self.entries.scope.declared[matrix.data].properties
                     shape = Declaration(matrix.shape, kept & {"symmetric", "spd", "diagonal"})
-                    letter = next(self._spare_letters())
-                    self.entries.values[part] = self.entries.symbols(letter, shape)
-                    self.inverses.append((part, self.entries.values[part]))
+                    symbols = self.entries.symbols(next(self._spare_letters()), shape)
+                    self.inverses[part] = self.entries.values[part] = symbols
+                    # The determinant of a given matrix is a constant, too long to write out.
+                    self.entries.values[determinant] = (
+                        1 / determinant_of(symbols)
+                        if matrix in variables
+                        else self.entries.symbol(f"|{matrix.data}|", "")
+                    )
+
+    def _slopes(self, value: Expr, variable: Node) -> dict[Expr, Expr]:
+        """By Σ, they are taken by the entries of Σ⁻¹, and so are zero at the same points."""
+        unknowns = self.entries.of(variable)
+        inverse = self.inverses.get(trees.inverted(variable))
+        if inverse is None:
+            return {unknown: value.diff(unknown) for unknown in dict.fromkeys(entries_of(unknowns))}
+        back = dict(zip(inverse.flat(), inverse_of(unknowns).flat(), strict=True))
+        ratios, slopes = Ratios(self.entries.made), {}
+        for unknown, entry in dict(zip(unknowns.flat(), inverse.flat(), strict=True)).items():
+            fixed, moving = value.diff(entry).as_independent(*back, as_Add=True)
+            slopes[unknown] = fixed + ratios.in_lowest_terms(moving.xreplace(back))
+        return slopes
 
     def _spare_letters(self) -> Iterator[str]:
         named = {symbol.name[0] for symbol, _ in self.names}
         used = {name[0].lower() for name in (*self.entries.scope.names(), *named)}
-        used |= {name[0] for name in self.entries.made.values()}
+        used |= {name[:1] for name in self.entries.made.values()}
         return (letter for letter in "abcghpqstuvzαβγ" if letter not in used)
 
     def system(self, group: Sequence[Result]) -> list[list[Any]] | None:
@@ -127,21 +150,20 @@ class _Problem:
         if _is_singular(rows):
             raise OutOfReach("∇ = 0 has no single solution at this size")
         written = sympy.Matrix([[self.ratios.written(cell) for cell in row] for row in rows])
-        solution = self._solved(rows, written, unknowns)
-        self.agrees = self.agrees and self._matches(group, written, solution)
-        self.solved |= zip(unknowns, (v.xreplace(self.solved) for v in solution), strict=True)
+        coefficients = written[:, :-1]
+        if self.solution and not coefficients.free_symbols and coefficients.is_diagonal():
+            values = [written[k, -1] / written[k, k] for k in range(len(rows))]
+            self.solution += zip(unknowns, map(self._unexpanded, unknowns, values), strict=True)
+        else:
+            self.solution += zip(unknowns, self._solved(written, unknowns), strict=True)
+        self.agrees = self.agrees and self._matches(group, written)
         # From here on the unknown stands for its solution, which keeps the next ones short.
         for result in group:
             found = self.entries.of(result.variable or result.label)
             self.entries.values[result.label] = self.entries.values[result.value] = found
 
-    def _solved(self, rows: list[list[Any]], written: Expr, unknowns: list[Expr]) -> list[Expr]:
-        """Solve in names for the coefficients, and return the solution with the names put back."""
-        left_sides = written[:, :-1]
-        if not left_sides.free_symbols and left_sides.is_diagonal() and self.solution:
-            values = [written[k, -1] / written[k, k] for k in range(len(rows))]
-            self.solution += zip(unknowns, map(self._unexpanded, unknowns, values), strict=True)
-            return values
+    def _solved(self, written: Expr, unknowns: list[Expr]) -> list[Expr]:
+        """Solve with a name for each coefficient that is a sum, which keeps the solution short."""
         labels = [unknown.name.partition("_")[2] for unknown in unknowns]
         if len(set(labels) - {""}) < len(labels):
             labels = [str(place + 1) for place in range(len(labels))]
@@ -149,25 +171,24 @@ class _Problem:
         names: dict[Expr, Expr] = {}
 
         def named(i: int, j: int) -> Expr:
-            label = f"{left}_{labels[i]}{labels[j]}" if j < len(rows) else f"{right}_{labels[i]}"
+            label = f"{left}_{labels[i]}{labels[j]}" if j < len(labels) else f"{right}_{labels[i]}"
             cell = written[i, j]
-            return cell if len(rows[i][j]) < 2 else names.setdefault(cell, sympy.Symbol(label))
+            return names.setdefault(cell, sympy.Symbol(label)) if cell.is_Add else cell
 
         table = sympy.Matrix(*written.shape, named)
+        self.equations += zip(table[:, :-1] * sympy.Matrix(unknowns), table[:, -1], strict=True)
+        meanings = {name: cell for cell, name in names.items()}
+        self.names += sorted(meanings.items(), key=lambda pair: pair[0].name)
         system = DomainMatrix.from_Matrix(table)
         tops, bottom = system[:, :-1].solve_den(system[:, -1:])
-        determinant = system.domain.to_sympy(bottom)
-        self.equations += entries_of(table[:, :-1] * sympy.Matrix(unknowns) - table[:, -1])
-        self.names += [(name, cell) for cell, name in names.items()]
-        meanings = dict(self.names)
-        values = [(top / determinant).xreplace(meanings) for top in tops.to_Matrix()]
-        if short := self._short(values, sum(len(cell) for row in rows for cell in row)):
-            self.solution += zip(unknowns, short, strict=True)
-        else:
-            name = sympy.Symbol("Δ" + "′" * bool(self.solution))
-            self.names.append((name, determinant))
-            self.solution += zip(unknowns, (top / name for top in tops.to_Matrix()), strict=True)
-        return values
+        determinant, numerators = system.domain.to_sympy(bottom), tops.to_Matrix().flat()
+        if len(unknowns) <= 2 or not any(cell.is_Add for cell in written[:, :-1]):
+            values = [(top / determinant).xreplace(meanings) for top in numerators]
+            if short := self._short(values, _count_terms(written)):
+                return short
+        name = sympy.Symbol("Δ" + "′" * len(self.solution[:1]))
+        self.names.append((name, determinant))
+        return [top / name for top in numerators]
 
     def _unexpanded(self, unknown: Expr, value: Expr) -> Expr:
         """The solution for an unknown such as σ², as a sum of squares if it is one."""
@@ -184,25 +205,31 @@ class _Problem:
         with suppress(OutOfReach):
             ratios = Ratios(self.entries.made, _SMALL_WORK)
             short = [ratios.in_lowest_terms(value) for value in values]
-            parts = (part for value in short for part in sympy.fraction(value))
-            if sum(len(sympy.Add.make_args(part)) for part in parts) <= length:
+            if _count_terms(part for value in short for part in sympy.fraction(value)) <= length:
                 return short
         return None
 
-    def _matches(self, group: Sequence[Result], written: Expr, solution: list[Expr]) -> bool:
-        """Whether the matrix formulas are `solution`, the one solution of the system `written`."""
+    def _matches(self, group: Sequence[Result], written: Expr) -> bool:
+        """Whether the matrix formulas give the solution that was found last, that of `written`."""
         if len(group) == 1 and self._is_the_same_system(group[0].value, written):
             return True
-        claimed = []
+        claimed: dict[Expr, Expr] = {}
         for result in group:
-            places = entries_of(self.entries.of(result.variable or result.label))
-            values = entries_of(self.entries.of(result.value))
-            claimed += dict(zip(places, values, strict=True)).values()
-        gaps = [a - b for a, b in zip(claimed, solution, strict=True)]
+            sides = (result.variable or result.label, result.value)
+            claimed |= zip(*(entries_of(self.entries.of(side)) for side in sides), strict=True)
+        last = self.solution[-written.rows :]
+        if all(self.ratios.is_zero(claimed[u] - self._unnamed(value)) for u, value in last):
+            return True
         # A formula may have the earlier unknowns' solutions multiplied into it.
-        return all(map(self.ratios.is_zero, gaps)) or all(
-            self.ratios.is_zero(gap.xreplace(self.solved)) for gap in gaps
-        )
+        known: dict[Expr, Expr] = {}
+        for unknown, value in self.solution:
+            known[unknown] = self._unnamed(value).xreplace(known)
+        return all(self.ratios.is_zero(claimed[u].xreplace(known) - known[u]) for u, _ in last)
+
+    def _unnamed(self, value: Expr) -> Expr:
+        while value.has_xfree(set(dict(self.names))):
+            value = value.xreplace(dict(self.names))
+        return value
 
     def _is_the_same_system(self, formula: Node, written: Expr) -> bool:
         """M⁻¹v is A⁻¹b if [M v] is a multiple of [A b], and nothing need be inverted to see it."""
@@ -218,6 +245,10 @@ class _Problem:
         return False
 
 
+def _count_terms(sums: Iterable[Expr]) -> int:
+    return sum(len(sympy.Add.make_args(each)) for each in sums)
+
+
 def _is_singular(rows: list[list[Any]]) -> bool:
     """A determinant that is not zero at one point is not the zero polynomial."""
     draw = Random(0).getrandbits
@@ -225,19 +256,9 @@ def _is_singular(rows: list[list[Any]]) -> bool:
     return bool(fmpq_mat([[cell(*point) for cell in row[:-1]] for row in rows]).det() == 0)
 
 
-def _between(matrix: Expr, slopes: dict[Expr, Expr]) -> dict[Expr, Expr]:
-    """Σ∇Σ is zero where ∇ is, and is linear in a covariance Σ where ∇ itself is not."""
-    cells = matrix.flat()
-    gradient = matrix.applyfunc(lambda entry: slopes[entry] / cells.count(entry))
-    return dict(zip(cells, (matrix * gradient * matrix).flat(), strict=True))
-
-
-def _split_logarithm(argument: Expr) -> Expr:
-    terms = []
-    for factor in sympy.Mul.make_args(argument):
-        base, times = factor.as_base_exp()
-        terms.append(times if base is sympy.E else times * sympy.log(base, evaluate=False))
-    return sympy.Add(*terms)
+def _as_a_sum(node: Node) -> Node:
+    """A log-likelihood as a sum, which SymPy differentiates far faster than a product."""
+    return logarithm(gaussian_density(node.args[0] if node.op == "call" else node))
 
 
 def _primitive(rows: list[list[Any]]) -> list[list[Any]]:

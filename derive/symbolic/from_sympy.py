@@ -48,6 +48,7 @@ def from_sympy(expression: Expr) -> tuple[str, list[str]]:
 
 def entry_tree(expression: Expr) -> Node:
     """A tree to print, for an expression in the symbols that `Entries` makes."""
+    expression = expression.as_immutable() if expression.is_Matrix else expression
     reader = _Reader(expression)
     for entry in expression.free_symbols:
         name, is_squared, _ = entry.name.partition("^2")
@@ -144,7 +145,9 @@ class _Reader:
         return symbol(name, shape)
 
     def _Add(self, part: Expr) -> Node:
-        terms = part.args if part.is_Matrix else part.as_ordered_terms()
+        terms = list(part.args) if part.is_Matrix else part.as_ordered_terms()
+        first = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
+        terms.insert(0, terms.pop(terms.index(first)))
         return self._node("add", part, *terms)
 
     def _Mul(self, part: Expr) -> Node:
@@ -152,7 +155,7 @@ class _Reader:
         if scale.could_extract_minus_sign() and not scale.is_Add:
             return self._node("neg", part, sympy.MatMul(-scale, *arrays) if arrays else -scale)
         top, bottom = sympy.fraction(scale, exact=True)
-        factors = [self.tree(f) for f in (*sympy.Mul.make_args(top), *arrays) if f != 1]
+        factors = [self.tree(f) for f in (*top.as_ordered_factors(), *arrays) if f != 1]
         product = self._product(part, factors or [number(1)])
         return product if bottom == 1 else self._node("div", part, product, bottom)
 

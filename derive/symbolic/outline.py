@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, number, symbol
+from derive.formula.tree import Node, symbol
 from derive.symbolic.board import UNCHECKED
 from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Confirmation, Derivation, Explicit, Formula, Prose, Step
@@ -146,9 +146,7 @@ def _by_entries(derivation: Derivation, explicit: Explicit) -> Iterator[Block]:
     )
     yield lines([*arrays, *explicit.inverses])
     yield Paragraph(("SymPy differentiates by each unknown, and sets each derivative to zero:",))
-    yield _equalities(
-        derivation, ((entry_tree(e), number(0)) for e in explicit.equations), "entries"
-    )
+    yield lines(explicit.equations)
     if explicit.names:
         yield from (Paragraph(("where",)), lines(explicit.names))
     yield from (Paragraph(("Its solution is",)), lines(explicit.solution))

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from derive.formula.inference import infer
+from derive.formula.names import BAR
 from derive.formula.scope import Declaration
 from derive.formula.shapes import ONE, SCALAR
-from derive.formula.tree import Node, index, symbol
+from derive.formula.tree import Node, index, symbol, walk
 from derive.notation.writing import name_to_latex, name_to_unicode
 from derive.symbolic.records import Derivation, Formula, Prose
 
@@ -61,6 +62,15 @@ def givens_of(derivation: Derivation) -> Iterator[Given]:
     for left, right in scope.assumptions:
         given = statement(derivation, tree(left), "=", tree(right))
         yield given._replace(source=f"assume {given.source}")
+
+
+def answer_givens(derivation: Derivation) -> list[str]:
+    """The givens, with the definitions of the names that the steps put in the first result."""
+    latest = {result.label: result.value for result in derivation.results}
+    parts = (part for part in walk(derivation.results[0].value) if part.op == "named")
+    named = (p for p in parts if p.data not in derivation.scope and not p.data.endswith(BAR))
+    lines = (statement(derivation, p, "=", latest.get(p, p.args[0])) for p in dict.fromkeys(named))
+    return [given.source for given in (*givens_of(derivation), *lines)]
 
 
 def statement(derivation: Derivation, left: Node, sign: str, right: Node) -> Given:

@@ -47,7 +47,7 @@ class Explicit(NamedTuple):
 
     sizes: dict[str, int]
     arrays: dict[str, Any]  # the symbols of each name in the objective
-    equations: list[Any]  # each is zero at the solution
+    equations: list[tuple[Any, Any]]  # the two sides of each
     names: list[tuple[Any, Any]]  # short names for the coefficients, in order of need
     solution: list[tuple[Any, Any]]  # each unknown, from the names and the unknowns before it
     # Whether it is what the matrix formulas give; None if polynomial arithmetic cannot tell.
@@ -128,7 +128,7 @@ class Derivation:
     def result(self) -> Any:
         """The first result as a SymPy expression. SymPy is imported only now."""
         bridge = import_module("derive.symbolic.bridge")
-        return bridge.to_sympy(self.results[0].value, self.scope)
+        return bridge.to_sympy(self.results[0].value)
 
     def line(self, step: Step) -> str:
         """A step as one line of Unicode."""

@@ -85,10 +85,13 @@ class Conventions:
         if unused := sorted(self.names.keys() - self._met):
             letters = ", ".join(sorted(self._kept - _RESERVED | self._met))
             raise InputError(f"--names: this topic has no {unused[0]}", hint=f"It has {letters}.")
+        self.require_distinct()
+
+    def require_distinct(self) -> None:
         rows = {new: old for old, new in self._rows.items() if old in self._met}
         for new, old in (rows | {new: old for old, new in self.names.items()}).items():
             if new in self._kept:
-                hint = f"Rename that too, as in {old}={new},{new}=…"
+                hint = f"Choose another letter, or rename {new} too."
                 raise InputError(f"--names: {old} cannot be {new}, which is in use", hint=hint)
 
 

@@ -126,10 +126,11 @@ def _reducing(sense: str) -> Move:
         board, unknown = notebook.board, notebook.read(variable)
         head, form = notebook.head, notebook.board.form
         core = designs.same_optimum(board, head, unknown, sense)
-        scale = notebook.scale()
+        scale = notebook.take_scale()
         value, rule = trees.times(scale, core), "name what is left"
         short = notebook.define(notebook.new_name(name), value, unknown, rule=rule)
-        notebook.forms[head] = recognizing.swapped(form, {core: trees.over(short, scale)})
+        named = recognizing.swapped(form, {core: trees.over(short, scale)})
+        notebook.forms[head] = Algebra(board.scope).collected(named)
         notebook.head = short
 
     return Move(run, range(2, 3), f"arg{sense} w; SSE")

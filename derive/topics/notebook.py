@@ -26,11 +26,12 @@ _SIGN = re.compile(r"\s(=|~|\\sim|\\ge|\\le|\\ne|<|>)\s")
 class Notebook:
     def __init__(self, givens: list[str], conventions: Conventions) -> None:
         self.conventions = conventions
-        self.givens = [conventions.given(given) for given in givens]
-        self.board = Board(read_givens(self.givens))
+        givens = [conventions.given(given) for given in givens]
+        conventions.require_distinct()
+        self.board = Board(read_givens(givens))
         # The givens, and every name that the board has defined since.
         self.scope = self.board.scope.copy()
-        self.is_scaled = False
+        self._scale, self.is_scaled = self._read_scale(conventions.scale), False
         self.head = self.board.form  # what the last line is equal to
         self.forms: dict[Node, Node] = {}  # the last form of each earlier head
 
@@ -78,9 +79,12 @@ class Notebook:
             )
         return self.board.named(name, *node.args)
 
-    def scale(self) -> Node:
+    def take_scale(self) -> Node:
         """The factor that the course puts before an objective."""
-        text, self.is_scaled = self.conventions.scale, True
+        self.is_scaled = True
+        return self._scale
+
+    def _read_scale(self, text: str | None) -> Node:
         if text is None:
             return number(1)
         scale = read_formula(text, self.board.scope, place="--scale").nodes[0]

@@ -12,6 +12,7 @@ from derive.symbolic.algebra import Algebra
 from derive.symbolic.board import UNCHECKED
 from derive.symbolic.differentials import symbol_of
 from derive.symbolic.errors import NoOptimum, OutsideRules
+from derive.symbolic.premises import answer_givens
 from derive.symbolic.records import Derivation, Prose, Result, Step
 from derive.topics import moves
 from derive.topics.conventions import Conventions
@@ -23,7 +24,7 @@ _BOOKKEEPING = ("from above", "definition", "simplify", "linearity")
 
 class Lesson(NamedTuple):
     derivation: Derivation
-    givens: list[str]
+    givens: list[str]  # under which the first result can be read
     # The objective whose optimum SymPy can look for, and the results that it should find.
     objective: Node | None
     optimum: list[Result]
@@ -57,7 +58,7 @@ def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
         optimum = [r for r in board.results if r.variable and r.variable.free <= objective.free]
     axes = [conventions.sizes(axis) for axis in topic.size]
     conventions.confirm()
-    return Lesson(derivation, notebook.givens, objective, optimum, axes)
+    return Lesson(derivation, answer_givens(derivation), objective, optimum, axes)
 
 
 @contextmanager
@@ -115,7 +116,7 @@ class _Teacher:
 
     def _keep(self, result: Result) -> None:
         """A result that is worked further gives way to its new form."""
-        earlier = self.results.get(result.label, result)
+        earlier = self.results.pop(result.label, result)
         self.results[result.label] = earlier._replace(value=result.value)
 
     def passages(self) -> dict[int, list[str | Prose]]:
@@ -137,7 +138,7 @@ class _Teacher:
         notebook, board = self.notebook, self.board
         source, written = notebook.parsed(text)
         if written.op == "chain":
-            if is_objective and not is_number(scale := notebook.scale(), 1):
+            if is_objective and not is_number(scale := notebook.take_scale(), 1):
                 factors = (Node("bound", (scale,)), written.args[-1])
                 written = written.with_args(written.args[0], Node("times", factors, ("*",)))
             head = notebook.definition(source, written)

@@ -68,7 +68,7 @@ def tree_of(text, scope):
 def test_a_formula_survives_the_round_trip(text):
     scope = read_givens(GIVENS)
     node = tree_of(text, scope)
-    again, _ = as_text(to_sympy(node, scope))
+    again, _ = as_text(to_sympy(node))
     assert compare(node, tree_of(again, scope), scope).agrees, again
 
 
@@ -81,7 +81,7 @@ def test_the_expression_has_the_value_of_the_tree(text):
         identifier(name): np.array(point.sample.exact(name).tolist(), dtype=float).squeeze()
         for name in node.free & scope.declared.keys()
     }
-    found = numeric.lambdify(to_sympy(node, scope), properties=properties_of(scope))(**data)
+    found = numeric.lambdify(to_sympy(node), properties=properties_of(scope))(**data)
     assert np.ravel(found) == pytest.approx(expected, rel=1e-8)
 
 
@@ -94,7 +94,7 @@ def test_the_cases_above_cover_the_function_table():
 def test_what_is_not_worked_out_is_refused_at_its_place():
     scope = read_givens(GIVENS)
     with pytest.raises(NotationError, match="argmin") as caught:
-        to_sympy(tree_of(r"\arg\min_w \|Xw - y\|^2", scope), scope)
+        to_sympy(tree_of(r"\arg\min_w \|Xw - y\|^2", scope))
     assert caught.value.span
 
 

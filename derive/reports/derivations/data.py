@@ -55,7 +55,7 @@ def json(derivation: Derivation) -> str:
 def _explicit(explicit: Explicit) -> dict[str, Any]:
     return {
         "sizes": explicit.sizes,
-        "equations": [f"{equation} = 0" for equation in explicit.equations],
+        "equations": [f"{left} = {right}" for left, right in explicit.equations],
         "names": {str(name): str(value) for name, value in explicit.names},
         "solution": {str(name): str(value) for name, value in explicit.solution},
         "confirmed": explicit.confirmed,
@@ -71,7 +71,7 @@ def numpy(derivation: Derivation) -> str:
     imports: dict[str, None] = {}
     functions = {}
     for result in derivation.results:
-        source = lambdify(to_sympy(result.value, scope), properties_of(scope)).source
+        source = lambdify(to_sympy(result.value), properties_of(scope)).source
         head, _, body = source.partition("def ")
         imports |= dict.fromkeys(filter(None, head.splitlines()))
         name = _function_name(result.label)

@@ -88,23 +88,27 @@ def _equation(line: Line, width: int) -> Box:
 
 
 def _broken(formula: str, start: str, indent: str) -> Box:
-    """Rows that fit, cut before the sign that is in the fewest brackets."""
-    row = start + formula
-    if columns(row) <= WIDTH:
-        return [row]
+    """Rows that fit, each cut before the sign that is in the fewest brackets."""
+    rows = []
+    while (cut := _cut(formula, columns(start), len(indent))) is not None:
+        rows.append(start + formula[:cut])
+        formula, start = formula[cut:].lstrip(), indent
+    return [*rows, start + formula]
+
+
+def _cut(formula: str, used: int, indent: int) -> int | None:
     depth, cuts = 0, []
     for place, char in enumerate(formula):
-        depth += (char in "([") - (char in ")]")
-        used = columns(start + formula[:place])
-        if used > WIDTH:
-            break
         if place > 2:
             is_sign = formula[place : place + 2] in (" +", " −", " /")
             rank = 0 if is_sign else 1 if char == " " else 2 if char == "(" else 9
-            is_early = used < WIDTH * 0.6 and columns(indent + formula[place:]) > WIDTH
+            is_early = used < WIDTH * 0.6 and indent + len(formula) - place > WIDTH
             cuts.append((2 * (rank + depth) + 3 * is_early, -place))
-    cut = -min(cuts, default=(0, -3))[1]
-    return [start + formula[:cut], *_broken(formula[cut:].lstrip(), indent, indent)]
+        depth += (char in "([") - (char in ")]")
+        used += columns(char)
+        if used > WIDTH and cuts:
+            return -min(cuts)[1]
+    return None
 
 
 def _drawn(row: str) -> Box:
