@@ -60,7 +60,7 @@ def _columns_of(data: Any) -> list[tuple[str, Any]]:
         return [(str(name), column) for name, column in data.items()]
     array = as_floats(data, "the data")
     if array.ndim == 1:
-        return [("x", array)]
+        return [(str(getattr(data, "name", None) or "x"), array)]
     if array.ndim != 2:
         raise DataError(f"The data must be a table, but has shape {array.shape}.")
     return [(f"x{at}", column) for at, column in enumerate(array.T, 1)]

@@ -132,6 +132,8 @@ class PlannedFunction:
             )
         except DataError as error:
             fault = type(error)(source.reveal(str(error), self._names))
+        except MemoryError as error:
+            fault = DataError(f"The formula needs more memory than there is: {error}.")
         except (ZeroDivisionError, IndexError, np.linalg.LinAlgError) as error:
             fault = DataError(f"The formula is undefined for this data: {error}.")
         for keyword, value in values.items():

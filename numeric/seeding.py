@@ -18,7 +18,7 @@ def seeded(seed: str, shape: tuple[int, ...], properties: Set[str]) -> Array:
     if properties & {"binary", "signs"}:
         return np.where(unit < 0.5, -1.0 if "signs" in properties else 0.0, 1.0)
     if "integer" in properties:
-        return np.ceil(4 * unit)
+        return np.asarray(np.ceil(4 * unit))
     if "probability" in properties:
         return np.asarray(unit)
     if len(shape) == 2 and properties & {"spd", "psd", "symmetric"}:

@@ -38,7 +38,7 @@ class Crosscheck(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return all(each.status != "failed" for each in [*self.routes, *self.checks])
+        return "failed" not in [r.status for r in self.routes] + [c.status for c in self.checks]
 
 
 def crosscheck(
@@ -81,7 +81,7 @@ def crosscheck(
         [run.describe(each.symbol.name) for each in run.function.parameters],
         list(inputs.terms) if run.value.shape == (len(inputs.terms),) and run.is_solution else [],
         run.value,
-        run.referee and run.referee.conditioning,
+        run.referee.conditioning if run.referee else None,
         run.routes,
         run.checks,
     )

@@ -127,11 +127,11 @@ def _curve(node: Node, scope: Scope, parameters: list[str], columns: list[str]) 
         function = lambdify(sympy.BlockMatrix([each]), ignored=["values", "table", "n"])
         return lambda at, data: function(values=at, table=data, n=len(data)).reshape(len(data), -1)
 
-    slopes = [to_sympy(differential(node, {name: number(1)}), scope) for name in parameters]
+    slopes = [to_sympy(differential(node, {name: number(1)})) for name in parameters]
     # At x = 0 the rules give x^β log x as 0 · ∞, and its limit is 0.
     limits = [
         sympy.Piecewise((s, sympy.Abs(s, evaluate=False) < _LARGEST), (0, True)) for s in slopes
     ]
-    model = on_rows(to_sympy(node, scope))
+    model = on_rows(to_sympy(node))
     formula = to_unicode(node, scope.names())
     return Curve(formula, parameters, lambda at, data: model(at, data)[:, 0], on_rows(*limits))

@@ -39,7 +39,7 @@ def lambdify(
 def planned(node: Node, scope: Scope, source: str = "") -> PlannedFunction:
     """Any declared name may be passed to the function, whether or not the tree uses it."""
     try:
-        expression = to_sympy(node, scope)
+        expression = to_sympy(node)
         return lambdifying.lambdify(expression, properties_of(scope), ignored=scope.names())
     except FormulaError as error:
         raise InputError.blame("in the formula", source, error) from None

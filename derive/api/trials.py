@@ -178,7 +178,7 @@ def _run_explicit(explicit: Explicit, data: TrialData, count: int) -> Array:
     for inverse, symbols in explicit.inverses:
         function = planned(inverse, data.scope)
         arrays.append((symbols, function(**data.arguments(function))))
-    values = {}
+    values: dict[Any, float] = {}
     for symbols, array in arrays:
         flat = sympy.flatten([symbols])
         entries = np.ravel(array if len(flat) == np.size(array) else np.diag(array))

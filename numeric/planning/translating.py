@@ -1,7 +1,6 @@
 """A SymPy expression as a graph of nodes."""
 
 from collections.abc import Callable, Mapping
-from itertools import accumulate
 from typing import Any
 
 import sympy
@@ -9,8 +8,9 @@ from sympy import Expr, S
 
 from numeric.errors import DataError
 from numeric.planning import algebra, indexing, stable
-from numeric.planning.algebra import add, apply, broadcast, mul, product, reduce
+from numeric.planning.algebra import apply, broadcast, product, reduce
 from numeric.planning.nodes import ONE, SCALAR, ZERO, Node, call, integer, number
+from numeric.planning.operations import FUNCTIONS, RELATIONS, blocks_of, matrix_root
 from numeric.planning.stacking import Over
 
 Properties = Mapping[str, frozenset[str]]
@@ -39,7 +39,7 @@ class Translator:
             if method := getattr(self, f"_on_{kind.__name__}", None):
                 node: Node = method(expr)
                 return node
-            if function := _FUNCTIONS.get(kind.__name__):
+            if function := FUNCTIONS.get(kind.__name__):
                 return function(*map(self, expr.args))
         raise DataError(f"{type(expr).__name__} cannot be evaluated on data.")
 
@@ -126,7 +126,7 @@ class Translator:
         if (entries := algebra.diagonal_entries(base)) is not None:
             return algebra.diag(algebra.power(entries, self(exponent)), expr.rows)
         if exponent.is_Rational and exponent.q == 2:
-            base, exponent = _matrix_root(base), 2 * exponent
+            base, exponent = matrix_root(base), 2 * exponent
         if exponent.is_Integer and abs(exponent) <= MAX_UNROLLED_POWER:
             factor = algebra.inverse(base) if exponent < 0 else base
             return product(algebra.identity(expr.rows), *[factor] * abs(int(exponent)))
@@ -148,10 +148,10 @@ class Translator:
         return indexing.part(self(expr.parent), *spans)
 
     def _on_MatrixBase(self, expr: Any) -> Node:
-        return _blocks([[self(entry) for entry in row] for row in expr.tolist()])
+        return blocks_of([[self(entry) for entry in row] for row in expr.tolist()])
 
     def _on_BlockMatrix(self, expr: Any) -> Node:
-        return _blocks([[self(block) for block in row] for row in expr.blocks.tolist()])
+        return blocks_of([[self(block) for block in row] for row in expr.blocks.tolist()])
 
     def _on_ElementwiseApplyFunction(self, expr: Any) -> Node:
         function, matrix = expr.function, self(expr.expr)
@@ -189,7 +189,7 @@ class Translator:
         return node
 
     def _on_Relational(self, expr: Any) -> Node:
-        return apply(f"np.{_RELATIONS[expr.rel_op]}({{0}}, {{1}})", self(expr.lhs), self(expr.rhs))
+        return apply(f"np.{RELATIONS[expr.rel_op]}({{0}}, {{1}})", self(expr.lhs), self(expr.rhs))
 
     def _on_Function(self, expr: Any) -> Node:
         """Any other function of numbers is spelt as SymPy's own printer spells it."""
@@ -206,116 +206,3 @@ class Translator:
             raise DataError(f"{expr.func} cannot be evaluated on data.") from None
         code = code.replace("numpy.", "np.").replace("(({0}))", "({0})")
         return apply(code if code.startswith("np.") else f"({code})", *map(self, expr.args))
-
-
-def _blocks(rows: list[list[Node]]) -> Node:
-    shape = sum(row[0].shape[0] for row in rows), sum(block.shape[1] for block in rows[0])
-    blocks = [block for row in rows for block in row]
-    if shape == SCALAR:
-        return blocks[0]
-    holes = [f"{{{at}}}" for at in range(len(blocks))]
-    if 1 in shape:
-        return call(f"np.hstack([{', '.join(holes)}])", shape, *blocks)
-    for at, block in enumerate(blocks):
-        holes[at] += "[:, None]" * (block.rank == 1 and block.shape[1] == 1)
-    ends = list(accumulate(map(len, rows), initial=0))
-    lines = [
-        f"[{', '.join(holes[start : start + len(rows[at])])}]" for at, start in enumerate(ends[:-1])
-    ]
-    return call(f"np.block([{', '.join(lines)}])", shape, *blocks)
-
-
-def _matrix_root(node: Node) -> Node:
-    return call("matrix_root({0}, {name})", node.shape, node)
-
-
-def _as_matrix(hole: str, node: Node) -> str:
-    """Code for a value with both of its axes."""
-    if node.rank == 1:
-        return hole + ("[:, None]" if node.shape[1] == 1 else "[None, :]")
-    return hole if node.rank else f"np.atleast_2d({hole})"
-
-
-def _kronecker(left: Node, *others: Node) -> Node:
-    for right in others:
-        shape = left.shape[0] * right.shape[0], left.shape[1] * right.shape[1]
-        code = f"np.kron({_as_matrix('{0}', left)}, {_as_matrix('{1}', right)})"
-        left = call(code + ".ravel()" * (1 in shape), shape, left, right)
-    return left
-
-
-def _pseudo_inverse(node: Node) -> Node:
-    shape = node.shape[1], node.shape[0]
-    if node.rank == 2:
-        return Node("pinv", shape, (node,))
-    return call(
-        f"np.linalg.pinv({_as_matrix('{0}', node)}).ravel()" + "[0]" * (not node.rank), shape, node
-    )
-
-
-def _fold(function: str) -> Callable[..., Node]:
-    def folded(first: Node, *others: Node) -> Node:
-        for other in others:
-            first = apply(function + "({0}, {1})", first, other)
-        return first
-
-    return folded
-
-
-def _symmetric_function(template: str) -> Callable[[Node], Node]:
-    return lambda a: call(template, a.shape, a) if a.rank else algebra.power(a, number(S.Half))
-
-
-_RELATIONS = {"==": "equal", "!=": "not_equal", "<": "less", ">": "greater"}
-_RELATIONS |= {"<=": "less_equal", ">=": "greater_equal"}
-
-# SymPy's class → the node for it, given the nodes of its arguments.
-_FUNCTIONS: dict[str, Callable[..., Node]] = {
-    "Add": add,
-    "MatAdd": add,
-    "Mul": mul,
-    "HadamardProduct": mul,
-    "MatMul": product,
-    "Pow": algebra.power,
-    "HadamardPower": algebra.power,
-    "Transpose": algebra.transpose,
-    "Adjoint": algebra.transpose,
-    "Inverse": lambda matrix, *_: algebra.inverse(matrix),
-    "PseudoInverse": _pseudo_inverse,
-    "KroneckerProduct": _kronecker,
-    "Trace": lambda matrix: indexing.total(indexing.diagonal(matrix)),
-    "Diagonal": indexing.diagonal,
-    "DiagonalOf": indexing.diagonal,
-    "DiagMatrix": lambda vector: algebra.diag(vector, vector.shape[0] * vector.shape[1]),
-    "DiagonalMatrix": lambda matrix: algebra.diag(indexing.diagonal(matrix), matrix.shape[0]),
-    "Determinant": stable.determinant,
-    "DotProduct": lambda a, b: indexing.total(mul(algebra.as_column(a), algebra.as_column(b))),
-    "Cholesky": _symmetric_function("factor_spd({0}, {name}).upper.T"),
-    "MatrixRoot": _symmetric_function("matrix_root({0}, {name})"),
-    "Eigenvalues": lambda a: (
-        call("np.linalg.eigvalsh({0})[::-1]", (a.shape[0], SCALAR[1]), a) if a.rank else a
-    ),
-    "Softmax": stable.softmax,
-    "Norm": lambda array, order: reduce("norm", array, order),
-    "SpectralNorm": lambda a: call(f"np.linalg.norm({_as_matrix('{0}', a)}, 2)", SCALAR, a),
-    "Rank": lambda a: call("np.linalg.matrix_rank({0})", SCALAR, a),
-    "LogSumExp": lambda array: reduce("log_sum_exp", array),
-    "Largest": lambda array: reduce("np.max", array),
-    "Smallest": lambda array: reduce("np.min", array),
-    "Sigmoid": lambda x: apply(stable.SIGMOID, x),
-    "Softplus": stable.softplus,
-    "exp": stable.exp,
-    "Exp1": lambda: stable.exp(ONE),
-    "log": stable.log,
-    "Abs": lambda x: apply(stable.ABS, x),
-    "Max": _fold("np.maximum"),
-    "Min": _fold("np.minimum"),
-    "And": _fold("np.logical_and"),
-    "Or": _fold("np.logical_or"),
-    "Not": lambda x: apply("np.logical_not({0})", x),
-    "KroneckerDelta": lambda i, j, *_: apply("np.equal({0}, {1}).astype(float)", i, j),
-    "Heaviside": lambda x, at_zero: apply("np.heaviside({0}, {1})", x, at_zero),
-    "conjugate": add,
-    "re": add,
-    "UnevaluatedExpr": add,
-}

@@ -224,8 +224,9 @@ def _summarize(
         _require_more_than_rounding(table, design, model, gram)
     floats = rationals.to_floats(coefficients).ravel()
     errors = [checked.variance] if checked else []
-    if not np.isfinite([*floats, *found.standard_errors, found.residual_sd, *errors]).all():
-        raise DataError(f"{table.source}: the results overflow float64. Rescale the columns.")
+    too_large = not np.isfinite([*floats, *found.standard_errors, found.residual_sd, *errors]).all()
+    if too_large or np.count_nonzero(floats) < sum(each != 0 for each in coefficients.entries()):
+        raise DataError(f"{table.source}: the results leave float64's range. Rescale the columns.")
     centres = np.array(
         [rationals.to_float(gram[0, at] / gram[0, 0]) for at in design.terms(1, False)]
     )

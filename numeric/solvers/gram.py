@@ -16,6 +16,7 @@ ROWS = 2048
 BITS = 21
 RADIX_BITS = BITS + 1  # rounding to nearest leaves at most a half, which gains a bit
 BLOCKS_IN_INT64 = 512
+FEW = 8  # one row in this many
 EVERY_BIT = 100  # slices enough for the whole range of float64
 
 
@@ -52,28 +53,48 @@ def diagonal_matrix(entries: list[fmpq]) -> fmpq_mat:
     return matrix
 
 
-def _slice_products(blocks: Iterable[Array], shifts: np.ndarray, depth: int) -> Iterator[Array]:
-    width = len(shifts)
-    # Two factors, because 2^shift alone overflows for a column of subnormal numbers.
-    second = np.maximum(shifts - 1000, 0)[:, None]
-    first = np.ldexp(1.0, shifts[:, None] - second)
-    slices = np.empty((depth * width, ROWS))
-    remainder = np.empty((width, ROWS))
+def _slice_products(blocks: Iterable[Array], shifts: Array, depth: int) -> Iterator[Array]:
+    """The few rows that need more slices than their block does are put off, and done together."""
+    slicer, waiting = _Slicer(shifts, depth), np.empty((0, len(shifts)))
     for block in blocks:
-        rest = np.multiply(block.T, first, out=remainder[:, : len(block)])
-        if second.any():
-            np.ldexp(rest, second, out=rest)
-        for level in range(1, depth + 1):
-            whole = np.rint(rest, out=slices[(level - 1) * width : level * width, : len(block)])
-            if level == depth:
+        slices, put_off = slicer.cut(block, spare=len(block) // FEW)
+        yield slices @ slices.T
+        waiting = np.concatenate([waiting, block[put_off]])
+        if len(waiting) > ROWS - ROWS // FEW:
+            slices, waiting = slicer.cut(waiting, spare=0)[0], waiting[:0]
+            yield slices @ slices.T
+    slices = slicer.cut(waiting, spare=0)[0]
+    yield slices @ slices.T
+
+
+class _Slicer:
+    def __init__(self, shifts: Array, depth: int) -> None:
+        self.width = len(shifts)
+        # Two factors, because 2^shift alone overflows for a column of subnormal numbers.
+        self.second = np.maximum(shifts - 1000, 0)[:, None]
+        self.first = np.ldexp(1.0, shifts[:, None] - self.second)
+        self.slices = np.empty((depth * self.width, ROWS))
+        self.remainder = np.empty((self.width, ROWS))
+
+    def cut(self, block: Array, spare: int) -> tuple[Array, Array]:
+        """The slices, a row for each column and level; and up to `spare` rows that are left out."""
+        rest = np.multiply(block.T, self.first, out=self.remainder[:, : len(block)])
+        if self.second.any():
+            np.ldexp(rest, self.second, out=rest)
+        slices = self.slices[:, : len(block)]
+        for end in range(self.width, len(slices) + 1, self.width):
+            whole = np.rint(rest, out=slices[end - self.width : end])
+            if end == len(slices):
                 break
             rest -= whole
-            # The first rows nearly always show that more is left, which spares a full pass.
-            if not (rest[:, :8].any() or rest.any()):
-                break
+            # The first rows nearly always show that much is left, which spares a full pass.
+            if not rest[:, :8].any(axis=0).all() or not len(block):
+                unfinished = np.flatnonzero((rest != 0).any(axis=0))
+                if len(unfinished) <= spare:
+                    slices[:end, unfinished] = 0
+                    return slices[:end], unfinished
             rest *= 2.0**RADIX_BITS
-        used = slices[: level * width, : len(block)]
-        yield used @ used.T
+        return slices, np.empty(0, dtype=int)
 
 
 def _sum_in_int64(products: Iterable[Array]) -> list[np.ndarray]:

@@ -9,6 +9,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, nmod_mat
 from numeric.arrays import Array
 
 PRIME = 4_611_686_018_427_387_847  # the last below 2⁶²
+PRECISE_BITS = 300
 
 
 class Conditioning(NamedTuple):
@@ -73,6 +74,26 @@ def precise_inverse(gram: fmpq_mat) -> arb_mat:
             largest = max(abs(entry.mid()) for entry in inverse.entries())
             if all(entry.rad() * 2**110 < largest for entry in inverse.entries()):
                 return scales * inverse * scales
+        bits *= 2
+
+
+def precise_solution(gram: fmpq_mat, right: fmpq_mat) -> fmpq_mat:
+    """So near the exact solution that the fitted values agree to `PRECISE_BITS`, and cheaper."""
+    bits = 2 * PRECISE_BITS
+    while True:
+        with ctx.workprec(bits):
+            balls = arb_mat(gram).solve(arb_mat(right), nonstop=True).entries()
+            lengths = [abs(arb(gram[at, at])).sqrt() for at in range(gram.nrows())]
+            size = max(
+                (abs(arb(entry)) / length).mid()
+                for entry, length in zip(right.entries(), lengths, strict=True)
+            )
+            if all(
+                b.rad() * length * 2**PRECISE_BITS <= size
+                for b, length in zip(balls, lengths, strict=True)
+            ):
+                parts = (ball.mid().man_exp() for ball in balls)
+                return fmpq_mat([[whole * fmpq(2) ** power] for whole, power in parts])
         bits *= 2
 
 

@@ -47,8 +47,9 @@ def test_many_columns_are_solved_as_well_as_by_qr():
 def test_the_gram_matrix_is_exact_across_blocks_and_flushes(monkeypatch):
     monkeypatch.setattr(gram, "BLOCKS_IN_INT64", 2)
     rng = np.random.default_rng(0)
-    matrix = rng.uniform(0.99, 1, (5 * gram.ROWS, 2)) * [1, 1e-310]
+    matrix = rng.uniform(0.99, 1, (11 * gram.ROWS, 2)) * [1, 1e-310]
     matrix[: gram.ROWS] = [-1, 0]
+    matrix[gram.ROWS :: 9, 0] *= 1e-9
     matrix[-1] = [1e-100, 5e-324]
     exact = np.array([list(map(Fraction, row)) for row in matrix.tolist()])
     found = gram.exact_gram(matrix).entries()
