@@ -101,7 +101,7 @@ def scale(folder: Path, students: int) -> None:
     page = max(folder.glob("*/review.html"), key=lambda path: path.stat().st_size)
     print(f"ten times the students take {times[1] / times[0]:.1f}× the time; peak {peak:.0f} MB")
     print(
-        f"the review page, {page.stat().st_size / 1e6:.1f} MB, opens in {seconds_to_open(page):.2f} s"
+        f"review page: {page.stat().st_size / 1e6:.1f} MB, opens in {seconds_to_open(page):.2f} s"
     )
 
 
@@ -113,9 +113,7 @@ def main() -> None:
         folder = Path(scratch)
         # First, so that the peak memory of the child processes is ours and not the rival's.
         scale(folder, 100 * students)
-        print(
-            f"\n{f'{students} students × {len(QUESTIONS)} questions':<48}{'derive':>10}{'Math-Verify':>13}"
-        )
+        print(f"\n{f'{students} × {len(QUESTIONS)} answers':<48}{'derive':>10}{'Math-Verify':>13}")
         write_class(folder, students, distinct=False)
         mine = min(ours(folder) for _ in range(3))
         report("answers repeat", mine, rival(folder, "forget"))

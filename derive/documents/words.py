@@ -121,7 +121,7 @@ def _filled(text: str, formulas: dict[int, tuple[int, Passage]]) -> str:
 
 
 def _gap(space: str) -> str:
-    return "\n" * min(2, space.count("\n")) or space[:1] and " "
+    return "\n" * min(2, space.count("\n")) or (space[:1] and " ")
 
 
 def _hidden(source: Source, start: int, end: int) -> Iterator[Word]:

@@ -109,7 +109,10 @@ class Marker:
             quoted = quote(response.text + after)
             group: Meaning | None = (
                 *(name, mark.status, mark.mistake, mark.points, mark.comment, mark.followed),
-                *(mark.meaning or quoted, tuple(slip.after for slip in mark.slips)),
+                *(
+                    mark.meaning or quoted.replace(" ", "").strip("$"),
+                    tuple(slip.after for slip in mark.slips),
+                ),
             )
             if response.hold or (response.caution and mark.points is None):
                 group = None
@@ -203,7 +206,7 @@ def grade_class(
 
 
 def _counted(attempts: list[Submission], rule: str) -> list[Submission]:
-    """The attempts that can count, oldest first. An unfinished one does only if none is finished."""
+    """The attempts that can count, oldest first: the finished ones, if there are any."""
     ordered = sorted(attempts, key=lambda attempt: attempt.order)
     finished = [attempt for attempt in ordered if attempt.order[0]] or ordered
     return {"first": finished[:1], "last": finished[-1:], "best": finished}[rule]

@@ -6,20 +6,22 @@ from typing import NamedTuple
 import msgspec
 
 from derive.formula.errors import InputError
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import walk
 from derive.grading.assignment import Question
-from derive.grading.forms import label_key
-from derive.grading.keys import Key, split_label
+from derive.grading.forms import label_key, split_label
+from derive.grading.keys import Key
 from derive.grading.records import Mark, Piece
 from derive.grading.standards import KeyFault
 from derive.notation.givens import read_givens
 
 _HOLE = "\0"  # where the earlier answer goes
-_OPERATIONS = (
-    r"\nabla_{{{name}}} \left({answer}\right)",
+_GRADIENT = r"\nabla_{{{name}}} \left({answer}\right)"
+_OPTIMA = (
     r"\arg\min_{{{name}}} \left({answer}\right)",
     r"\arg\max_{{{name}}} \left({answer}\right)",
-    r"\arg\min_{{{name}}} \|{answer}\|^2",  # where the earlier answer, a gradient, is zero
 )
+_ROOT = r"\arg\min_{{{name}}} \|{answer}\|^2"
 
 
 class Sequel(NamedTuple):
@@ -91,7 +93,8 @@ def _definitions(earlier: Key) -> Iterator[str]:
 def _sequels(key: Key, question: Question, earlier: Key) -> Iterator[Sequel]:
     """Ways in which the later key might come from the earlier: by a name, or by one operation."""
     names = [standard.name for standard in earlier.standards]
-    given, used = list(key.given), []
+    given = list(key.given)
+    used: list[str] = []
     for standard in earlier.standards:
         for at, line in enumerate(given):
             label, body = split_label(line)
@@ -107,10 +110,13 @@ def _sequels(key: Key, question: Question, earlier: Key) -> Iterator[Sequel]:
     if earlier.body in question.answer:
         answer = question.answer.replace(earlier.body, rf"\left({hole}\right)")
         yield Sequel(msgspec.structs.replace(question, answer=answer), key.given, names)
-    for name in key.unknowns():
-        for operation in _OPERATIONS:
-            answer = operation.format(name=name, answer=hole)
-            yield Sequel(msgspec.structs.replace(question, answer=answer), given, names)
+    is_scalar = earlier.form(earlier.body).shape == SCALAR
+    operations = [(_GRADIENT, name) for name in key.variables(solved=False) if is_scalar]
+    solvers = (*_OPTIMA, _ROOT) if is_scalar else (_ROOT,)
+    operations += [(solver, name) for solver in solvers for name in key.variables(solved=True)]
+    for operation, name in operations:
+        answer = operation.format(name=name, answer=hole)
+        yield Sequel(msgspec.structs.replace(question, answer=answer), given, names)
 
 
 def _depends(sequel: Sequel, key: Key, earlier: Key) -> bool:
@@ -120,8 +126,8 @@ def _depends(sequel: Sequel, key: Key, earlier: Key) -> bool:
     if again is None:
         return False
     if sequel.question.answer != key.question.answer:
-        return bool(again.standards[0].problem.judge(key.body))
-    texts = [split_label(standard.answer or "")[1] for standard in key.standards]
-    used = {name for text in texts for name in key.form(text).free}
+        return earlier.body in key.body or bool(again.standards[0].problem.judge(key.body))
+    answers = [key.form(split_label(standard.answer or "")[1]) for standard in key.standards]
+    used = {part.data for form in answers for part in walk(form) if part.op in ("named", "call")}
     holes = [split_label(line)[0] for line in sequel.given if _HOLE in line]
     return any(key.form(label).data in used for label in holes)

@@ -1,8 +1,10 @@
 """Telling whether two formulas are written alike, which comparing their values cannot."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from derive.formula.binding import bind
@@ -10,22 +12,31 @@ from derive.formula.errors import FormulaError
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, inlined, is_number, rewrite
+from derive.formula.written import full_name
 from derive.notation.parser import parse
 from derive.notation.tokens import tokenize
 
 _ONE = Node("number", (), 1)
 _ZERO = Node("number", (), 0)
 _LONGEST_LABEL = 300
+_SIGNS = {"[": "(", "]": ")", "∇": "∇", "∂": "∂"}
 
 
 @lru_cache(maxsize=4096)
 def label_key(text: str) -> str:
     """A label without its fonts, braces and spacing: `\\hat{\\boldsymbol\\beta}_0` is `β̂_0`."""
-    try:
-        words = [token.text or token.kind for token in tokenize(text[:_LONGEST_LABEL])]
-    except FormulaError:
-        words = [text]
+    text, words = text[:_LONGEST_LABEL], [text]
+    with suppress(FormulaError):
+        words = [_SIGNS.get(token.kind) or token.text or token.kind for token in tokenize(text)]
+        words = [full_name(parse(text)) or "".join(words)]
     return re.sub(r"[\s{}]", "", "".join(words))
+
+
+def stem(key: str) -> str:
+    """The letter that the labels `w`, `ŵ` and `w^*` share. Every derivative has the same one."""
+    if re.match(r"∇|∂|\W*[dt]?frac[d∂]", key):
+        return "∇"
+    return next(filter(str.isalnum, unicodedata.normalize("NFD", key)), "")
 
 
 def written_form(text: str, scope: Scope) -> Node:
@@ -33,7 +44,7 @@ def written_form(text: str, scope: Scope) -> Node:
     try:
         return rewrite(bind(parse(text, scope.names()), scope), _tidied)
     except FormulaError:
-        return Node("text", (), label_key(text) + re.sub(r"\s", "", text[_LONGEST_LABEL:]))
+        return Node("text", (), "".join(text.split()))
 
 
 def spelt_out(form: Node) -> Node:
@@ -113,3 +124,15 @@ def _moves(side: Node, other: Node) -> Iterator[tuple[Node, Node]]:
         yield joined(factors[:-1]), joined([*others, factors[-1].args[0]])
     if side.op == "div" and side.args[1].shape == SCALAR:
         yield side.args[0], joined([side.args[1], *others])
+
+
+def split_label(formula: str) -> tuple[str, str]:
+    """`L(w) = …` as its label and the rest. A formula with no label has an empty one."""
+    depth = 0
+    for at, char in enumerate(formula):
+        depth += (char in "{([") - (char in "})]")
+        if char in "=<>" and not depth:
+            is_label = char == "=" and formula[at - 1 : at] != "!"
+            label, rest = formula[:at].rstrip(": "), formula[at + 1 :].strip()
+            return (label.strip(), rest) if is_label else ("", formula)
+    return "", formula

@@ -1,6 +1,5 @@
 """Each question's key, checked before any student's work is."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from math import isclose
@@ -10,9 +9,11 @@ from derive.formula.errors import InputError
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.grading.assignment import Assignment, Criteria, Question, Result, listed
-from derive.grading.forms import written_form
+from derive.grading.forms import split_label, written_form
 from derive.grading.standards import KeyFault, Standard
 from derive.notation.givens import read_givens
+from derive.notation.reading import read_formula
+from derive.notation.writing import name_to_latex
 
 if TYPE_CHECKING:
     from derive.grading.following import Sequel
@@ -29,7 +30,6 @@ _INHERITED = (
     "tolerance",
     "partial",
 )
-_LABEL = re.compile(r"\s*((?:[^=<>{}]|\{[^{}]*\})+?)\s*:?=(?!=)(.+)", re.DOTALL)
 
 
 class Claim(NamedTuple):
@@ -39,12 +39,6 @@ class Claim(NamedTuple):
     right: Node
     relation: str
     texts: tuple[str, str]
-
-
-def split_label(formula: str) -> tuple[str, str]:
-    """`L(w) = …` as its label and the rest. A formula with no label has an empty one."""
-    match = _LABEL.fullmatch(formula)
-    return (match[1], match[2].strip()) if match else ("", formula)
 
 
 class Key:
@@ -95,8 +89,8 @@ class Key:
             )
 
     def _claim(self, setting: str, text: str) -> Claim:
+        from derive.grading.candidates import statements_of
         from derive.grading.records import Response
-        from derive.grading.results import statements_of
 
         found = statements_of(Response(f"$${text}$$", "tex"))
         forms = found[0].forms if len(found) == 1 else []
@@ -127,13 +121,17 @@ class Key:
             self._forms[text] = written_form(text, self.scope)
         return self._forms[text]
 
-    def unknowns(self) -> list[str]:
-        """The declared names, as LaTeX, that a question might differentiate by or solve for."""
-        from derive.notation.writing import name_to_latex
-
-        return (
-            [self.question.wrt] if self.question.wrt else [*map(name_to_latex, self.scope.declared)]
-        )
+    def variables(self, *, solved: bool) -> list[str]:
+        """The names, as LaTeX, that the answer could be a gradient by, or else a solution for."""
+        try:
+            answer = read_formula(self.body, self.scope).nodes[0]
+        except InputError:
+            return []  # the key is an equation, or several results
+        return [
+            name_to_latex(name)
+            for name, declared in self.scope.declared.items()
+            if declared.shape == answer.shape and not (solved and name in answer.free)
+        ]
 
     @property
     def body(self) -> str:

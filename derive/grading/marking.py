@@ -29,11 +29,11 @@ def mark_response(key: Key, response: Response, earlier: Mark | None = None) -> 
     return mark
 
 
-def _marked(key: Key, response: Response, given: list[str] | None = None) -> Mark:
+def _marked(key: Key, response: Response) -> Mark:
     question = key.question
-    if len(key.standards) == 1 and not key.standards[0].name and not question.working:
-        if settled := _as_one_answer(key, response):
-            return settled
+    is_plain = key.standards and not key.standards[0].name and not question.working
+    if is_plain and (settled := _as_one_answer(key, response)):
+        return settled
     from derive.grading import working
 
     if question.manual:
@@ -42,7 +42,7 @@ def _marked(key: Key, response: Response, given: list[str] | None = None) -> Mar
         return working.mark_shown(key, key.claim, response)
     result = _result(key, response)
     if question.working:
-        return working.mark_worked(key, result, response, given)
+        return working.mark_worked(key, result, response)
     return working.Working(key, response).annotate(result)._replace(unchecked=())
 
 
@@ -65,7 +65,7 @@ def _result(key: Key, response: Response) -> Mark:
     results, standard = Results(response), key.standards[0]
     if standard.name:
         return results.several(key.standards)
-    mark = results.final(standard) if results.all else None
+    mark = results.final(standard, results.all) if results.all else None
     if response.markup == "tex" and mark:
         return mark
     # Code of several lines, or a formula with no relation sign, is read as a whole.
@@ -89,7 +89,7 @@ def _followed(key: Key, response: Response, mark: Mark, earlier: Mark) -> Mark:
             why = f"it may follow from the answer to {key.question.follows}, which is pending"
             return mark.pending(why)._replace(followed=earlier.taken or "an answer not found")
         return mark
-    second = _marked(again, response, again.given)
+    second = _marked(again, response)
     if second.points is None and mark.status == "incorrect":
         return mark.pending(second.message)._replace(followed=earlier.taken)
     if second.points is None or (mark.points is not None and second.points <= mark.points):

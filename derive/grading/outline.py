@@ -34,7 +34,8 @@ class Walker:
         sign = self.script.signs[at]
         if sign.kind == "label" and not self._is_label(at, sign):
             return False
-        if at < self.start and sign.kind in ("item", "label") and not self.place.levels:
+        is_early = at < self.start and len(sign.numerals) < 2 and not self.place.levels
+        if is_early and sign.kind in ("item", "label"):
             return sign.kind == "item"
         place: Place = getattr(self, f"_{sign.kind}")(self.place, sign)
         is_bare = sign.kind == "label" and not sign.what
@@ -49,7 +50,7 @@ class Walker:
         return at + 1 == len(words) or "\n" in words[at + 1].gap
 
     def _is_label(self, at: int, sign: Signpost) -> bool:
-        """`2.5` is a number, unless such a part is expected and nothing is waiting for an answer."""
+        """`2.5` is a number, unless such a part is expected and no answer is awaited."""
         if sign.what or len(sign.numerals) < 2 or not sign.numerals[0].isdigit():
             return True
         words, target = self.script.words, position(".".join(sign.numerals))

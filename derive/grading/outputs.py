@@ -53,7 +53,7 @@ def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     stage = Path(tempfile.mkdtemp(prefix=".writing-", dir=folder))
     try:
-        names = []
+        names: list[str] = []
         for name, content in files:
             (stage / str(len(names))).write_bytes(content)
             names.append(name)

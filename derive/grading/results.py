@@ -1,76 +1,24 @@
 """Taking the result from a response: what is boxed, or else the last form."""
 
-import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from derive.documents.cutting import Form, Statement, statements
-from derive.documents.finding import Finder
-from derive.documents.sources import Source
-from derive.grading.forms import label_key
+from derive.grading.candidates import (
+    EQUALS,
+    Candidate,
+    candidates_in,
+    is_mention,
+    prose_length,
+    statements_of,
+)
+from derive.grading.forms import label_key, split_label, stem
 from derive.grading.records import Mark, Piece, Response
 from derive.grading.standards import Standard
 
 _MOST_CANDIDATES = 12
 _MOST_ABBREVIATIONS = 12
 _SENTENCE = 12  # words of prose; with more, a formula in passing need not be the answer
-_CHOICE = re.compile(r"\b(?:or|maybe|perhaps|alternatively)\b\W*(?:\w+\W+){,2}$", re.I)
-_EQUALS = ("=", ":=", "≈")
-_NAME = re.compile(
-    r"(?:\\(?!frac|sum|sqrt)[A-Za-z]+|[{}\s])*[^\W\d]?[}\s]*(?:[_^](?:\{[^{}]*\}|\\?\w+|\*)|[*'])*"
-    r"(?:\([^()=+\-]*\))?"
-)
 
-
-class Candidate(NamedTuple):
-    """A statement that may be the result."""
-
-    head: str  # its label, in a form that ignores fonts and spacing
-    readings: list[str]  # what it asserts, the likeliest first
-    last: str
-    boxed: bool
-    inline: bool
-    offered: bool  # it comes after "or"
-
-
-def statements_of(response: Response) -> list[Statement]:
-    found = Finder().find(Source(response.text, response.markup or "txt"))
-    return [item for item in statements(found) if isinstance(item, Statement)]
-
-
-def prose_length(text: str) -> int:
-    return len(re.findall(r"(?<![\\\w{])[^\W\d_]{2,}(?=[\s,.:;]|$)", text))
-
-
-def is_mention(statement: Statement) -> bool:
-    """A name in a sentence, as in "the derivative by $w$"."""
-    form = statement.forms[0]
-    alone = len(statement.forms) == 1 and statement.passage.style == "inline" and not form.boxed
-    return alone and len(form.text) < 60 and bool(_NAME.fullmatch(form.text))
-
-
-def _candidate(statement: Statement) -> Candidate:
-    forms = statement.forms
-    boxes = [at for at, form in enumerate(forms) if form.boxed]
-    forms = forms[: boxes[-1] + 1] if boxes else forms
-    head = label_key(forms[0].text) if len(forms) > 1 else ""
-    inline = statement.passage.style == "inline"
-    offered = bool(_CHOICE.search(statement.prose))
-    return Candidate(head, _readings(forms), forms[-1].text, bool(boxes), inline, offered)
-
-
-def _readings(forms: Sequence[Form]) -> list[str]:
-    first, last = forms[0].text, forms[-1].text
-    relations = {form.relation for form in forms[1:]}
-    if not relations or ("∝" in relations and relations <= {"∝", *_EQUALS}):
-        return [last]
-    if not relations <= set(_EQUALS):
-        return [" ".join([first, *(f"{form.relation} {form.text}" for form in forms[1:])])]
-    readings = [f"{first} = {last}"]
-    if len(forms) > 2 and (label_key(last) == "0" or _NAME.fullmatch(last)):
-        # "… = 0" sets the result to zero, and "… = ρ" gives it a name.
-        readings += [f"{first} = {forms[-2].text}", f"{forms[-2].text} = {last}"]
-    return readings
+Judged = list[tuple[Candidate, Mark]]  # from the last candidate back
 
 
 class Results:
@@ -78,23 +26,26 @@ class Results:
 
     def __init__(self, response: Response) -> None:
         self.response = response
-        self.statements = statements_of(response)
-        claims = [statement for statement in self.statements if not is_mention(statement)]
-        main = [statement for statement in claims if not statement.aside] or claims
-        self.all = [_candidate(statement) for statement in main or self.statements[-1:]]
+        found = statements_of(response)
+        self.all = candidates_in(found)
+        self._mentions = [one.forms[0].text for one in found[-3:] if is_mention(one)]
         self._defined = {
             label_key(claim.forms[0].text): claim.forms[-1].text
-            for claim in claims
-            if len(claim.forms) > 1 and all(form.relation in _EQUALS for form in claim.forms[1:])
+            for claim in found
+            if len(claim.forms) > 1 and all(form.relation in EQUALS for form in claim.forms[1:])
         }
 
     def judge(self, standard: Standard, candidate: Candidate) -> Mark:
         marks = [self._expanded(standard, reading) for reading in candidate.readings]
         mark = next((mark for mark in marks if mark.status == "correct"), marks[0])
-        if mark.status == "incorrect" and candidate.head:
+        if mark.status != "correct" and candidate.head:
             alone = self._expanded(standard, candidate.last)
+            if candidate.head == label_key(standard.name) and alone.points is not None:
+                return alone._replace(taken=mark.taken)
             if alone.status == "correct":
                 return mark.pending("the last form is right, but not what it is said to equal")
+        if mark.status == "incorrect" and candidate.cut_short:
+            return mark.pending("this may be only a piece of a formula that runs over rows")
         return mark
 
     def _expanded(self, standard: Standard, text: str) -> Mark:
@@ -112,22 +63,25 @@ class Results:
             mark, verdict = standard.judge(text)
         return first if mark.status == "unreadable" else mark
 
-    def final(self, standard: Standard, among: Sequence[Candidate] | None = None) -> Mark:
+    def final(self, standard: Standard, among: Sequence[Candidate]) -> Mark:
         """The mark for the result. A doubt about which formula that is leaves it pending."""
-        among = self.all if among is None else among
         candidates = ([c for c in among if c.boxed] or list(among))[-_MOST_CANDIDATES:]
-        later: list[tuple[Candidate, Mark]] = []
+        later: Judged = []
         for candidate in reversed(candidates):
             mark = self.judge(standard, candidate)
             if mark.status == "correct":
-                later += self._alternatives(standard, candidate, candidates)
-                return _despite(candidate, mark, later)
+                rivals = [pair for pair in later if not _moves_on(pair[0], candidate, standard)]
+                rivals += self._alternatives(standard, candidate, candidates)
+                return _despite(candidate, mark, rivals)
             later.append((candidate, mark))
-        return self._wrong(later)
+        mark = self._wrong(later)
+        if mark.status == "incorrect" and any(map(standard.problem.judge, self._mentions)):
+            return mark.pending("the answer may be a name that ends the sentence")
+        return mark
 
     def _alternatives(
         self, standard: Standard, right: Candidate, candidates: list[Candidate]
-    ) -> list[tuple[Candidate, Mark]]:
+    ) -> Judged:
         """A wrong answer offered just before the right one, as in "A or B" or in two boxes."""
         at = candidates.index(right)
         if at == 0 or not (right.boxed or right.offered):
@@ -137,8 +91,7 @@ class Results:
         is_rival = mark.status != "correct" and (right.offered or other.head == right.head)
         return [(other._replace(head=""), mark)] if is_rival else []
 
-    def _wrong(self, judged: list[tuple[Candidate, Mark]]) -> Mark:
-        """`judged` runs from the last candidate back, and none is right."""
+    def _wrong(self, judged: Judged) -> Mark:
         at = next((at for at, (candidate, _) in enumerate(judged) if not candidate.inline), 0)
         if not all(_is_remark(*pair, judged[at][0]) for pair in judged[:at]):
             at = 0
@@ -160,11 +113,7 @@ class Results:
         for standard in standards:
             labelled = [c for c in self.all if c.head == label_key(standard.name)]
             if labelled:
-                marks.append(
-                    self.final(
-                        standard, labelled[-1:] if not any(c.boxed for c in labelled) else labelled
-                    )
-                )
+                marks.append(self.final(standard, labelled))
                 continue
             mark, unclaimed = self._in_order(standard, unclaimed)
             marks.append(mark)
@@ -180,9 +129,16 @@ class Results:
             ]
             if not again or self.judge(standard, again[-1]).status == "correct":
                 return mark, left[at + 1 :]
-        return Mark(
-            "undecided", None, "it has no label, and no formula in its place is right"
-        ), left
+        why = "it has no label, and no formula in its place is right"
+        return Mark("undecided", None, why), left
+
+
+def _moves_on(later: Candidate, result: Candidate, standard: Standard) -> bool:
+    """Whether `result` bears the key's own label, and `later` is about something else."""
+    answer = standard.answer or ""
+    label = label_key(split_label(answer)[0] or answer)
+    wanted = stem(label) if split_label(answer)[0] or stem(label) == "∇" else ""
+    return bool(wanted and later.head) and stem(result.head) == wanted != stem(later.head)
 
 
 def _is_remark(later: Candidate, mark: Mark, result: Candidate) -> bool:
@@ -192,7 +148,7 @@ def _is_remark(later: Candidate, mark: Mark, result: Candidate) -> bool:
     return beside and unlike and bool(later.head) and later.head != result.head
 
 
-def _despite(result: Candidate, mark: Mark, later: list[tuple[Candidate, Mark]]) -> Mark:
+def _despite(result: Candidate, mark: Mark, later: Judged) -> Mark:
     rivals = [(other, its) for other, its in later if not _is_remark(other, its, result)]
     if not rivals:
         return mark

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.documents.finding import Finder
 from derive.documents.sources import MARKUPS, Source, markup_of, read_text, sources_of
@@ -129,16 +129,14 @@ def _body(words: Iterator[Word]) -> Iterator[Word]:
 def _notebook(
     text: str, sources: list[Source], splitter: Splitter, path: Path
 ) -> Iterator[tuple[Word, Signpost | None]]:
-    """Every cell in order. A cell that nbgrader or otter keeps for an answer is signposted."""
+    """Every cell in order. A cell that nbgrader keeps for an answer is signposted."""
     notebook = json.loads(text)
     by_cell = {source.cell: source for source in sources}
     for number, cell in enumerate(notebook.get("cells") or notebook.get("worksheets") or (), 1):
         source = by_cell.get(number) or Source(
             "".join(cell.get("source", "")), "md", str(path), number
         )
-        metadata = cell.get("metadata") if isinstance(cell.get("metadata"), dict) else {}
-        nbgrader = metadata.get("nbgrader") if isinstance(metadata.get("nbgrader"), dict) else {}
-        name = str(nbgrader.get("grade_id", "")) if nbgrader.get("solution") else ""
+        name = _answer_id(cell)
         if name:
             yield _invisible(source, name), Signpost("name", name, counted=True)
         if number in by_cell:
@@ -150,3 +148,10 @@ def _notebook(
                 yield Word(kind, line, "\n", source, 0), None
         if name:
             yield _invisible(source, f"end {name}"), Signpost("name", counted=True)
+
+
+def _answer_id(cell: dict[str, Any]) -> str:
+    match cell:
+        case {"metadata": {"nbgrader": {"solution": True, "grade_id": str() as name}}}:
+            return name
+    return ""

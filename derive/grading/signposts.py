@@ -20,7 +20,7 @@ _WORDED = (
 )
 _BARE = (
     rf"(?P<bare>\d\d?(?!\d){_NEXT}{{1,3}}\.?|\({NUMERAL}\){_NEXT}{{0,2}}|{NUMERAL}[.)]{_NEXT}?"
-    r"|(?<=[{#][ ]|n\{|\*\{)\d\d?(?=[ }\n]))(?=[\s:}*\\]|\Z)"
+    rf"|(?(heading)(?:\d\d?(?=[ ])|{NUMERAL}(?=[ ]*[}}:\n]))|(?!)))(?=[\s:}}*\\]|\Z)"
 )
 _HEADING = (
     r"\\(?P<level>(?:sub){0,2}section|(?:sub)?paragraph)(?P<star>\*?)\s*\{|(?P<hashes>\#{1,6})[ ]+"

@@ -1,163 +1,83 @@
 """Marking the steps of a response: slips, "show that", and an answer that needs its working."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from derive.api.checking import check
+from derive.api.verifying import Problem
 from derive.documents.cutting import Form
 from derive.documents.records import Step
+from derive.formula.errors import InputError
 from derive.formula.tree import Node
-from derive.grading.forms import cleared, difference, is_zero, spelt_out
+from derive.grading.candidates import is_mention, is_name, prose_length, statements_of
+from derive.grading.chains import Link, chain_from, equation, proof_of, touches
+from derive.grading.forms import is_zero
 from derive.grading.keys import Claim, Key
 from derive.grading.records import Mark, Response, Slip
-from derive.grading.results import is_mention, prose_length, statements_of
 
 _ARGUMENT = 25  # words of prose; with more, the proof may be in the words
-_RISING, _FALLING = ("<", "≤"), (">", "≥")
-_SIDES = re.compile(
-    r"(?:\\(?:text|math[a-z]+)\s*\{\s*([LR])\.?H\.?S\.?\s*\}|\b([LR])HS\b)(?=\s*[&=])|(?<==)\s*(?:\\(?:text|math[a-z]+)\s*\{\s*([LR])HS\s*\}|([LR])HS\b)"
-)
-
-
-class Link(NamedTuple):
-    """A step between two forms. For a step between equations, the forms are whole equations."""
-
-    before: Node
-    after: Node
-    relation: str
-    is_repair: bool
+_SIDE = r"(?:\\(?:text|math[a-z]+)\s*\{\s*[LR]HS\s*\}|\b[LR]HS\b)"
+_SIDES = re.compile(rf"{_SIDE}(?=\s*[&=])|(?<==)\s*{_SIDE}")
+_ATTACHMENT = re.compile(r"includegraphics|!\[|<img|\[code]")
 
 
 class Working:
     """The steps of one response, checked under the question's givens and nothing of its own."""
 
-    def __init__(self, key: Key, response: Response, given: list[str] | None = None) -> None:
-        self.key, self.response = key, response
-        start = key.question.start
-        self._opening = f"$${start}$$\n\n" if start and key.start and key.start.relation else ""
-        text = self._opening + response.text
-        markup = response.markup or "txt"
-        self.steps = check(text, given=given or key.given, markup=markup, trusted=False).steps
-
-    def annotate(self, mark: Mark) -> Mark:
-        slips = [step for step in self.steps if step.status == "wrong" and not step.repair]
-        # A step that is right only for a symmetric matrix, say, is not right under the givens.
-        unsure = [step for step in self.steps if step.status == "unchecked" or step.assumes]
-        return mark._replace(slips=self._slips(slips), unchecked=self._slips(unsure))
-
-    def _slips(self, steps: list[Step]) -> tuple[Slip, ...]:
-        return tuple(
-            Slip(
-                _joined(step.before),
-                _joined(step.after),
-                f"{step.message} {step.counterexample}".strip(),
-                step.after[-1].span[0] - len(self._opening),
-            )
-            for step in steps
-        )
+    def __init__(self, key: Key, response: Response) -> None:
+        self.key = key
+        is_equation = key.start and key.start.relation
+        self._opening = f"$${key.question.start}$$\n\n" if is_equation else ""
+        text, markup = self._opening + response.text, response.markup or "txt"
+        report = check(text, given=key.given, markup=markup, trusted=False)
+        self.steps, self.statements = report.steps, statements_of(response)
+        self.links = [
+            Link(before, after, self._relation(step), step.repair)
+            for step in self.steps
+            if step.before
+            for before, after in [(self.node(step.before), self.node(step.after))]
+            if before != after
+        ]
 
     def node(self, forms: Iterable[Form]) -> Node:
         sides = [self.key.form(form.text) for form in forms]
         return equation(*sides) if len(sides) == 2 else sides[0]
 
-    def links(self) -> list[Link]:
-        links = [
-            Link(
-                self.node(step.before),
-                self.node(step.after),
-                "=" if step.kind == "equation" else step.after[-1].relation or "=",
-                step.repair,
+    def _relation(self, step: Step) -> str:
+        return "=" if step.kind == "equation" else step.after[-1].relation or "="
+
+    def annotate(self, mark: Mark, proof: set[Node] | None = None) -> Mark:
+        """`mark` with its slips. `proof` holds the forms of the chain that earns the points."""
+        wrong = [step for step in self.steps if step.status == "wrong" and not step.repair]
+        slips = [step for step in wrong if self._is_slip(step, proof)]
+        # A step that is right only for a symmetric matrix, say, is not right under the givens.
+        unsure = [step for step in self.steps if step.status == "unchecked" or step.assumes]
+        unsure += [step for step in wrong if not self._is_slip(step, proof)]
+        return mark._replace(slips=self._records(slips), unchecked=self._records(unsure))
+
+    def _is_slip(self, step: Step, proof: set[Node] | None) -> bool:
+        """With every name declared, a condition such as `0 < α` looks like a false claim."""
+        if proof is not None:
+            return not proof.isdisjoint(touches(self.node(step.after)))
+        sides = [*step.before, *step.after] if step.kind == "identity" else []
+        sets_a_value = any(is_zero(self.key.form(f.text)) or is_name(f.text) for f in sides)
+        return step.kind != "inequality" and not sets_a_value
+
+    def _records(self, steps: list[Step]) -> tuple[Slip, ...]:
+        return tuple(
+            Slip(
+                _joined(step.before),
+                _joined(step.after),
+                ". ".join(filter(None, (step.message.rstrip("."), step.counterexample))),
+                step.after[-1].span[0] - len(self._opening),
             )
-            for step in self.steps
-            if step.before
-        ]
-        return [link for link in links if link.before != link.after]
-
-
-def equation(left: Node, right: Node) -> Node:
-    return Node("equation", tuple(sorted((left, right), key=lambda side: side.key)))
+            for step in steps
+        )
 
 
 def _joined(forms: tuple[Form, ...]) -> str:
     text = " ".join(f"{form.relation * bool(at)} {form.text}" for at, form in enumerate(forms))
     return " ".join(text.split())
-
-
-def _touches(form: Node) -> set[Node]:
-    """What a form is connected through: an equation by its sides too, unless a side is zero."""
-    sides = [side for side in form.args if not is_zero(side)] if form.op == "equation" else []
-    return {spelt_out(part) for part in (form, *sides)}
-
-
-def _chain_from(starts: Iterable[Node], links: list[Link]) -> tuple[set[Node], int]:
-    """The forms that steps connect to `starts`, and the number of distinct steps that do."""
-    touching: dict[Node, list[int]] = defaultdict(list)
-    ends = [_touches(link.before) | _touches(link.after) for link in links]
-    for at, forms in enumerate(ends):
-        for form in forms:
-            touching[form].append(at)
-    reached = {spelt_out(start) for start in starts}
-    waiting, used = list(reached), set()
-    while waiting:
-        for at in touching.pop(waiting.pop(), ()):
-            used.add(at)
-            waiting += ends[at] - reached
-            reached |= ends[at]
-    steps = {frozenset(links[at][:2]) for at in used if not links[at].is_repair}
-    return reached, len(steps)
-
-
-def _descends(top: Node, bottom: Node, links: list[Link], *, strictly: bool) -> bool:
-    """Whether the steps lead from `top` down to `bottom` with no sign turned the other way."""
-    onward: dict[Node, list[tuple[Node, bool]]] = defaultdict(list)
-    for link in links:
-        before, after, strict = spelt_out(link.before), spelt_out(link.after), link.relation in "<>"
-        if link.relation not in _RISING:
-            onward[before].append((after, strict))
-        if link.relation not in _FALLING:
-            onward[after].append((before, strict))
-    seen, waiting = set(), [(top, False)]
-    while waiting:
-        form, strict = state = waiting.pop()
-        if state not in seen:
-            seen.add(state)
-            waiting += [(lower, strict or sharp) for lower, sharp in onward[form]]
-    return (bottom, True) in seen or (not strictly and (bottom, False) in seen)
-
-
-def _ends(claim: Claim, links: list[Link]) -> Iterator[tuple[Node, Node]]:
-    """Pairs of forms that would prove the claim if connected: its sides, or them rearranged."""
-    left, right = spelt_out(claim.left), spelt_out(claim.right)
-    if claim.relation in _RISING:
-        left, right = right, left
-    goals = cleared(left, right) if claim.relation == "=" else {(left, right)}
-    yield from sorted(goals, key=lambda pair: (pair != (left, right), pair[0].key, pair[1].key))
-    forms = list(dict.fromkeys(spelt_out(form) for link in links for form in link[:2]))[:60]
-    wanted = {difference(*goal) for goal in goals}
-    yield from ((a, b) for a in forms for b in forms if difference(a, b) in wanted)
-
-
-def _steps_to(claim: Claim, links: list[Link]) -> int:
-    """The distinct steps of the best chain that proves the claim; 0 if none does."""
-    plain = [link for link in links if link.relation in ("=", ":=", *_RISING, *_FALLING)]
-    best = 0
-    for top, bottom in _ends(claim, plain):
-        # Stating the claim is no step towards it.
-        rest = [k for k in plain if {spelt_out(k.before), spelt_out(k.after)} != {top, bottom}]
-        is_proved = _descends(top, bottom, rest, strictly=claim.relation in "<>")
-        if is_proved and (claim.relation != "=" or _descends(bottom, top, rest, strictly=False)):
-            best = max(best, _chain_from([top], rest)[1])
-    return best
-
-
-def _steps_from(start: Claim, claim: Claim, links: list[Link]) -> int:
-    """The distinct steps that lead from the question's own equation to the claim."""
-    first, last = equation(start.left, start.right), equation(claim.left, claim.right)
-    rest = [link for link in links if {link.before, link.after} != {first, last}]
-    reached, count = _chain_from(_touches(first), rest)
-    return count if spelt_out(last) in reached or {*map(spelt_out, last.args)} <= reached else 0
 
 
 def _settled(key: Key, mark: Mark, steps: int) -> Mark:
@@ -168,7 +88,7 @@ def _settled(key: Key, mark: Mark, steps: int) -> Mark:
     if steps < least:
         return mark.pending(f"the working has {steps} of the {least} distinct steps needed")
     if not mark.slips:
-        return mark._replace(status="correct", points=key.points)
+        return mark._replace(status="correct", points=key.points, meaning="shown")
     count = len(mark.slips)
     return mark._replace(
         status="incorrect",
@@ -180,78 +100,60 @@ def _settled(key: Key, mark: Mark, steps: int) -> Mark:
 
 def mark_shown(key: Key, claim: Claim, response: Response) -> Mark:
     """The mark for "show that"."""
-    sides = {"L": claim.texts[0], "R": claim.texts[1]}
-    named = _SIDES.sub(
-        lambda side: f" {sides[''.join(filter(None, side.groups()))]} ", response.text
-    )
-    response = response._replace(text=named)
-    stated = {claim.left, claim.right, *((key.start.left, key.start.right) if key.start else ())}
-    written = [statement for statement in statements_of(response) if not is_mention(statement)]
+    text = _SIDES.sub(lambda side: f" {claim.texts['RHS' in side[0]]} ", response.text)
+    working = Working(key, response._replace(text=text))
+    stated = {claim.left, claim.right, *(key.start[:2] if key.start else ())}
+    written = [statement for statement in working.statements if not is_mention(statement)]
     if all(key.form(form.text) in stated for statement in written for form in statement.forms):
-        is_bare = written and prose_length(response.text) <= _ARGUMENT
-        if is_bare and not re.search(r"includegraphics|!\[|<img|\[code]", response.text):
-            return Mark("incorrect", 0, "it only states the claim", "unevaluated", meaning="bare")
+        if written and prose_length(text) <= _ARGUMENT and not _ATTACHMENT.search(text):
+            return Mark(
+                "incorrect", 0, "", "unevaluated", "It only states the claim.", meaning="bare"
+            )
         return Mark("undecided", None, "there are no steps to check")
-    working = Working(key, response)
-    mark, links = working.annotate(Mark("undecided", None)), working.links()
-    if key.start and key.start.relation:
-        steps = _steps_from(key.start, claim, links)
-    elif key.start:
-        steps = max(
-            _steps_to(claim._replace(left=key.start.left), links),
-            _steps_to(claim, links)
-            * (spelt_out(key.start.left) in _chain_from([claim.left], links)[0]),
-        )
-    else:
-        steps = _steps_to(claim, links)
+    steps, proof = proof_of(claim, key.start, working.links)
+    mark = working.annotate(Mark("undecided", None), proof if steps else None)
     if not steps and not mark.unchecked:
         return mark.pending("the steps do not lead from one side of the claim to the other")
     return _settled(key, mark, steps)
 
 
-def mark_worked(key: Key, result: Mark, response: Response, given: list[str] | None) -> Mark:
+def mark_worked(key: Key, result: Mark, response: Response) -> Mark:
     """The mark for an answer that needs its working, given the mark for its result."""
-    working = Working(key, response, given)
-    mark = working.annotate(result)
-    if result.points is None or (result.status == "incorrect" and not mark.slips):
-        return (
-            mark.pending("some steps could not be checked")
-            if result.points is not None and mark.unchecked
-            else mark
-        )
-    links = working.links()
-    if result.status == "correct":
-        written = [form for statement in statements_of(response) for form in statement.forms]
-        taken = [key.form(form.text) for form in written if form.text in result.taken]
-        return _settled(key, mark, _chain_from([f for f in taken if not is_zero(f)], links)[1])
-    first = next(step for step in working.steps if step.status == "wrong")
-    if not _was_on_course(key, first):
-        return mark.pending("the result is wrong, and the working may not start from the question")
-    settled = _settled(key, mark, _chain_from(_touches(working.node(first.after)), links)[1])
-    return (
-        settled
-        if settled.points is None
-        else settled._replace(points=max(settled.points, result.points))
-    )
+    working = Working(key, response)
+    forms = [form.text for statement in working.statements for form in statement.forms]
+    taken = [key.form(text) for text in forms if text in result.taken]
+    steps, proof = chain_from([form for form in taken if not is_zero(form)], working.links)
+    mark = working.annotate(result, proof)
+    slips = [step for step in working.steps if step.status == "wrong"]
+    if result.points is None or (result.status == "incorrect" and not (slips or mark.unchecked)):
+        return mark
+    if key.start and proof.isdisjoint(touches(equation(*key.start[:2]))):
+        return mark.pending("the working does not start where the question does")
+    if result.status == "incorrect" and not (mark.slips and _was_on_course(key, slips[0])):
+        return mark.pending("the result is wrong, and a slip may not be the only cause")
+    settled = _settled(key, mark, steps)
+    if result.status == "incorrect" and settled.points is not None:
+        return settled._replace(points=max(settled.points, result.points))
+    return settled
 
 
 def _was_on_course(key: Key, slip: Step) -> bool:
     """Whether the form before the first slip would have led to the right result."""
-    from derive.api.verifying import Problem
-    from derive.formula.errors import InputError
-
-    before, standard = _joined(slip.before), key.standards[0]
-    verdict = standard.problem.judge(before)
-    if verdict.status == "correct" or verdict.mistake in ("unevaluated", "form"):
+    before = _joined(slip.before)
+    verdict = key.standards[0].problem.judge(before)
+    if verdict.status == "correct" or verdict.mistake == "form":
         return True
-    if standard.answer is None:
-        return False
+    if verdict.mistake == "unevaluated" and _is_right(before, key.body, key.given):
+        return True
     # An equation is on course if it has the key's solution, and a gradient if its root is that.
     condition = before if len(slip.before) == 2 else f"{before} = 0"
-    for unknown in key.unknowns():
-        try:
-            if Problem(f"{unknown} = {key.body}", given=key.given).judge(condition):
-                return True
-        except InputError:
-            continue
-    return False
+    solutions = (f"0 = {unknown} - ({key.body})" for unknown in key.variables(solved=True))
+    return any(_is_right(solution, condition, key.given) for solution in solutions)
+
+
+def _is_right(reference: str, answer: str, given: list[str]) -> bool:
+    try:
+        verdict = Problem(reference, given).judge(answer)
+    except InputError:
+        return False
+    return verdict.status == "correct" or verdict.mistake == "unevaluated"

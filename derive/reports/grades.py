@@ -80,12 +80,12 @@ def _notes(outcome: Outcome) -> Iterator[str]:
         yield f"{_counted(used, 'decision')} applied."
     for decision in outcome.unused[:_LISTED]:
         whose = f"student {decision.student}" if decision.student else decision.answer[:40]
-        yield f"Not applied, as no such answer is left or a later row replaces it: {decision.question}, {whose}"
+        yield f"A decision applies to nobody: {decision.question}, {whose}"
 
 
 def summary_text(outcome: Outcome, folder: Path, decisions: Path) -> str:
     students, title = outcome.students, outcome.assignment.settings.title
-    head = f"{title}: {_counted(len(students), 'student')}, read as a {outcome.platform} export"
+    head = f"{title}: {_counted(len(students), 'student')}, {outcome.platform} export"
     lines = [paint(wrap(head), bold=True), "", *_table(outcome), ""]
     lines += [wrap(note, hanging="  ") for note in _notes(outcome)]
     if outcome.loose:
@@ -104,9 +104,10 @@ def summary_text(outcome: Outcome, folder: Path, decisions: Path) -> str:
         if entry.points is None
     ]
     if waiting:
+        groups = _counted(len(set(waiting)), "group")
         todo = (
-            f"Pending: {_counted(len(waiting), 'answer')} in {_counted(len(set(waiting)), 'group')}. "
-            f"Open {folder / 'review.html'}, save your decisions as {decisions}, and run this again."
+            f"Pending: {_counted(len(waiting), 'answer')} in {groups}. Open "
+            f"{folder / 'review.html'}, save your decisions as {decisions}, and run this again."
         )
         lines.append(paint(wrap(todo), "yellow"))
     return "\n".join(lines)

@@ -164,7 +164,7 @@ function drawGroup(question, group) {
   };
   const [students, members] = drawStudents(question, group, changed);
   const who = members.length === 1 ? nameOf(members[0].index) : counted(members.length, "student");
-  const typed = !group.working && (group.taken ?? members[0].text);
+  const typed = !group.working && ((group.points !== null && group.taken) || members[0].text);
   const result = group.math ? typeset("div", "result", group.math) : typed && element("pre", {}, typed);
   card.append(...[
     element("div", { className: "head" }, verdict, element("span", { className: "soft" }, who)),
@@ -174,7 +174,7 @@ function drawGroup(question, group) {
     result,
     group.pieces && element("p", {}, group.pieces.map((piece) => piece.join(": ")).join("; ")),
     group.message && element("p", { className: "soft" }, group.message),
-    group.comment && element("p", { className: "soft" }, `Comment from the key: ${group.comment}`),
+    group.comment && element("p", { className: "soft" }, `The student is told: ${group.comment}`),
     ...(group.slips ?? []).map((step) => drawStep("wrong", step)),
     ...(group.unchecked ?? []).map((step) => drawStep("unchecked", step)),
     controls(question, target, group.points, changed),

@@ -51,6 +51,8 @@ def _working(entry: Entry) -> Iterator[list[str]]:
 
     source = Source(entry.response.text[:_LONGEST_TEXT], entry.response.markup or "txt")
     done = 0
+    if not source.text:
+        return
     for passage in Finder().find(source):
         if not isinstance(passage, Passage) or passage.span[0] < done:
             continue
@@ -82,8 +84,8 @@ def _group(members: Members, rank: int) -> dict[str, object]:
     spellings = sorted(members.values(), key=lambda pair: (-len(pair[1]), len(pair[0].quote)))
     entry = spellings[0][0]
     mark, response = entry.mark, entry.response
-    is_worked = bool(response.markup or mark.slips or mark.unchecked or mark.status == "manual")
-    needs_reading = is_worked and (mark.points is None or mark.slips) and rank < _TYPESET_WORKINGS
+    is_worked = bool(response.markup or mark.slips) or mark.taken != response.text
+    needs_reading = is_worked and (mark.points is None or mark.slips or not mark.latex)
     group = {
         "status": mark.status,
         "mistake": mark.mistake,
@@ -92,7 +94,7 @@ def _group(members: Members, rank: int) -> dict[str, object]:
         "personal": entry.group is None,
         "taken": mark.taken[:_LONGEST_TEXT],
         "math": mathml(mark.latex) if mark.latex and rank < _TYPESET_GROUPS else "",
-        "working": list(_working(entry)) if needs_reading and response.text else [],
+        "working": list(_working(entry)) if needs_reading and rank < _TYPESET_WORKINGS else [],
         "slips": list(map(_step, mark.slips[:20])),
         "unchecked": list(map(_step, mark.unchecked[:20])),
         "pieces": [[piece.name, piece.status] for piece in mark.pieces],

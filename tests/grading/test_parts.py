@@ -1,0 +1,189 @@
+"""Each response is a number, so the tests see exactly which text was taken for which part."""
+
+import json
+
+import pytest
+
+KEY = "".join(
+    f'[[question]]\nid = "{name}"\nanswer = {value}\n'
+    for name, value in {"1.a": 11, "1.b": 12, "2": 20}.items()
+)
+A = r"Work out the first quantity of this problem, which is $x = 11$."
+B = r"Then do the same again for the second one, which is $z = 12$."
+C = r"Finally, and for the most credit, show carefully that $u = 20$."
+HANDOUTS = {
+    "lists.tex": rf"""\begin{{document}} \begin{{enumerate}}
+\item Two things. \begin{{enumerate}}
+\item {A} @a
+\item {B} @b
+\end{{enumerate}} @1
+\item {C} @c
+\end{{enumerate}} \end{{document}}""",
+    "exam.tex": rf"""\begin{{questions}} \question[4] Two things. \begin{{parts}}
+\part[2] {A} \begin{{solution}} @a \end{{solution}}
+\part[2] {B} \begin{{solution}} @b \end{{solution}}
+\end{{parts}} @1
+\question {C} \begin{{solution}} @c \end{{solution}} \end{{questions}}""",
+    "problems.tex": rf"""\begin{{problem}}[Two things, 5 pts] \begin{{enumerate}}
+\item {A} @a
+\item {B} @b
+\end{{enumerate}} \end{{problem}}
+@1
+\begin{{problem}} {C} \end{{problem}} \subsection*{{Solution}} @c
+\subsection*{{Collaborators}}""",
+    "headings.md": f"# HW\n\n## Problem 1\n\n### (a)\n{A}\n\n@a\n\n### (b)\n{B}\n\n@b\n\n@1\n\n"
+    f"## Problem 2\n{C}\n\n@c\n",
+    "items.md": f"1. Two things.\n   (a) {A}\n\n@a\n\n   (b) {B}\n\n@b\n\n@1\n\n2. {C}\n\n@c\n",
+    "cells.ipynb": f"**Question 1.1** {A}|@a|**Question 1.2** {B}|@b|@1|**Question 2** {C}|@c",
+}
+RIGHT = {"a": "$x = 11$", "b": "$$z = 12$$", "c": "So $u = 20$."}
+
+
+def filled(name, answers, text=None):
+    text = text or HANDOUTS[name]
+    for slot in "abc1":
+        spare = "*Your answer here*" if name.endswith("ipynb") and slot != "1" else ""
+        text = text.replace(f"@{slot}", answers.get(slot, spare))
+    if name.endswith("ipynb"):
+        cells = [{"cell_type": "markdown", "source": cell} for cell in text.split("|")]
+        return json.dumps({"cells": cells})
+    return text
+
+
+def points(course, name, answers, text=None):
+    course.assign(f'template = "{name}"\n{KEY}')
+    course.write(name, filled(name, {}))
+    files = {f"s/{name}": filled(name, answers, text), f"untouched/{name}": filled(name, {})}
+    graded = course.points(course.files(files))
+    assert graded["untouched"] == [0, 0, 0]
+    return graded["s"]
+
+
+@pytest.mark.parametrize("name", HANDOUTS)
+@pytest.mark.parametrize(
+    "answers, expected",
+    [
+        (RIGHT, [1, 1, 1]),
+        ({"b": "$z = 12$"}, [0, 1, 0]),
+        ({"a": "$x = 12$", "b": "$z = 11$", "c": r"$\boxed{20}$, as $k = 3$."}, [0, 0, 1]),
+    ],
+)
+def test_answers_written_into_the_handout(course, name, answers, expected):
+    assert points(course, name, answers) == expected
+
+
+@pytest.mark.parametrize(
+    "name, block",
+    [
+        ("problems.tex", r"\begin{enumerate} \item $11$ \item $12$ \end{enumerate}"),
+        (
+            "problems.tex",
+            "\\section{Problem 1}\n\\subsection{Part 1} $11$\n\\subsection{Part 2} $12$",
+        ),
+        ("problems.tex", "\\noindent\\textbf{Solution 1.1:} $11$\n\n\\textbf{Solution 1.2:} $12$"),
+        ("problems.tex", "1.2 $12$\n\n1.1 $11$"),
+        ("lists.tex", "\\begin{answer}\n\\textbf{(a)} $11$\n\nb. $12$\n\\end{answer}"),
+        ("items.md", "   (a) $11$\n\n   (b) $12$"),
+    ],
+)
+def test_answers_labelled_after_the_questions(course, name, block):
+    assert points(course, name, {"1": block}) == [1, 1, 0]
+
+
+def test_unlabelled_work_leaves_its_problem_pending(course):
+    assert points(course, "problems.tex", {"1": "$11$ and $12$"}) == [None, None, 0]
+
+
+def test_a_list_with_an_item_left_out_earns_no_false_zero(course):
+    block = r"\begin{enumerate} \item $12$ \end{enumerate}"
+    assert points(course, "problems.tex", {"1": block}) == [None, None, 0]
+
+
+@pytest.mark.parametrize("name", HANDOUTS)
+def test_a_reworded_question_is_pending(course, name):
+    text = HANDOUTS[name].replace(A, "Get the answer $x = 11.0$ somehow.")
+    first, _, last = points(course, name, {"c": RIGHT["c"]}, text)
+    assert (first, last) == (None, 1)
+
+
+@pytest.mark.parametrize("name", HANDOUTS)
+def test_swapped_questions_are_pending(course, name):
+    text = HANDOUTS[name].replace(A, "#A").replace(B, A).replace("#A", B)
+    assert points(course, name, {**RIGHT, "a": "$z = 12$", "b": "$x = 11$"}, text) == [
+        None,
+        None,
+        1,
+    ]
+
+
+def test_a_deleted_question_does_not_shift_the_rest(course):
+    text = HANDOUTS["lists.tex"].replace(rf"\item {A} @a", "")
+    assert points(course, "lists.tex", RIGHT, text) == [None, 1, 1]
+
+
+def test_wrapping_the_handout_again_changes_nothing(course):
+    text = HANDOUTS["lists.tex"].replace(" the ", "\n    the ").replace("x = 11", "x=11")
+    assert points(course, "lists.tex", {"b": RIGHT["b"]}, text) == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "name, text, expected",
+    [
+        (
+            "a.md",
+            "## Problem 1: things\n### a\n11\n### b\n12\n## Problem 2 (4 points)\n20",
+            [1, 1, 1],
+        ),
+        (
+            "a.md",
+            "## Problem 1\n(a) 11\n\n(b)\n\n## Problem 2\n1. $u = 4 + 16$\n2. $u = 20$",
+            [1, 0, 1],
+        ),
+        ("a.txt", "1a) x = 11\n1b) z = 13\nQ2: 20", [1, 0, 1]),
+        ("a.txt", "1(a) 11\n(b) 12", [1, 1, None]),
+        ("a.txt", "11, 12 and 20", [None, None, None]),
+        (
+            "a.tex",
+            r"\section{One} \subsection{Left} $11$ \subsection{Right} $12$ \section{Two} $20$",
+            [1, 1, 1],
+        ),
+        (
+            "a.tex",
+            r"\begin{problem}{2} Is $u = 20$? \end{problem} \begin{solution} \end{solution}",
+            [None, None, 0],
+        ),
+    ],
+)
+def test_parts_without_a_handout(course, name, text, expected):
+    course.assign(KEY)
+    assert course.points(course.files({name: text})) == {"a": expected}
+
+
+def test_parts_by_file_pattern_and_by_title(course):
+    course.assign(
+        KEY.replace("= 11", '= 11\npart = "one-*.tex"').replace("= 20", '= 20\npart = "The end"')
+    )
+    files = {
+        "a/main.tex": r"\begin{document} \input{sub/one-sol} \end{document}",
+        "a/sub/one-sol.tex": "$11$",
+        "a/q1b.md": "$12$",
+        "a/rest.md": "# The end\n$20$",
+    }
+    assert course.points(course.files(files)) == {"a": [1, 1, 1]}
+
+
+def test_an_untouched_handout_beside_a_scan_is_pending(course):
+    points(course, "lists.tex", {})
+    assert course.points(course.files({"s/scan.pdf": b"%PDF"}))["s"] == [None] * 3
+
+
+def test_a_template_that_matches_nothing_stops_the_run(course):
+    course.assign(f'template = "hw.tex"\n{KEY}')
+    course.write("hw.tex", filled("lists.tex", {}))
+    assert "hw.toml:1: the template matches no" in course.refusal(
+        course.files({"a.tex": "Hi $1$."})
+    )
+    course.write("hw.tex", "No parts here.")
+    assert "hw.toml:3: question 1.a: the template has no part" in course.refusal(
+        course.folder / "class"
+    )
