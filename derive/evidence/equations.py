@@ -132,11 +132,11 @@ class Roots:
         return []
 
     def _hint(self, system: System, point: Point) -> Settings | None:
-        """A last place to start from: near the solution that is claimed."""
+        """A place near the claimed solution, but off it, in case there are others beside it."""
         for name, value in (self.claim, self.claim[::-1]) if self.claim else ():
             if name in system.unknowns and name.data not in value.free:
                 with suppress(NoValue):
-                    return {name.data: point.value(value) * 1.03125}
+                    return {name.data: point.value(value) + point.value(name) / 1024}
         return None
 
 

@@ -11,9 +11,15 @@ from derive.evidence.comparison import MIN_POINTS, Finding, Status
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.evidence.equations import Roots
 from derive.evidence.evaluation import Point
-from derive.evidence.laws import Equation, assumptions
+from derive.evidence.laws import Equation, assumptions, laws
 from derive.evidence.optima import Landscape
-from derive.evidence.points import branch_points, general_points, small_points, with_indices
+from derive.evidence.points import (
+    branch_points,
+    general_points,
+    large_points,
+    small_points,
+    with_indices,
+)
 from derive.evidence.solving import sides
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.evidence.variables import CONSTRAINED, is_allowed, moved, properties, symbols_in
@@ -70,6 +76,7 @@ class _Search:
         tied = frozenset().union(*(side.free for side in sides([*premises, *assumptions(scope)])))
         self.names = [name for name in symbols_in([gap]) if name.data not in tied]
         self.held = 0
+        self.touching: list[Point] = []  # minima at which the gap is zero, as far as can be seen
 
     def run(self, written: tuple[Node, Node]) -> Finding:
         if self.survey.work > MAX_WORK // 20:
@@ -91,11 +98,17 @@ class _Search:
         yield from self._allowed(islice(branch_points(scope, self.survey), min(most, 20)))
         for point in general[:2]:
             yield from self._zeroed(point)
+        is_free = not (self.roots or scope.assumptions or laws(scope))
+        if is_free and not any(name.shape.is_matrix for name in self.names):
+            yield from self._allowed(large_points(scope))
         # The fewer the entries, the cheaper the search; but one entry alone may prove too little.
         starts = [*sorted(general, key=_bulk)[:2], *small[-1:]]
-        for point in starts:
-            for names in [*([name] for name in self.names[:5]), self.names]:
-                yield from self._lowered(point, names, len(starts) * (1 + len(self.names[:5])))
+        searches = [(point, [name]) for point in starts for name in self.names[:5]]
+        searches += [(point, self.names) for point in starts if self.names[1:]]
+        vectors = [name for name in self.names if name.shape.is_vector][:2]
+        searches += [(point, [name]) for point in general[1:12:2] + small[-6:] for name in vectors]
+        for point, names in searches:
+            yield from self._lowered(point, names, len(searches))
 
     def _allowed(self, points: Iterator[Point]) -> Iterator[Point]:
         for point in self.roots.among(points) if self.roots else points:
@@ -127,11 +140,15 @@ class _Search:
             if not 0 < len(land.unknowns.start) <= _MAX_SEARCHED or land.is_exponential:
                 return []
             land.budget = max(40, min(400, 8 * _SEARCH_WORK // (searches * self.survey.work)))
-            last = None
-            for last in land.stages(land.unknowns.start):
-                if last.height < 0:
+            stages = []
+            for stage in land.stages(land.unknowns.start):
+                stages.append(stage)
+                if stage.height < 0:
                     break
-            return [land.unknowns.at(last.place)] if last else []
+            lowest = [land.unknowns.at(stage.place) for stage in stages[-1:]]
+            if stages and stages[-1].settled and stages[-1].height < stages[0].height * 2.0**-130:
+                self.touching += lowest
+            return lowest
         return []
 
     def _fails(self, point: Point) -> bool:
@@ -142,6 +159,8 @@ class _Search:
             self.held += 1
             if gap < 0:
                 return bool(point.sharper().value(self.gap) < 0)
+            if self.is_strict and point in self.touching:
+                return True
             if not self.is_strict or gap > 0:
                 return False
             # A gap such as 1 − sigmoid(z) may be lost in the rounding, far from the origin.

@@ -93,7 +93,7 @@ def _bound(sides: Equation, scope: Scope) -> Equation | None:
 
 
 def _take_moment(moment: Node, value: Node, found: dict[str, Law]) -> bool:
-    """Note E[x] = …, Var(x) = …, E[x²] = … or E[xxᵀ] = … in the law of x."""
+    """Note E[x] = …, Var(x) = …, E[x²] = … or E[xxᵀ] = …, also of each xᵢ, in x's law."""
     if moment.op not in ("expectation", "variance") or moment.data or value.free & found.keys():
         return False
     is_square = True
@@ -104,6 +104,9 @@ def _take_moment(moment: Node, value: Node, found: dict[str, Law]) -> bool:
             pass
         case name:
             is_square = False
+    match name:
+        case Node("entry", (whole, Node("index", _, "i"))):
+            name = whole
     law = found.get(name.data) if name.op == "symbol" and not name.shape.is_matrix else None
     if law is None or law.is_gaussian or (is_square and moment.op == "variance"):
         return False

@@ -68,8 +68,8 @@ def _random_names(node: Node, scope: Scope) -> list[str]:
     if is_entangled or any(known[name].depends_on & names for name in held & known.keys()):
         raise Unsupported("only what is independent of the rest can be conditioned on")
     sides = (side for equation in assumptions(scope) for side in equation)
-    if any(part.data in names for part in symbols_in(sides, averaged=False)):
-        raise Unsupported("an assumption ties random names together; write it as a definition")
+    if any(part.data in names for part in symbols_in(sides)):
+        raise Unsupported("of a random name, only its own mean and variance can be assumed")
     return sorted(names, key=lambda name: (len(known[name].depends_on & known.keys()), name))
 
 

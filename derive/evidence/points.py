@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 
 from flint import fmpq
 
@@ -18,6 +18,7 @@ _FIXED, _SALTED, _SPARE = 6, 2, 40
 _MIXED_SCALES = (fmpq(1, 8), fmpq(1), fmpq(2), fmpq(8))
 _WIDE_SCALES = tuple(fmpq(2) ** power for power in (-20, -10, -5, -2, 0, 2, 4, 7, 10, 20))
 _MAX_INDEX_CHOICES = 25
+_LARGE = 28
 
 
 def _cached(
@@ -77,6 +78,16 @@ def branch_points(scope: Scope, survey: Survey, salt: str = "") -> Iterator[Poin
         sizes = scope.cache["sizes"][number % len(scope.cache["sizes"])]
         mixed = (scale, fmpq(1)) if number >= len(scales) else ()
         yield Point(Sample(scope, f"{salt} branch {number}", sizes, style, mixed))
+
+
+def large_points(scope: Scope) -> Iterator[Point]:
+    """Points with many entries, for bounds that hold only while the sizes are small."""
+    for number, point in enumerate(islice(general_points(scope), 2)):
+        sizes = {name: 4 * size for name, size in point.sample.sizes.items()}
+        sample = Sample(scope, f"large {number}", sizes, Style(2, _STEPS, number > 0))
+        slack = (sample.size(r.larger) - sample.size(r.smaller) - r.margin for r in scope.relations)
+        if max(sizes.values(), default=0) <= _LARGE and min(slack, default=0) >= 0:
+            yield Point(sample)
 
 
 def small_points(scope: Scope) -> Iterator[Point]:

@@ -135,10 +135,11 @@ class System:
                 return
 
     def _starts(self, point: Point, hint: Settings | None) -> Iterator[Settings]:
-        yield {}
-        if hint:
-            yield hint
-        if any(properties(name, point.sample.scope) for name in self.unknowns):
+        given = [properties(name, point.sample.scope) for name in self.unknowns]
+        # From a random covariance, the way to the root is a long one.
+        starts = [hint, {}] if any("spd" in own for own in given) else [{}, hint]
+        yield from (start for start in starts if start is not None)
+        if any(given):
             with suppress(NoValue):
                 yield {name.data: point.value(name) / 16 for name in self.unknowns}
 
@@ -175,7 +176,7 @@ def systems(
     choices = [first] if first else []
     choices += [[name] for name in names[:4]] if len(equations) == 1 else []
     choices += [names[:count] for count in range(1, len(names) + 1)]
-    # The unknown of 2λw = 0 is zero, but that of an equation with no other name may be anything.
+    # An equation in one name may well make it zero.
     for equation in equations:
         own = symbols_in(equation)
         may_vanish |= {own[0].data} if len(own) == 1 else set()
@@ -184,4 +185,6 @@ def systems(
         changed = {name.data for name in unknowns}
         broken = [pair for pair in kept if changed & (pair[0].free | pair[1].free)]
         found.append(System([*equations, *broken], unknowns, scope, may_vanish))
+    if found and all(name.shape.is_scalar for name in names):  # a + b = 1 and a − b = 1
+        found.append(System(found[-1].equations, names, scope, frozenset(n.data for n in names)))
     return found

@@ -16,10 +16,21 @@ from derive.evidence.evaluation import Point
 from derive.evidence.laws import Law, laws
 from derive.evidence.variables import Settings
 from derive.formula.scope import Scope
-from numeric.balls import linear
+from derive.formula.tree import Node
+from numeric.balls import linear, scalars
 from numeric.balls.cubature import cholesky
 from numeric.balls.draws import draw
-from numeric.balls.values import Unsupported, Value, collapse, precision, to_text
+from numeric.balls.values import (
+    Unsupported,
+    Value,
+    collapse,
+    dimensions,
+    entries,
+    entrywise,
+    matrix,
+    precision,
+    to_text,
+)
 
 MAX_OUTCOMES = 1500
 _MAX_SHOWN = 16
@@ -29,9 +40,12 @@ Die = frozenset[str]  # the names that it decides
 def dice(scope: Scope) -> list[Die]:
     if "dice" not in scope.cache:
         names = [name for name, law in laws(scope).items() if not law.is_gaussian]
+        independent = [{name.removesuffix("_i") for name in apart} for apart in scope.independent]
+        for name in sorted(set().union(*independent) - scope.declared.keys()):
+            raise Unsupported(f"{name} is said to be independent, but is not a declared name")
 
         def may_share(group: Sequence[str]) -> bool:
-            return all(len(apart.intersection(group)) < 2 for apart in scope.independent)
+            return all(len(apart.intersection(group)) < 2 for apart in independent)
 
         found: list[Die] = []
         for seed in [*combinations(names, 2), *combinations(names, 1)]:
@@ -80,12 +94,37 @@ def _throws(names: Sequence[str], point: Point) -> Iterator[tuple[Value, dict[Di
 def _odds(die: Die, point: Point) -> list[int]:
     """Uneven, and enough of them for the names' joint covariance to have an inverse."""
     sample = point.sample
+    if coins := _coins(die, point):
+        return list(map(prod, product(*coins)))
     shapes = [sample.scope.declared[name].shape for name in die]
     count = 2 + sum(
         sample.size(shape.columns if shape.is_matrix else shape.length) for shape in shapes
     )
     rng = sample.random(f"die {sorted(die)}")
     return [rng.randint(1, min(sample.style.steps, 999)) for _ in range(max(4, count))]
+
+
+def _coins(die: Die, point: Point) -> list[list[int]]:
+    """After `independent x_i`, the die of x is a coin for each entry. These are their odds."""
+    sample, scope = point.sample, point.sample.scope
+    names = [name for name in sorted(die) if _has_independent_entries(name, scope)]
+    if not names:
+        return []
+    shape = scope.declared[names[0]].shape
+    if names[1:] or shape.is_matrix or sum(names[0] in other for other in dice(scope)) > 1:
+        raise Unsupported(f"{names[0]} cannot be sampled with independent entries here")
+    rng, count = sample.random(f"coins {names[0]}"), sample.size(shape.length)
+    if 2**count > MAX_OUTCOMES:
+        raise Unsupported("there are too many independent entries to average over")
+    faces = 3 if count < 5 else 2
+    return [
+        [rng.randint(1, min(sample.style.steps, 99)) for _ in range(faces)] for _ in range(count)
+    ]
+
+
+def _has_independent_entries(name: str, scope: Scope) -> bool:
+    is_said = any(f"{name}_i" in apart or apart == {name} for apart in scope.independent)
+    return is_said and not scope.declared[name].shape.is_scalar
 
 
 def _table(name: str, point: Point) -> dict[tuple[int, ...], Value]:
@@ -98,6 +137,11 @@ def _table(name: str, point: Point) -> dict[tuple[int, ...], Value]:
     given = given - {"random", "centered"} if is_centred else given - {"random"}
     rows, columns = map(sample.size, shape)
     values = [collapse(arb_mat(draw(rng, rows, columns, given, sample.style))) for _ in weights]
+    if _has_independent_entries(name, sample.scope):
+        coins = _coins(next(die for die in dice(sample.scope) if name in die), point)
+        sides = list(map(entries, values))
+        tosses = product(*(range(len(coin)) for coin in coins))
+        values = [matrix(rows, columns, [sides[f][i] for i, f in enumerate(t)]) for t in tosses]
     if law.mean or law.covariance or is_centred:
         if given - {"columns"}:
             raise Unsupported(f"{name} cannot be sampled with both its properties and its moments")
@@ -110,14 +154,28 @@ def _with_moments(
 ) -> list[Value]:
     """The values, shifted and stretched to have the mean and covariance that are assumed."""
     centre = reduce(add, (value * weight for value, weight in zip(values, weights, strict=True)))
-    mean = point.evaluate(law.mean) if law.mean else centre * (0 if is_centred else 1)
+    mean = _each(law.mean, centre, point) if law.mean else centre * (0 if is_centred else 1)
     gaps = [value - centre for value in values]
     if law.covariance:
         squares = (_outer(gap) * weight for gap, weight in zip(gaps, weights, strict=True))
-        wanted = point.evaluate(law.covariance) - _outer(mean) * int(law.is_uncentred)
-        stretch = cholesky(wanted) * linear.inverse(cholesky(reduce(add, squares)))
+        spread, shift = reduce(add, squares), _outer(mean) * int(law.is_uncentred)
+        if law.covariance.shape.is_scalar:  # Only each entry's own variance is given.
+            wanted = _each(law.covariance, centre, point) - linear.diagonal(shift)
+            ratios = entrywise(scalars.divide, wanted, linear.diagonal(spread))
+            stretch = cholesky(linear.diagonal_matrix(ratios))
+        else:
+            root = cholesky(point.evaluate(law.covariance) - shift)
+            stretch = root * linear.inverse(cholesky(spread))
         gaps = [linear.product(stretch, gap) for gap in gaps]
     return [mean + gap for gap in gaps]
+
+
+def _each(moment: Node, like: Value, point: Point) -> Value:
+    """A moment that may be given for each entry i, as a whole vector."""
+    if not moment.shape.is_scalar:
+        return point.evaluate(moment)
+    places = range(1, len(entries(like)) + 1)
+    return matrix(*dimensions(like), [point.indexed("i", i).evaluate(moment) for i in places])
 
 
 def _outer(value: Value) -> Value:

@@ -16,6 +16,7 @@ LOSS = f"{DATA}; L(w) = ‖Xw − y‖²"
 SQUARE = "A: d x d; S: d x d spd; x: d; u: d unit"
 NOISE = f"{DATA}; ε: n; ε ~ N(0, σ² I)"
 ANY = "a, b: scalar; x, y, z: random"
+ENTRIES = "x: n random; m, s: scalar; independent x_i; assume E[x_i] = m; assume Var(x_i) = s^2"
 
 
 def status(given, first, second):
@@ -75,6 +76,10 @@ MOMENTS = [
         "n s^2",
         "s^2",
     ),
+    (ENTRIES, "Var(sum(x))", "n s^2", "s^2"),
+    (ENTRIES, r"E[\sum_i (x_i - \bar x)^2]", "(n - 1) s^2", "n s^2"),
+    ("x: n random; independent x_i", "Var(sum(x))", r"\sum_i Var(x_i)", "n Var(x_1)"),
+    ("x: n random; s: scalar; assume Var(x_i) = s^2", "tr(Var(x))", "n s^2", "Var(sum(x))"),
 ]
 OPTIMA = [
     (LOSS, r"\arg\min_w L(w)", "(X^T X)^{-1} X^T y", "(X^T X + 10^{-6} I)^{-1} X^T y"),
@@ -134,6 +139,8 @@ def test_a_stationary_point_of_the_wrong_curvature_is_not_the_optimum():
         (NOISE, "E[|ε_1|]", "σ"),
         (NOISE, "E[1/(1 + ε^T ε)]", "1"),
         (ANY, "E[x | y]", "E[x]"),
+        (f"{ANY}; assume Cov(x, y) = 0", "Var(x + y)", "Var(x) + Var(y)"),
+        (f"{ANY}; independent x, q", "E[x y]", "E[x] E[y]"),
         (f"{DATA}; r = Xw - y", r"\nabla_r \|Xw - y\|^2", "2r"),
         ("a: scalar; assume a^2 = -1", "a", "1"),
     ],

@@ -33,6 +33,7 @@ def equations(scope, text):
         (DATA, "n/(2σ^2) = ‖y‖^2/(2σ^4)", "σ^2 = ‖y‖^2/n", "σ = ‖y‖^2/n"),
         (DATA, r"\frac{d}{dσ} (-n \log σ - ‖y‖^2/(2σ^2)) = 0", "σ^2 = ‖y‖^2/n", "σ^2 = ‖y‖^2"),
         (LINE, "a^2 = b^2", "|a| = |b|", "a = b"),
+        (LINE, "a + b = 1; a - b = 1", "a = 1", "a = 2"),
         (LINE, "b (a - 1) = 0", "a = 1", "a = 2"),
         (
             LINE,
@@ -86,6 +87,9 @@ def test_equivalence_holds_both_ways(other, is_same):
         (LINE, "‖x + y‖^2", "≤", "‖x‖^2 + ‖y‖^2", False),
         (LINE, "(a - b)^2", ">", "0", False),
         (LINE, "(a - 7.3)^2", "≥", "1/1000", False),
+        (LINE, "(a - 1.37)^2", ">", "0", False),
+        (LINE, "‖x‖_1", "≤", "3 ‖x‖", False),
+        ("A, B: n x n spd; x: n", "x^T A B x", "≥", "0", False),
         (LINE, "sigmoid(a)", "<", "1", True),
         (LINE, "exp(a)", "≥", "1 + a", True),
         (LINE, "‖x‖_1", "≥", "‖x‖", True),
