@@ -64,7 +64,7 @@ def _difference(
     pair = conformed(trusted, other)
     if pair is None:
         return f"incorrect: it is {other.shape.describe()}, not {trusted.shape.describe()}."
-    finding = compare_at(*pair, scope, pins.points(has_corners=True), points=20)
+    finding = compare_at(*pair, scope, pins.points(pair), points=40)
     if finding.differs:
         smaller = compare_at(*pair, scope, pins.small_points(), points=40)
         finding = smaller if smaller.point else finding

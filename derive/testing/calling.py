@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -131,7 +132,7 @@ class Caller:
 
     def _matters(self, name: str, formulas: Sequence[Node]) -> bool:
         """The gradient of xᵀAy by A holds A, and yet does not depend on it."""
-        for point in self.pins.points():
+        for point in islice(self.pins.points(), 4):
             try:
                 pairs = [
                     (point.value(f), self.pins.redrawn(point, name).value(f)) for f in formulas

@@ -1,6 +1,6 @@
 """The points to try, with some sizes and values pinned by the caller."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from typing import Any
 
@@ -9,9 +9,11 @@ from flint import fmpq, fmpq_mat
 
 from derive.evidence.evaluation import Point
 from derive.evidence.sampling import MAX_SIZE, Sample, Sizes, general_sizes, smallest_sizes
+from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.errors import InputError
 from derive.formula.scope import Scope, SizeRelation
 from derive.formula.shapes import Shape, Size
+from derive.formula.tree import Node, walk
 from derive.notation.code.names import spelt_by
 from numeric.arrays import as_floats, require_finite
 from numeric.balls.draws import Exact, Style
@@ -23,7 +25,8 @@ from numeric.planning.properties import require_properties
 # as log(1 − sigmoid(z)) does not overflow.
 _STEPS = 2**12
 _MIXED_SCALES = (fmpq(1, 2), fmpq(1), fmpq(2))
-_FAR_SCALES = (fmpq(1, 64), fmpq(1, 8), fmpq(4), fmpq(16))
+_FAR_SCALES = (fmpq(1, 64), fmpq(1, 8), fmpq(4), fmpq(16), fmpq(1024))
+_EXPONENTIAL = frozenset({"exp", "sigmoid", "softplus", "softmax", "logsumexp", "sinh", "cosh"})
 _USUAL_POINTS, _SPARE_POINTS = 8, 12
 # More than a batch of 32, and not a multiple of it.
 _MANY = 37
@@ -77,17 +80,23 @@ class Pins:
         elif missing or rest:
             raise InputError(f"{source} makes {axis} = {count}, which does not fit the other sizes")
 
-    def points(self, has_corners: bool = False) -> Iterator[Point]:
-        """Points of unequal sizes, both signs and mixed scales; some all small and positive."""
-        choices = self._choices(small=False)
+    def points(self, formulas: Sequence[Node] = ()) -> Iterator[Point]:
+        """Points of unequal sizes, both signs and mixed scales, and more if `formulas` ask."""
+        choices, survey = self._choices(small=False), Survey(*formulas)
         styles = [Style(1, _STEPS, edges=k % 4 == 3) for k in range(_USUAL_POINTS)]
-        styles += [Style(scale, _STEPS) for scale in _FAR_SCALES * 2 * has_corners]
+        if survey.branches:
+            grows = any(part.op in _EXPONENTIAL for node in formulas for part in walk(node))
+            scales = _MIXED_SCALES if grows else _FAR_SCALES
+            styles += [Style(scale, _STEPS, positive=k == 0) for k in range(4) for scale in scales]
         for number, (style, sizes) in enumerate(zip(styles, cycle(choices))):
             is_mixed = number % 2 and number < _USUAL_POINTS
             yield self._point(f"usual {number}", sizes, style, _MIXED_SCALES if is_mixed else ())
-        largest = max(choices[0], key=choices[0].__getitem__, default="")
-        for sizes in self._allowed([choices[0] | {largest: _MANY}] * bool(largest)):
-            yield self._point("many", sizes, Style(1, _STEPS))
+        rows = max(choices[0], key=choices[0].__getitem__, default="")
+        shapes = (declaration.shape for declaration in self.scope.declared.values())
+        is_square = any(all(rows in axis.names for axis in shape) for shape in shapes)
+        if rows and not is_square and survey.work < MAX_WORK // 20:
+            for sizes in self._allowed([choices[0] | {rows: _MANY}]):
+                yield self._point("many", sizes, Style(1, _STEPS))
 
     def spare_points(self) -> Iterator[Point]:
         """Small positive values, for formulas that have no value at the others."""

@@ -54,13 +54,12 @@ class Bench:
         self.caller, self.formulas, self.is_tuple = caller, formulas, is_tuple
         self.rtol, self.optional_first = rtol, optional_first
         self.nodes = [formula for formula in formulas if formula]
-        self.survey = Survey(*self.nodes)
         if rtol is not None and not 0 <= rtol < 0.25:
             raise InputError("rtol must be at least 0 and less than 0.25")
         if any(map(is_zero, self.nodes)):
             hint = "Give the formula that should vanish, whose terms set the tolerance."
             raise InputError("nothing says how near to 0 a result must be", hint=hint)
-        if not self.nodes or self.survey.work > MAX_WORK:
+        if not self.nodes or Survey(*self.nodes).work > MAX_WORK:
             raise InputError(
                 "it takes too much work to evaluate" if self.nodes else "no formula is given"
             )
@@ -68,7 +67,7 @@ class Bench:
     def first_failure(self) -> Trial | None:
         """Raises `InputError` if the points cannot tell a right function from a wrong one."""
         pins, telling, tried = self.caller.pins, 0, 0
-        for points in (pins.points(self.survey.branches), pins.spare_points()):
+        for points in (pins.points(self.nodes), pins.spare_points()):
             for point in points if telling < _ENOUGH else ():
                 trials = self.run(point)
                 if failure := next((trial for trial in trials if trial.fault), None):

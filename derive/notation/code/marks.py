@@ -14,11 +14,13 @@ _OWN = {
     r"|[\w)\]] *@(?!\.)|^[ \t]*(?:def |import \w|from [\w.]+ import |>>> )"
     r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=",
     "r": r"%[*ox]%|\b(?:t?crossprod|qr\.(?:solve|coef)|chol2inv|ginv|nrow|ncol|[cr]bind|rep"
-    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|sweep|library)\("
+    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|sweep"
+    r"|library)\("
     r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(",
     "matlab": r"(?:^|=) *@\(|\b(?:numel|repmat|bsxfun|mldivide|linsolve|lsqminnorm|sumsq)\("
     r"|^function +(?:\w+|\[[\w, ]+\]) *=",
-    "julia": r"\w\.\(|\babs2\b|\b(?:dims|corrected) ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
+    "julia": r"\w\.\(|\babs2\b"
+    r"|\b(?:dims|corrected) ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
     r"|^julia>",
 }
 _ARRAY_LANGUAGES = ("matlab", "julia")
@@ -31,12 +33,10 @@ _SHARED = {
     # Entries with only a space between them: [1 2] and [a b; c d].
     r"\[[-\d./ ]{0,80}[\d.] +-?\.?\d[-\d./ ]{0,200}\]": _ARRAY_LANGUAGES,
     r"\[[^\[\],;]{0,80}[\w)] +-?[\w.][^\[\],;]{0,80}[;\n]": _ARRAY_LANGUAGES,
-    r";\s*(?:%.*)?\Z|;[ \t]*\n|\b(?:eye|svd|eig)\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": (
-        "matlab",
-    ),
-    r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) |\b(?:logdet|opnorm|eigvals|svdvals|[hv]cat)\(": (
-        "julia",
-    ),
+    r";\s*(?:%.*)?\Z|;[ \t]*\n": ("matlab",),
+    r"\b(?:eye|svd|eig)\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": ("matlab",),
+    r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) ": ("julia",),
+    r"\b(?:logdet|opnorm|eigvals|svdvals|[hv]cat)\(": ("julia",),
     r"\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop|scale)\(": ("r",),
     r"\bsolve\(": ("numpy", "r"),
     r"\b(?:lstsq|array|tensor)\(|^[ \t]*return\b": ("numpy",),

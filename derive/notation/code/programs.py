@@ -6,7 +6,7 @@ from derive.formula.binding import Binder
 from derive.formula.errors import NotationError
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node
-from derive.notation.code import library, operators
+from derive.notation.code import calls, library, operators  # noqa: F401 (calls adds its readers)
 from derive.notation.code.expressions import Syntax
 from derive.notation.code.indexing import with_part
 from derive.notation.code.joining import as_array
@@ -69,7 +69,7 @@ def _earlier_results(code: Reader, body: Syntax, label: str) -> list[Result]:
 def _form_results(code: Reader, label: str, form: Syntax) -> list[Result]:
     while form.kind == "return" or (form.kind == "call" and _is_shown(form)):
         form = form.parts[-1]
-    if form.kind == "tuple":
+    if form.kind == "tuple" and form.parts:
         return [Result(part.text * (part.kind == "name"), code.array(part)) for part in form.parts]
     value = code.value(form)
     if isinstance(value, Function):

@@ -6,32 +6,24 @@ from typing import NamedTuple
 
 from derive.formula.binding import Binder
 from derive.formula.binding.binder import IndexUse
-from derive.formula.binding.calls import called, function_named
 from derive.formula.errors import NotationError
 from derive.formula.tree import MAX_DEPTH, Node, index, number, size, unused_index
-from derive.formula.written import Brackets
 from derive.notation.code import library, operators
 from derive.notation.code.expressions import Syntax
-from derive.notation.code.indexing import indexed, shifted
+from derive.notation.code.indexing import shifted
 from derive.notation.code.joining import as_array, joined, limited
 from derive.notation.code.names import known_name, value_named
-from derive.notation.code.values import Array, Context, Named, Opaque, Range, Terms, Value
+from derive.notation.code.values import Array, Context, Named, Range, Terms, Value
 from derive.notation.numerals import numeral
 
 MAX_STEPS = 20_000
-_MODULES = frozenset(
-    {"np", "numpy", "jnp", "jax", "torch", "F", "math", "scipy", "sp", "special", "stats", "norm"}
-    | {"linalg", "la", "LA", "sla", "npl"}
-)
-_CONSTANTS: dict[str, Value] = {
+CONSTANTS: dict[str, Value] = {
     **dict.fromkeys(("True", "TRUE", "true"), True),
     **dict.fromkeys(("False", "FALSE", "false"), False),
     **dict.fromkeys(("None", "NULL", "newaxis"), None),
     **dict.fromkeys(("inf", "Inf"), "inf"),
     **dict.fromkeys(("float", "float64", "double", "Float64"), "float"),
 }
-_TORCH = r"torch|\bdim ?=|(?<!np)\.(?:t|mm|mv|matmul|pow|clamp|inverse|unsqueeze|view)\("
-_ATTRIBUTES = frozenset({"T", "mT", "shape", "size", "solution"})
 
 
 class Function(NamedTuple):
@@ -130,8 +122,8 @@ def _name(code: Reader, syntax: Syntax) -> Value:
     if word in code.variables:
         code.used.add(word)
         return code.variables[word]
-    if word in _CONSTANTS:
-        return _CONSTANTS[word]
+    if word in CONSTANTS:
+        return CONSTANTS[word]
     if word == "end" and code.end:
         return Array(code.end, 0)
     if word == "ℯ":
@@ -228,100 +220,3 @@ def _each(code: Reader, syntax: Syntax) -> Value:
 def _free_words(code: Reader, each: Syntax) -> set[str]:
     """The words of a comprehension, which its index must not be mistaken for."""
     return set(re.findall(r"\w+", code.text[slice(*each.span)])) - {each.text}
-
-
-@reads("attribute")
-def _attribute(code: Reader, syntax: Syntax) -> Value:
-    (owner,), word = syntax.parts, syntax.text
-    if owner.text == "self":
-        return _name(
-            code, syntax._replace(text=f"self.{word}" if f"self.{word}" in code.variables else word)
-        )
-    if _module(code, owner):
-        if word in ("pi", "e"):
-            return code.scalar("pi") if word == "pi" else code.scalar("exp", number(1))
-        return _CONSTANTS.get(word, Opaque(word))
-    if word not in _ATTRIBUTES:
-        raise code.unreadable(f".{word} cannot be read", "Did you mean .T?" * (word == "t"))
-    return library.call(code, f".{word}", [code.value(owner)], {})
-
-
-def _module(code: Reader, syntax: Syntax) -> str | None:
-    """The first name of a path such as np.linalg."""
-    while syntax.kind == "attribute":
-        syntax = syntax.parts[0]
-    is_module = syntax.kind == "name" and syntax.text in _MODULES
-    return syntax.text if is_module and not code.is_value(syntax.text) else None
-
-
-@reads("index")
-def _index(code: Reader, syntax: Syntax) -> Value:
-    head, *parts = syntax.parts
-    if head.text in ("c_", "r_") and _module(code, head):
-        return library.call(code, head.text, [[code.value(part) for part in parts]], {})
-    if head.text == "x" and not code.is_value("x") and code.is_value("X"):
-        head = head._replace(text="X")  # x[i] is a row of X, as xᵢ is
-    owner = code.value(head)
-    if isinstance(owner, list) and len(parts) == 1:
-        place = code.whole(code.value(parts[0])) - code.grammar.first_index
-        if not -len(owner) * (code.language == "numpy") <= place < len(owner):
-            return code.raises("this index is out of range", "entry", as_array(code, owner[0]).node)
-        return owner[place]
-    keep = False
-    if parts and parts[-1].kind == "keyword" and parts[-1].text == "drop":
-        keep = not code.flag(code.value(parts.pop().parts[0]))
-    array = as_array(code, owner)
-    return indexed(code, array, code.subscripts(array, parts), keep)
-
-
-@reads("call", "broadcast")
-def _call(code: Reader, syntax: Syntax) -> Value:
-    head, *parts = syntax.parts
-    word = head.text if head.kind == "name" else ""
-    own = code.value(head) if head.kind == "function" else code.variables.get(word)
-    defined = _defined(code, word) if word and word not in code.variables else None
-    is_array = not defined and not isinstance(own, Function) and word and code.language == "matlab"
-    if is_array and code.is_value(word):
-        array = code.array(head)
-        return indexed(code, array, code.subscripts(array, parts))
-    if head.kind not in ("name", "attribute", "function"):
-        raise code.unreadable("only a function can be called", "Is an operator missing?")
-    is_mapped = code.language == "julia" and word in ("sum", "mean", "prod", "maximum", "minimum")
-    if is_mapped and len(parts) == 2 and parts[1].kind != "keyword":  # sum(f, x) is sum(f.(x))
-        parts = [syntax._replace(kind="broadcast", parts=tuple(parts))]
-    arguments = [code.value(part) for part in parts if part.kind != "keyword"]
-    named = {part.text: code.value(part.parts[0]) for part in parts if part.kind == "keyword"}
-    dotted = code.dotted or syntax.kind == "broadcast"
-    if isinstance(own, Function):
-        outer, code.dotted = code.dotted, dotted
-        value = code.invoke(own, arguments, named)
-        code.dotted = outer
-        return value
-    if defined and arguments and not named:
-        return _defined_call(code, defined, arguments)
-    if head.kind == "name":
-        return library.call(code, word, arguments, named, dotted, "builtin")
-    module = _module(code, head.parts[0])
-    if module is None:
-        arguments.insert(0, code.value(head.parts[0]))
-        module = "torch" if re.search(_TORCH, code.text) else "method"
-    elif head.parts[0].text == "norm":  # scipy.stats.norm
-        module = "norm"
-    return library.call(code, head.text, arguments, named, dotted, module)
-
-
-def _defined(code: Reader, word: str) -> str | None:
-    """The function of the givens that `word` names."""
-    if not code.binder.scope.definitions:
-        return None
-    return function_named(code.binder, known_name(code.binder, word) or word)
-
-
-def _defined_call(code: Reader, name: str, arguments: list[Value]) -> Array:
-    nodes = [as_array(code, argument).node for argument in arguments]
-    bound = tuple(Node("bound", (node,), span=node.span) for node in nodes)
-    group = Node("group", bound, Brackets("(", "," * (len(bound) - 1)), span=code.span)
-    value = called(code.binder, Node("name", (), name, span=code.span), group)
-    if value is None:
-        raise code.unreadable(f"{name} cannot be called with these arguments")
-    return code.natural(value)

@@ -36,10 +36,12 @@ def _pattern(language: str) -> re.Pattern[str]:
     signs = {*grammar.infix, *grammar.assigning, *_PUNCTUATION[language].split()}
     # In MATLAB the point of 1./x belongs to the slash.
     point = r"\.(?![*/^'])" if language == "matlab" else r"\."
+    # Where a prime also transposes, only an option such as 'fro' is taken for a string.
+    quoted = r"\w" if grammar.matrix_syntax else r"[^'\n]"
     return re.compile(
         rf"(?P<blank>{grammar.ignored}|[ \t]+)|(?P<name>{grammar.name})"
         rf"|(?P<number>(?:[0-9]+(?:{point}[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
-        r"|(?P<string>\"[^\"\n]*\"|(?<![\w)\]'.\u0300-\u036f])'[\w,>. -]*')"
+        rf"|(?P<string>\"[^\"\n]*\"|(?<![\w)\]'.\u0300-\u036f])'{quoted}*')"
         rf"|(?P<sign>\n|{'|'.join(map(re.escape, sorted(signs, key=len, reverse=True)))})"
         r"|(?P<stray>.)",
         re.MULTILINE,

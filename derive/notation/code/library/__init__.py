@@ -6,9 +6,10 @@ from derive.notation.code.library import (
     entrywise,
     factors,
     making,
-    summaries,
+    norms,
+    spreads,
 )
 from derive.notation.code.library.table import call
 
 # Importing a module adds its functions to the table.
-__all__ = ["algebra", "call", "contractions", "entrywise", "factors", "making", "summaries"]
+__all__ = ["algebra", "call", "contractions", "entrywise", "factors", "making", "norms", "spreads"]

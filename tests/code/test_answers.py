@@ -1,0 +1,159 @@
+"""Answers in code, as students write them."""
+
+from random import Random
+
+import pytest
+
+import derive
+from derive.notation.code import languages
+
+GIVEN = ["X: n x d", "y: n", "w: d", r"\lambda: scalar positive", r"\sigma: scalar", "n > d"]
+RIDGE = r"(X^T X + \lambda I)^{-1} X^T y"
+BOTH = ("matlab", "julia")
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        *(
+            (text, ())
+            for text in (
+                *("(X^T X)^-1 X^T y", "inv(X'X + (sigma/tau) I) X'y", "2X'X", "inv(X'*X)*X'*y"),
+                *(r"X\beta", r"y - X\theta;", r"X^T\ y", r"\frac{a}{b} \ c", "E[x]", "[1, 2]"),
+                *("w = inv(X'X)X'y;", "inv(X'X + lambda*eye(d)) X'y", "w <- (X'X)^-1 X'y", ""),
+            )
+        ),
+        *((text, BOTH) for text in (r"a \ b", r"X\y", r"Phi'*Phi\Phi'*t", "v.^2", "[1 2; 3 4]")),
+        *((text, ("matlab",)) for text in (r"X\y;", "1./v", "eye(d)", "f = @(v) v")),
+        *((text, ("julia",)) for text in (r"A'A \ A'b", r"Φ \ t;", "exp.(v)", "2v .+ 1")),
+        *((text, ("numpy",)) for text in ("X @ w", "X.T * y", "np.sum(v)", "solve(A.T, b)")),
+        *((text, ("r",)) for text in ("X %*% w", "t(X) * X", "c(1, 2)", "MASS::ginv(X)")),
+        ("x <- A * x", ("r", "plain")),
+        ("v[0]", ("numpy", "r", "julia")),
+    ],
+)
+def test_marks(text, expected):
+    assert languages(text) == expected
+
+
+RIGHT = [
+    "import numpy as np\nnp.linalg.solve(X.T @ X + lambda_ * np.eye(d), X.T @ y)  # if λ > 0",
+    "n, d = X.shape\nA = X.T @ X\nA += lam * np.identity(d)\n"
+    "print('w:', np.linalg.inv(A) @ X.T @ y)",
+    'def fit(self, X, y: np.ndarray):\n    """Ridge."""\n    A = X.T @ X + self.lmbda * I\n'
+    "    self.w = scipy.linalg.solve(A, X.T @ y, assume_a='pos')\n    return self",
+    "w, *_ = np.linalg.lstsq(X.T @ X + lambda * np.eye(X.shape[1]), X.T @ y, rcond=None)",
+    "torch.inverse(X.t() @ X + lam * torch.eye(d)).mm(X.transpose(0, 1)) @ y",
+    r"\hat w = jnp.linalg.solve(X.T @ X + λ * jnp.eye(d), X.T @ y).",
+    "The answer is `np.linalg.inv(X.T @ X + lam * I) @ X.T @ y`.",
+    "(X.T X + lam I)^-1 X.T y",
+    "ridge <- function(X, y, lambda) {\n  A <- crossprod(X) + diag(lambda, ncol(X))\n"
+    "  return(chol2inv(chol(A)) %*%\n    t(X) %*% y)\n}",
+    "w <- (X'X + lambda I)^-1 X'y",
+    "function w = ridge(X, y, lambda)\n% using the normal equations, if we can\n"
+    "[m, p] = size(X);\nw = (X’*X + lambda*eye(p)) \\ ...\n  X’*y;\nend",
+    r"[X; sqrt(lambda)*eye(d)] \ [y; zeros(d, 1)]",
+    "using LinearAlgebra\nusing Statistics\nridge(X, y, λ) = (X'X + λ*I) \\ X'y",
+]
+
+
+@pytest.mark.parametrize("answer", RIGHT)
+def test_right_answers(answer):
+    assert derive.verify(answer, RIDGE, GIVEN).status == "correct"
+    doubled = RIDGE.replace(r"\lambda", r"2\lambda")
+    assert derive.verify(answer, doubled, GIVEN).status == "incorrect"
+
+
+@pytest.mark.parametrize(
+    "answer, reference, given",
+    [
+        ("np.sum(sigma2 * y_mean)", r"\sigma^2 \bar y", GIVEN),
+        ("t(X) %*% (y - X %*% beta.hat)", r"X^T(y - X\hat\beta)", [*GIVEN, r"\hat\beta: d"]),
+        ("X_b @ w", "X_b w", ["X_b: n x d", "w: d"]),
+        ("y[i] - x[i] @ w", "y_i - x_i^T w", GIVEN),
+        ("y(i) - X(i,:)*w", "y_i - x_i^T w", GIVEN),
+        ("theta(1) + theta(2);", r"\theta_0 + \theta_1", [r"\theta: (d+1)"]),
+        ("np.add(theta0, theta[1])", r"\theta_0 + \theta_1", [r"\theta: (d+1)"]),
+        ("X.T @ g(X @ w)", "X^T tanh(Xw)", [*GIVEN, "g(z) = tanh(z)"]),
+        ("X'*(1 ./ (1 + exp(-X*w)))", "X^T sigmoid(Xw)", GIVEN),
+        ("X.T @ y @ w", "y^T X w", GIVEN),
+        ("[0.6667 0.5]", "[2/3; 1/2]", []),
+        ("b1 <- cov(x, y) / var(x)\nb0 <- mean(y) - b1 * mean(x)",
+         r"b_1 = cov(x, y)/var(x), b_0 = \bar y - \bar x cov(x, y)/var(x)", ["x: n", "y: n"]),
+        (RIDGE, "np.linalg.solve(X.T @ X + lam * np.eye(d), X.T @ y)", []),
+    ],
+)  # fmt: skip
+def test_names_indices_and_results(answer, reference, given):
+    assert derive.verify(answer, reference, given).status == "correct"
+
+
+def test_languages_that_disagree_leave_it_undecided():
+    verdict = derive.verify("norm(X .* X)", r"\|X \odot X\|_F", GIVEN)
+    assert verdict.status == "undecided"
+    assert "MATLAB" in verdict.message and "Julia" in verdict.message
+
+
+def test_a_wide_system_is_solved_by_julia_and_not_by_matlab():
+    given = ["X: n x d", "y: n", "d > n"]
+    assert derive.verify(r"X \ y", "X^+ y", given, notation="julia").status == "correct"
+    assert derive.verify(r"X \ y;", "X^+ y", given).status == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "marked, words",
+    [
+        ("np.linalg.«(»X @ w", "cannot be read"),
+        ("np.sum«(»X @ w", "never closed"),
+        ("«np.linalg.slove(X.T @ X, y)»", "solve"),
+        ("«np.sum(y)^2»", "**"),
+        ("«Xw» @ y", "product of X and w"),
+        ("«np.var(y, where=1)»", "these arguments"),
+        ("«(t(y) %*% y) * X»", "drop()"),
+        ("«X.transpose(0, 1)» @ y", "PyTorch"),
+        ("«np.sum(y[i])»", "index"),
+        ("«[1, 2] * 2» @ w", "np.array"),
+        ("v = w\n«v» += 1\nv @ w", "two names"),
+        ("«X.T @ y»\nX.T @ X", "does not use it"),
+        ("s = 0\n«for» i in range(n):\n    s += y[i]", "loops"),
+        (r"(X^T «X») \ X^T y", "MATLAB"),
+    ],
+)
+def test_what_is_not_certain_is_unreadable(marked, words):
+    start, end = marked.index("«"), marked.index("»") - 1
+    verdict = derive.verify(marked.replace("«", "").replace("»", ""), RIDGE, GIVEN)
+    assert (verdict.status, verdict.span) == ("unreadable", (start, end))
+    assert words in f"{verdict.message} {verdict.hint}"
+
+
+@pytest.mark.parametrize("notation", [None, "numpy", "r", "matlab", "julia"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "np.eye(10**9)",
+        "np.ones((1000000000, 1000000000))",
+        "__import__('os')",
+        "np.sum" + "(" * 19_000,
+        "[" * 19_000 + ";",
+        "X.T @ y" + " + w" * 4_000,
+        "a = X.T @ X\n" + "a = a @ a\n" * 60 + "a",
+        "a = [1, 2];\n" + "a = kron(a, a);\n" * 30,
+        "def f(v):\n    return f(v) + f(v)\nf(w)",
+        "sum(1:1000000000000);",
+        "X.T @ y\x00",
+        "",
+    ],
+    ids=range(12),
+)
+def test_hostile_code_is_refused(answer, notation):
+    assert derive.verify(answer, RIDGE, GIVEN, notation=notation).status == "unreadable"
+
+
+def test_mangled_code_never_raises():
+    rng, pieces = Random(0), [*"()[],;:'.=@\\\n0w", "", "", "X", "None", "end", "axis=1", "[0]"]
+    statuses = set()
+    for _ in range(1500):
+        text = rng.choice(RIGHT)
+        start = rng.randrange(len(text))
+        mangled = text[:start] + rng.choice(pieces) + text[start + rng.choice((0, 1, 1, 4)) :]
+        statuses.add(derive.verify(mangled, RIDGE, GIVEN).status)
+    assert {"correct", "incorrect", "unreadable"} <= statuses

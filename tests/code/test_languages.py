@@ -1,0 +1,189 @@
+"""Each language keeps its own meaning.
+
+The NumPy cases are run for real. The values for R, MATLAB and Julia are those that R, Octave and
+Julia print, with MATLAB's documented meaning where Octave departs from it.
+"""
+
+import numpy as np
+import pytest
+import scipy.linalg
+import scipy.special
+import scipy.stats
+
+from derive.evidence.points import general_points
+from derive.formula.binding import Binder
+from derive.notation.code import read_code
+from derive.notation.givens import read_givens
+from numeric.balls.values import dimensions, entries
+
+SYMBOLIC = read_givens(
+    [
+        "X: n x d",
+        "y: n",
+        "u: n",
+        "w: d",
+        "A: d x d",
+        "S: d x d spd",
+        "z: (d+1)",
+        "n > d",
+        "a: scalar positive",
+    ]
+)
+NUMERIC = read_givens(["A = [1, 2; 3, 4]", "X = [1, 2; 3, 4; 5, 9]", "v = [1; 2]", "y = [1; 2; 6]"])
+RAISES = None
+
+
+def value_of(text, language, scope, point):
+    binder = Binder(scope)
+    result = read_code(text, language, binder)[-1]
+    if binder.errors:
+        return RAISES
+    value = point.value(binder.finish([result.value])[1][0])
+    return np.array([float(entry) for entry in entries(value)]).reshape(dimensions(value))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("-2**2", "2**3**2", "2**-1", "a * X @ w / 2 * a", "(X.T @ X)**-1", "1 - A"),
+        *("w @ A", "w @ w.T", "y @ X @ w", "X * w", "X.T * y", "y[:, None] - u", "np.dot(a, w)"),
+        *("X * y", "a @ w", "w @ X", "np.linalg.inv(X)", "np.linalg.inv(w)", "max(0, w)"),
+        *("np.concatenate([1, w])", "np.hstack([y, X])", "np.sum(w, axis=1)", "np.diag(a)"),
+        *("sum(X)", "np.sum(X)", "X.mean(0)", "X.max(axis=-1, keepdims=True)", "max(w)"),
+        *("np.var(y)", "y.std(ddof=1)", "X.var(axis=0)", "np.cov(y, u)", "np.cov(X)"),
+        *("np.cov(X, rowvar=False, bias=True)", "np.corrcoef(X.T)", "np.average(y, weights=u*u)"),
+        *("np.linalg.norm(X)", "np.linalg.norm(X, 2)", "np.linalg.norm(X, 1)"),
+        *("np.linalg.norm(w, np.inf)", "np.linalg.norm(X, axis=1)", "np.inner(A, S)"),
+        *("X[0]", "X[-1, 1]", "X[:, 0]", "X[1:, :-1]", "z[0] + X @ z[1:]", "np.diag(np.diag(A))"),
+        *("np.c_[np.ones(n), X] @ z", "np.vstack([X, w])", "np.r_[0, w]", "np.outer(y, w)"),
+        *("np.array([1, 2, 3, 4, 5, 6]).reshape(2, 3)", "y.reshape(1, -1)", "np.kron(w, [1, 2])"),
+        *("np.linalg.lstsq(X.T, w, rcond=None)[0]", "np.linalg.slogdet(A)[1]"),
+        *("np.linalg.cholesky(S)", "scipy.linalg.cholesky(S)", "np.linalg.eigvalsh(S)"),
+        *("np.linalg.svd(X)[1]", "scipy.linalg.cho_solve(scipy.linalg.cho_factor(S), w)"),
+        *("np.einsum('ij,ik->jk', X, X)", "np.einsum('ij,j', X, w)", "np.einsum('ii', A)"),
+        *("np.einsum('ba', X)", "np.einsum('i,i', y, w)", "np.polyfit(y, u, 2)"),
+        *("np.clip(y, -0.5, None)", "np.where(y > 0, y, u)", "np.logaddexp(0, y)"),
+        *("scipy.special.softmax(X, axis=1)", "scipy.stats.norm.logpdf(y, X @ w, scale=a)"),
+        "sum((y[i] - X[i] @ w)**2 for i in range(len(y)))",
+        "np.array([sum(i * X[i, j] for i in range(1, n)) for j in range(d)])",
+        "L = np.eye(d)\nL[0, 0] = 0\nL",
+        "g = A.copy()\ng[1:, 0] += w[1:]\ng",
+        "def twice(v, k=2):\n    return k * v\ntwice(w) + twice(w, k=3)",
+    ],
+)
+def test_numpy_is_read_as_numpy_runs_it(text):
+    point = next(p for p in general_points(SYMBOLIC) if p.sample.size(SYMBOLIC.sizes["d"]) > 2)
+    names = {"np": np, "scipy": scipy} | point.sample.sizes
+    for name in SYMBOLIC.declared:
+        names[name] = np.array(point.sample.exact(name).tolist(), dtype=float).squeeze()[()]
+    found = value_of(text, "numpy", SYMBOLIC, point)
+    lines, _, last = text.rpartition("\n")
+    exec(lines, names)
+    if found is RAISES:
+        with pytest.raises((ValueError, TypeError)):
+            eval(last, names)
+    else:
+        expected = np.asarray(eval(last, names))
+        assert found == pytest.approx(expected if expected.ndim == 2 else expected.reshape(-1, 1))
+
+
+CASES = {
+    "r": [
+        ("-2^2", [[-4]]),
+        ("2^3^2", [[512]]),
+        ("1:3-1", [[0], [1], [2]]),
+        ("A * A %*% A", [[7, 20], [45, 88]]),
+        ("A^-1", [[1, 1 / 2], [1 / 3, 1 / 4]]),
+        ("X * y", [[1, 2], [6, 8], [30, 54]]),
+        ("t(v) * v", [[1, 4]]),
+        ("v %*% A", [[7, 10]]),
+        ("v %*% v", [[5]]),
+        ("v %*% t(v)", [[1, 2], [2, 4]]),
+        ("v %*% 2", RAISES),
+        ("A * (A %*% v)", RAISES),
+        ("solve(A)", [[-2, 1], [1.5, -0.5]]),
+        ("solve(A, v)", [[0], [0.5]]),
+        ("diag(2)", [[1, 0], [0, 1]]),
+        ("diag(3, 2)", [[3, 0], [0, 3]]),
+        ("diag(A)", [[1], [4]]),
+        ("diag(A %*% v)", [[5]]),
+        ("matrix(c(1, 2, 3, 4), 2)", [[1, 3], [2, 4]]),
+        ("matrix(c(1, 2, 3, 4), ncol = 2, byrow = TRUE)", [[1, 2], [3, 4]]),
+        ("cbind(1, v)", [[1, 1], [1, 2]]),
+        ("var(y)", [[7]]),
+        ("cov(X)", [[4, 7], [7, 13]]),
+        ("norm(A)", [[6]]),
+        ("norm(v)", RAISES),
+        ("cor(y)", RAISES),
+        ("y[-1]", [[2], [6]]),
+        ("X[2, ]", [[3], [4]]),
+        ("X[2, , drop = FALSE]", [[3, 4]]),
+        ("scale(A, scale = FALSE)", [[-1, -1], [1, 1]]),
+        ('sweep(A, 2, v, "*")', [[1, 4], [3, 8]]),
+        ("chol(crossprod(diag(v)))", [[1, 0], [0, 2]]),
+        ("B <- A; diag(B) <- diag(B) + 1; B", [[2, 2], [3, 5]]),
+    ],
+    "matlab": [
+        ("2^3^2", [[64]]),
+        ("2^-1^2", [[0.25]]),
+        ("A^2'", [[7, 15], [10, 22]]),
+        ("1./v'", [[1, 0.5]]),
+        ("2*A \\ v", [[0], [0.25]]),
+        ("v' / A", [[1, 0]]),
+        ("v + v'", [[2, 3], [3, 4]]),
+        ("[1 -2, 3 - 4]", [[1], [-2], [-1]]),
+        ("[v -v]", [[1, -1], [2, -2]]),
+        ("[v' (2)]", [[1, 2, 2]]),
+        ("sum(X)", [[9, 15]]),
+        ("sum(v')", [[3]]),
+        ("mean(A, 2)", [[1.5], [3.5]]),
+        ("var(y, 1)", [[14 / 3]]),
+        ("cov(y, X(:, 1))", [[7, 5], [5, 4]]),
+        ("norm(A)", [[5.464985704]]),
+        ("norm(A, 'fro')^2", [[30]]),
+        ("length(X')", [[3]]),
+        ("ones(2)", [[1, 1], [1, 1]]),
+        ("y(2:end)", [[2], [6]]),
+        ("t = y; t(1) = 0; t", [[0], [2], [6]]),
+        ("f = @(q) q.^2; f(v)", [[1], [4]]),
+        ("v^2", RAISES),
+        ("1 / A", RAISES),
+        ("A * v' * v", RAISES),
+    ],
+    "julia": [
+        ("2^3^2", [[512]]),
+        ("1/2v'v", [[0.1]]),
+        ("2^2v[1]", [[4]]),
+        ("2v[2]^2", [[8]]),
+        ("√4v[2]", [[4]]),
+        ("A'A \\ A'v", [[0], [0.5]]),
+        ("A + 2I", [[3, 2], [3, 6]]),
+        ("A .+ v", [[2, 3], [5, 6]]),
+        ("@. v * v + 1", [[2], [5]]),
+        ("sum(X)", [[24]]),
+        ("sum(X, dims=1)", [[9, 15]]),
+        ("sum(abs2, v) + sum(q -> 2q, v)", [[11]]),
+        ("sum(i * y[i] for i in 1:3)", [[23]]),
+        ("norm(A)^2", [[30]]),
+        ("var(y; corrected=false)", [[14 / 3]]),
+        ("X[2, :]", [[3], [4]]),
+        ("[1, 2]' * [3; 4]", [[11]]),
+        ("v' \\ [5]", [[1], [2]]),
+        ("v + 1", RAISES),
+        ("A .+ I", RAISES),
+        ("exp(v)", RAISES),
+        ("v * v", RAISES),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "language, text, expected",
+    [(language, *case) for language, cases in CASES.items() for case in cases],
+)
+def test_other_languages_keep_their_meaning(language, text, expected):
+    found = value_of(text, language, NUMERIC, next(general_points(NUMERIC)))
+    if expected is RAISES:
+        assert found is RAISES
+    else:
+        assert found == pytest.approx(np.array(expected))

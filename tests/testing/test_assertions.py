@@ -1,0 +1,211 @@
+"""The assertions pass right code, and fail wrong code with a name and a way to see it again."""
+
+import numpy as np
+import pytest
+import sympy
+from numpy.linalg import inv, lstsq, solve
+
+from derive import InputError
+from derive.testing import assert_equivalent, assert_gradient, assert_implements
+
+GIVEN = ["X: n x d", "y: n", "w: d", "b: scalar", r"\lambda: scalar positive"]
+TALL = [*GIVEN, "n > d"]
+RIDGE = r"(X^T X + \lambda I)^{-1} X^T y"
+OLS = "(X^T X)^{-1} X^T y"
+LOSS = r"\frac1n \|Xw - y\|^2 + \lambda \|w\|^2"
+POWERS = np.vander(np.linspace(0, 1, 30), 8)
+
+
+def ridge(X, y, lam):
+    return solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+
+
+def gradient(X, y, w, lam):
+    return 2 * X.T @ (X @ w - y) / len(y) + 2 * lam * w
+
+
+def failure(assertion, *args, **options):
+    with pytest.raises(AssertionError) as caught:
+        assertion(*args, **options)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        ridge,
+        lambda X, y, _lambda, n: X.T @ solve(X @ X.T + _lambda * np.eye(n), y),
+        lambda x, y, reg_lambda=1.0, verbose=False: ridge(x, y, reg_lambda)[:, None],
+        lambda X, y, /, *, lambda_: list(ridge(X, y, lambda_)),
+        lambda X, y, lam: ridge(np.multiply(X, 2, out=X) / 2, y, lam),
+        lambda X, y, lam: solve(np.float32(X.T @ X + lam * np.eye(len(X.T))), np.float32(X.T @ y)),
+    ],
+)
+def test_right_code_passes(function):
+    assert_implements(function, RIDGE, given=GIVEN)
+
+
+@pytest.mark.parametrize(
+    "function, words",
+    [
+        (lambda X, y, lam: ridge(X, y, 2 * lam), "(factor)"),
+        (lambda X, y, lam: ridge(X, y, -lam), "(sign)"),
+        (lambda X, y, lam: np.float32(ridge(X, y, lam) * 1.01), "should return"),
+        (lambda X, y, lam: solve(X.T @ X + lam, X.T @ y), "(elementwise)"),
+        (lambda X, y, lam, d: (X.T @ X + lam * np.eye(d)) @ X.T @ y, "(missing-inverse)"),
+        (lambda X, y, lam, n: solve(X @ X.T + lam * np.eye(n), X.T @ y), "(transpose)"),
+        (lambda X, y, lam: ridge(X[:32], y[:32], lam), "n = 37"),
+        (lambda X, y, lam: ridge(X, y, lam) * np.nan, "not finite"),
+        (lambda X, y, lam: np.outer(ridge(X, y, lam), y), "(shape)"),
+        (lambda X, y, lam: None, "returns None"),
+    ],
+)
+def test_wrong_code_fails(function, words):
+    assert words in failure(assert_implements, function, RIDGE, given=GIVEN)
+
+
+def test_a_broadcast_that_still_gives_a_scalar_is_named():
+    def error(X, y, w):
+        return np.mean((X @ w.reshape(-1, 1) - y) ** 2)
+
+    message = failure(assert_implements, error, r"\frac1n \|Xw - y\|^2", given=GIVEN)
+    assert "(n,) against (n, 1)" in message
+
+
+@pytest.mark.parametrize(
+    "function, words",
+    [
+        (lambda X, y, w, lam: gradient(X, y, w, lam) / 2, "1/2 times"),
+        (lambda X, y, w, lam: gradient(X, y, w, lam / 2), "λ‖w‖² is 1/2 times"),
+        (lambda X, y, w, lam: gradient(X, y, w, 0), "(missing-term)"),
+        (lambda X, y, w, lam: gradient(X, y, w, 0) * len(y) + 2 * lam * w, "is n times"),
+    ],
+)
+def test_a_wrong_gradient_is_named(function, words):
+    assert_gradient(gradient, LOSS, wrt="w", given=GIVEN)
+    assert words in failure(assert_gradient, function, LOSS, wrt="w", given=GIVEN)
+
+
+def test_a_wrong_sign_is_caught_at_a_tiny_scale():
+    assert_gradient(lambda w: 2e-8 * w, r"10^{-8} \|w\|^2", wrt="w")
+    assert "(sign)" in failure(assert_gradient, lambda w: -2e-8 * w, r"10^{-8} \|w\|^2", wrt="w")
+
+
+def test_a_gradient_may_come_with_its_objective():
+    objective = r"\|Xw + b \mathbf{1} - y\|^2"
+
+    def both(X, y, w, b, scale=1):
+        residuals = X @ w + b - y
+        return scale * residuals @ residuals, 2 * X.T @ residuals, 2 * residuals.sum()
+
+    assert_gradient(both, objective, ("w", "b"), GIVEN)
+    assert "[0]" in failure(
+        assert_gradient, both, objective, ("w", "b"), GIVEN, values={"scale": 2}
+    )
+
+
+def test_gradients_by_a_matrix():
+    assert_gradient(lambda x, y: np.outer(x, y), "x^T A y", "A", ["A: m x n", "x: m", "y: n"])
+    objective, given = r"\log\det S", "S: d x d spd"
+    assert_gradient(lambda S: inv(S), objective, "S", given)
+    assert_gradient(lambda S: 2 * inv(S) - np.diag(np.diag(inv(S))), objective, "S", given)
+    assert "(factor)" in failure(assert_gradient, lambda S: 2 * inv(S), objective, "S", given)
+
+
+def test_both_sides_of_a_corner_are_tried():
+    assert_implements(lambda b: min(b, 3), "min(b, 3)", "b: scalar")
+    assert "should return 3" in failure(assert_implements, lambda b: b, "min(b, 3)", "b: scalar")
+
+
+def test_the_counterexample_is_small_and_its_line_reproduces_it():
+    def doubled(X, y, lam):
+        return 2 * ridge(X, y, lam)
+
+    message = failure(assert_implements, doubled, RIDGE, given=GIVEN)
+    found = eval(message.splitlines()[-1], {"np": np, "doubled": doubled})
+    assert f"At n = 1, d = 1 it returns [{found[0]:.6g}]" in message
+    assert f"should return [{found[0] / 2:.6g}]" in message
+
+
+def test_jitter_needs_rtol():
+    def jittered(X, y, lam):
+        return ridge(X, y, lam + 1e-8)
+
+    assert "rtol=" in failure(assert_implements, jittered, RIDGE, given=GIVEN)
+    assert_implements(jittered, RIDGE, given=GIVEN, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "solver", [lambda X, y: lstsq(X, y)[0], lambda X, y: inv(X.T @ X) @ X.T @ y]
+)
+def test_a_solver_may_lose_what_its_conditioning_predicts(solver):
+    assert_implements(solver, OLS, TALL, values={"X": POWERS})
+    wrong = failure(
+        assert_implements, lambda X, y: 1.1 * solver(X, y), OLS, TALL, values={"X": POWERS}
+    )
+    assert "X=X" in wrong
+
+
+def test_a_result_that_should_vanish_is_judged_by_its_terms():
+    formula = "X^T (y - X X^+ y)"
+    assert_implements(lambda X, y: X.T @ (y - X @ lstsq(X, y)[0]), formula, TALL)
+    failure(assert_implements, lambda X, y: 1e-6 * X.T @ y, formula, TALL)
+
+
+def test_args_values_and_sizes():
+    seen = []
+
+    def fit(data, labels, C, degree):
+        seen.append((*data.shape, labels[0], degree))
+        return ridge(data, labels, 1 / C)
+
+    args = {"data": "X", "labels": "y", "C": "1/lambda"}
+    values = {"labels": list(range(5, 25)), "degree": 3}
+    assert_implements(fit, RIDGE, TALL, args=args, values=values, sizes={"d": 12})
+    assert set(seen) == {(20, 12, 5, 3)}
+
+
+def test_tuples():
+    def fit(X, y, lam):
+        return ridge(X, y, lam), "fitted", y.mean()
+
+    assert_implements(fit, (RIDGE, None, r"\bar y"), GIVEN)
+    assert "fit(…)[2]" in failure(assert_implements, fit, (RIDGE, None, "sum(y)"), GIVEN)
+    assert "a tuple of 2" in failure(assert_implements, fit, (RIDGE, None), GIVEN)
+
+
+@pytest.mark.parametrize(
+    "function, options, words",
+    [
+        (lambda X, y, alpha: 0, {}, 'args={"alpha": "lambda"}'),
+        (lambda X, y, alpha=1.0: 0, {}, "holds λ"),
+        (ridge, {"args": {"Z": "X"}}, "not a parameter"),
+        (ridge, {"values": {"q": 1}}, "not a declared name"),
+        (ridge, {"values": {"lam": -1.0}}, "declared positive"),
+        (ridge, {"values": {"X": [1, 2]}}, "shape"),
+        (ridge, {"values": {"X": np.ones((3, 2)), "y": [1, 2]}}, "does not fit"),
+        (ridge, {"sizes": {"n": 2, "d": 5}}, "no sizes"),
+        (ridge, {"rtol": 2}, "rtol"),
+        (
+            ridge,
+            {"values": {"X": np.vander(np.linspace(0, 1, 30), 14), "lam": 1e-30}},
+            "few digits",
+        ),
+    ],
+)
+def test_a_fault_in_the_call_is_not_blamed_on_the_function(function, options, words):
+    with pytest.raises(InputError) as caught:
+        assert_implements(function, RIDGE, TALL, **options)
+    assert words in str(caught.value)
+
+
+def test_equivalent_formulas():
+    assert_equivalent(r"X^T (X X^T + \lambda I)^{-1} y", RIDGE, given=GIVEN)
+    assert_equivalent(("X^T (y - X X^+ y)", "b"), ("0", sympy.Symbol("b")), given=TALL)
+    assert "(factor)" in failure(assert_equivalent, f"2 {RIDGE}", RIDGE, given=GIVEN)
+    assert "unreadable" in failure(assert_equivalent, "X^T (", RIDGE, given=GIVEN)
+
+
+def test_equivalence_at_pinned_sizes():
+    assert_equivalent("A A^T", "A^T A", "A: n x n", sizes={"n": 1})
+    assert "A = [[" in failure(assert_equivalent, "A A^T", "A^T A", "A: n x n", sizes={"n": 2})
