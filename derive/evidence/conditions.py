@@ -7,7 +7,7 @@ from derive.evidence.comparison import Finding, Status, compare
 from derive.evidence.counterexamples import Counterexample, counterexample
 from derive.evidence.derivatives import laid_like
 from derive.evidence.inequalities import SIGNS, inequality
-from derive.evidence.restating import restated
+from derive.evidence.restating import unworked
 from derive.evidence.results import lenient, stacked
 from derive.evidence.rounding import Rounding, judge_rounding
 from derive.evidence.rulings import Ruling, all_of
@@ -43,6 +43,8 @@ class Conditions:
         if self.unknown.data in answer.free:
             reason = f"it still holds {name_to_unicode(self.unknown.data)}, which has to be found"
             return Ruling("incorrect", reason, mistake="unevaluated", span=answer.span)
+        if ruling := unworked(answer):
+            return ruling
         pair = conformed(self.unknown, laid_like(self.unknown, answer))
         if pair is None:
             reason = f"it is {answer.shape.describe()}, not {self.unknown.shape.describe()}"
@@ -50,7 +52,7 @@ class Conditions:
         ruling = all_of(self._link(*link, pair[1], salt) for link in self.links)
         if ruling.status == "correct":
             ruling = Ruling("correct", "satisfies every condition, wherever it was tried")
-        return restated(self.unknown, answer, ruling, self.scope) or ruling
+        return ruling
 
     def _link(self, left: Node, sign: str, right: Node, answer: Node, salt: str) -> Ruling:
         names = self.scope.names()

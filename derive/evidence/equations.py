@@ -97,7 +97,8 @@ class Roots:
         unknowns: Sequence[str] = (),
         claim: Equation | None = None,
     ) -> None:
-        if Survey(*sides(equations)).work > MAX_WORK // 10:
+        survey = Survey(*sides(equations))
+        if survey.optima or survey.work > MAX_WORK // 10:
             raise Unsupported("it takes too much work to solve")
         self.equations, self.claim, self.found = equations, claim, 0
         names = solvable(equations, scope)

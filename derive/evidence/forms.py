@@ -7,6 +7,7 @@ from derive.evidence.laws import assumptions
 from derive.evidence.rulings import Ruling, Standard
 from derive.formula.binding import Binder, bind
 from derive.formula.errors import FormulaError
+from derive.formula.names import BAR
 from derive.formula.scope import Scope
 from derive.formula.shapes import Size
 from derive.formula.tree import Node, walk
@@ -48,7 +49,8 @@ class InForm:
                 yield part, "it is to be written in matrix form, with no sum over an index"
         if self.form == "sums":
             axis = Binder(self.scope).examples_axis()
-            for part in (whole for result in results for whole in _whole_arrays(result, axis)):
+            own = [part.args[0] for part in parts if _is_own(part, self.scope)]
+            for part in (whole for node in (*results, *own) for whole in _whole_arrays(node, axis)):
                 yield (
                     part,
                     f"it is to be written as sums, and uses {name_to_unicode(part.data)} whole",
@@ -61,8 +63,12 @@ def _written(node: Node, scope: Scope) -> Iterator[Node]:
     """The parts as written, and those of any name that the answer itself defines."""
     for part in walk(node, written=True):
         yield part
-        if part.op in ("named", "call") and part.data not in scope and part.data[-1].isalnum():
+        if _is_own(part, scope):
             yield from _written(part.args[0], scope)
+
+
+def _is_own(part: Node, scope: Scope) -> bool:
+    return part.op in ("named", "call") and part.data not in scope and not part.data.endswith(BAR)
 
 
 def _whole_arrays(node: Node, axis: Size | None, is_summed: bool = False) -> Iterator[Node]:

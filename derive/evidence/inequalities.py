@@ -26,7 +26,7 @@ from derive.evidence.variables import CONSTRAINED, is_allowed, moved, properties
 from derive.formula.building import Builder, apply, conformed
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node
+from derive.formula.tree import OPTIMA, Node, walk
 from numeric.balls.values import NoValue, Unsupported, precision, to_text
 
 # Each sign says whether the left is the larger, whether it is strict, and whether it compares
@@ -92,7 +92,11 @@ class _Search:
     def _points(self) -> Iterator[Point]:
         scope, most = self.scope, MAX_WORK // (8 * self.survey.work)
         general = list(self._allowed(islice(general_points(scope), min(12, most + 3))))
-        yield from general
+        yield from general[: 5 if self.survey.optima else None]
+        if self.survey.optima:  # Each new set of data would need a search of its own.
+            bound = [name for name in self.names if name not in symbols_in(self._optima())]
+            yield from (low for point in general[:2] for low in self._lowered(point, bound, 2))
+            return
         small = list(self._allowed(islice(small_points(scope), most)))
         yield from small
         yield from self._allowed(islice(branch_points(scope, self.survey), min(most, 20)))
@@ -109,6 +113,9 @@ class _Search:
         searches += [(point, [name]) for point in general[1:12:2] + small[-6:] for name in vectors]
         for point, names in searches:
             yield from self._lowered(point, names, len(searches))
+
+    def _optima(self) -> list[Node]:
+        return [part for part in walk(self.gap) if part.op in OPTIMA]
 
     def _allowed(self, points: Iterator[Point]) -> Iterator[Point]:
         for point in self.roots.among(points) if self.roots else points:

@@ -5,9 +5,16 @@ from itertools import islice
 
 from derive.evidence.evaluation import Point, evaluates
 from derive.evidence.laws import assumptions
-from derive.evidence.survey import Survey
-from derive.evidence.variables import CONSTRAINED, Unknowns, base, can_move_freely, with_error
-from derive.formula.tree import Node
+from derive.evidence.survey import MAX_WORK, Survey
+from derive.evidence.variables import (
+    CONSTRAINED,
+    Unknowns,
+    base,
+    can_move_freely,
+    symbols_in,
+    with_error,
+)
+from derive.formula.tree import OPTIMA, Node, walk
 from numeric.balls import linear
 from numeric.balls.descent import Stage, descend
 from numeric.balls.roots import Vector, column
@@ -29,7 +36,12 @@ class Landscape:
         for variable in variables:
             if base(variable).data in assumed or not can_move_freely(variable, scope):
                 raise Unsupported("an optimum under this constraint cannot be worked out")
-        self.objective, self.sign, self.budget = objective, sign, MAX_EVALUATIONS
+        inner = symbols_in(part for part in walk(objective) if part.op in OPTIMA)
+        if any(base(variable) in inner for variable in variables):
+            raise Unsupported("one optimum inside another takes too much work to evaluate")
+        survey = Survey(objective)
+        self.objective, self.sign = objective, sign
+        self.budget = min(MAX_EVALUATIONS, 2 * MAX_WORK // survey.work)
         self.unknowns = Unknowns(variables, point, normalise=True)
         if len(self.unknowns.start) > MAX_UNKNOWNS:
             raise NoValue("there are too many unknowns")
@@ -37,7 +49,7 @@ class Landscape:
         self.is_exponential = _is_exponential(objective)
         self.is_constrained = any(given & CONSTRAINED for given in self.unknowns.given)
         is_bounded = any("nonnegative" in given for given in self.unknowns.given)
-        self.corners = is_bounded or Survey(objective).branches
+        self.corners = is_bounded or survey.branches
 
     def height(self, numbers: Vector) -> Value:
         self.budget -= 1
@@ -118,6 +130,10 @@ def direction(node: Node) -> int:
 @evaluates("argmin", "argmax", "min", "max")
 def _optimum(node: Node, point: Point) -> Value:
     objective, *variables = node.args
+    # The optimum does not depend on the values that its own variables have outside it.
+    own = {variable.data for variable in variables if variable.op == "symbol"}
+    if point.parent is not None and point.changed <= own:
+        return point.parent.evaluate(node)
     fine = point.sharper().sharper()  # Descent finds a quarter of the digits that it works with.
     # A search that fails is slow, so it is made once at each point.
     failed = f"?failed {node.key}"

@@ -58,7 +58,7 @@ class Ranges:
     def _compared(self, given: Region, salt: str) -> Ruling:
         tests = [*chain(*self.wanted), *chain(*given)]
         survey, declared = Survey(*tests), self.scope.declared[self.variable.data]
-        if survey.work > MAX_WORK // 100:
+        if survey.optima or survey.work > MAX_WORK // 100:
             raise Unsupported("it takes too much work to evaluate")
         agreed, is_unsure = 0, False
         for point in islice(general_points(self.scope, salt), 3 * _POINTS):

@@ -5,19 +5,23 @@ from derive.evidence.rounding import is_numeric
 from derive.evidence.rulings import Ruling
 from derive.formula.scope import Scope
 from derive.formula.shapes import UNSHAPED
-from derive.formula.tree import MOMENTS, OPTIMA, Node, walk
+from derive.formula.tree import MOMENTS, Node, walk
 
 _UNWORKED = {"derivative": "a derivative", "min": "a minimum", "max": "a maximum"}
 _UNWORKED |= {"argmin": "an argmin", "argmax": "an argmax"}
 
 
-def restated(
-    expected: Node, answer: Node, ruling: Ruling, scope: Scope, may_optimise: bool = False
-) -> Ruling | None:
+def unworked(answer: Node) -> Ruling | None:
     for part in walk(answer, written=True):
-        if part.op in _UNWORKED and not (may_optimise and part.op in OPTIMA):
+        if part.op in _UNWORKED:
             reason = f"it still holds {_UNWORKED[part.op]}, which has to be worked out"
-        elif part.op in MOMENTS and _is_asked_for(part, expected, answer, ruling, scope):
+            return Ruling("incorrect", reason, mistake="unevaluated", span=part.span)
+    return None
+
+
+def restated(expected: Node, answer: Node, ruling: Ruling, scope: Scope) -> Ruling | None:
+    for part in walk(answer, written=True):
+        if part.op in MOMENTS and _is_asked_for(part, expected, answer, ruling, scope):
             reason = "it still holds the expectation or variance that has to be worked out"
         elif part.op in ("named", "symbol") and ruling.status == "correct" and is_numeric(expected):
             reason = "it still holds names, where the result is plain numbers"

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from derive.evidence.comparison import Finding, compare
 from derive.evidence.derivatives import is_derivative, laid_like
-from derive.evidence.restating import restated
+from derive.evidence.restating import restated, unworked
 from derive.evidence.rounding import Rounding, is_rounded, judge_rounding
 from derive.evidence.rulings import Ruling, all_of
 from derive.formula.building import apply, conformed
@@ -89,6 +89,8 @@ class Results:
         expected, members = wanted.members[-1], claim.members
         if not set(claim.relations) <= EQUALITIES:
             return Ruling("incorrect", "it is not a value but a relation", span=members[0].span)
+        if not self.may_optimise and (ruling := unworked(members[-1])):
+            return ruling
         ruling = all_of(self._member(wanted, claim, member, salt) for member in reversed(members))
         if ruling.status == "incorrect" and len(members) > 1:
             if (
@@ -102,7 +104,7 @@ class Results:
                 return Ruling(
                     "undecided", f"it is an equation, not a formula for {wanted.label.name}"
                 )
-        return restated(expected, members[-1], ruling, self.scope, self.may_optimise) or ruling
+        return restated(expected, members[-1], ruling, self.scope) or ruling
 
     def _member(self, wanted: Claim, claim: Claim, answer: Node, salt: str) -> Ruling:
         expected = wanted.members[-1]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from derive.evidence.loosely import same_span
-from derive.evidence.restating import restated
+from derive.evidence.restating import restated, unworked
 from derive.evidence.results import unless_rounded
 from derive.evidence.rulings import Ruling
 from derive.formula.building import apply
@@ -28,7 +28,7 @@ class Span:
         if may_be_rows and same_span(self.vectors, apply("transpose", given), self.scope).agrees:
             return Ruling("undecided", "its rows span the right space, but its columns do not")
         ruling = unless_rounded(ruling, [given])
-        return restated(self.vectors, given, ruling, self.scope) or ruling
+        return unworked(given) or restated(self.vectors, given, ruling, self.scope) or ruling
 
 
 def side_by_side(claims: Sequence[Claim]) -> Node | None:

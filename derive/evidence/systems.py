@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from derive.evidence.comparison import compare
+from derive.evidence.derivatives import laid_like
 from derive.evidence.equations import equivalent
 from derive.evidence.laws import Equation
 from derive.evidence.results import lenient, unless_rounded
@@ -43,10 +45,21 @@ class Equations:
                 span = next(m.span for m in claim.members if not _is_worked_out(m))
                 reason = "it still holds a derivative, which has to be worked out"
                 return Ruling("incorrect", reason, mistake="unevaluated", span=span)
-        pairs = [pair for claim in claims for pair in pairwise(claim.members)]
+        pairs = [pair for claim in claims for pair in pairwise(self._essential(claim.members))]
         if any(claim.joint == "or" for claim in claims[1:]):
             return self._alternatives(claims, pairs, salt)
         return unless_rounded(self._compared(pairs), sides(pairs))
+
+    def _essential(self, members: list[Node]) -> list[Node]:
+        """A chain without any derivative that its next member only works out: it solves faster."""
+        return [
+            member
+            for member, after in zip(members, [*members[1:], None], strict=True)
+            if _is_worked_out(member)
+            or after is None
+            or UNSHAPED in (member.shape, after.shape)
+            or not compare(member, laid_like(member, after), self.scope).agrees
+        ]
 
     def _alternatives(self, claims: Sequence[Claim], pairs: list[Equation], salt: str) -> Ruling:
         """`t = 2 or t = 3` is one equation; otherwise each alternative must be right."""

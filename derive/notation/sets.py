@@ -8,6 +8,8 @@ _MEMBER = re.compile(r"\\in(?![A-Za-z])|∈|\sin\s")
 _UNION = re.compile(r"\\cup(?![A-Za-z])|∪|(?<=[)\]])\s*(?:U|or)\s*(?=[(\[])")
 _INFINITY = r"[-+−]?\s*(?:\\infty|∞|\b(?i:infinity|inf|oo)\b)"
 _OPEN_END = re.compile(rf"^\s*{_INFINITY}\s*[<>]|[<>]\s*{_INFINITY}\s*\.?\s*$")
+# In "η<2, η>0" the signs are not the brackets of an inner product.
+_TWO_BOUNDS = re.compile(r"([\w)}] ?<[^<>,]{1,200}),(?=[^<>,]{1,200}>)")
 _BUILDER = re.compile(r"\s*\\?\{[^:|]{1,40}?(?::|\\mid\b|\|)(.*?)\\?\}\s*\.?\s*", re.DOTALL)
 _SPAN = re.compile(
     r"(?:\\(?:operatorname|mathrm|text|textrm)\s*\{\s*[sS]pan\s*\}|\\?[sS]pan(?![A-Za-z]))"
@@ -58,7 +60,9 @@ def as_inequalities(text: str, variable: str = "") -> str:
     *named, rest = _MEMBER.split(plain, maxsplit=1)
     name = named[0] if named else variable
     parts = [_interval(part.strip(), name) for part in _UNION.split(rest)]
-    return " or ".join(filter(None, parts)) if name and all(parts) else text
+    return (
+        " or ".join(filter(None, parts)) if name and all(parts) else _TWO_BOUNDS.sub(r"\1;", text)
+    )
 
 
 def _interval(text: str, name: str) -> str | None:

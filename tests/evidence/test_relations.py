@@ -76,6 +76,8 @@ def test_equivalence_holds_both_ways(other, is_same):
     [
         (RIDGE, "L(w)", "≥", "L(u)", True),
         (RIDGE, "L(w)", "≥", "L(v)", False),
+        (RIDGE, "L(w)", "≥", r"\min_w L(w)", True),
+        (RIDGE, "L(w)", "≥", r"\min_w L(w) + λ‖w‖^2", False),
         (RIDGE, "‖v‖", "≤", "‖u‖", True),
         (DATA, "w^T X^T X w", "≥", "0", True),
         (DATA, "w^T X^T X w", ">", "0", False),

@@ -176,6 +176,7 @@ QUESTIONS = [
             "|1 - ηλ| < 1": "correct",
             r"η \in (0, 2/λ)": "correct",
             r"\left(0, \frac{2}{λ}\right)": "correct",
+            "η<2/λ, η>0": "correct",
             "η > 0 and ηλ < 2": "correct",
             "(0, 2/λ]": "incorrect",
             "0 ≤ η < 2/λ": "incorrect",
