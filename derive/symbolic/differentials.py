@@ -19,7 +19,7 @@ Change = Callable[[Node], Node]
 Rule = Callable[[Node, Change], Node]
 _RULES: dict[str, Rule] = {}
 _LINEAR = ("neg", "transpose", "total", "mean", "diag", "diagonal", "broadcast")
-_NOUNS = dict.fromkeys(("above", "beside"), "a block matrix") | {"pinv": "a pseudo-inverse"}
+_NOUNS = dict.fromkeys(("above", "beside"), "a block matrix")
 _MAX_MATRIX_POWER = 8
 MARK = "\u200b"  # is in the name of a differential such as dw, so that it is nobody else's
 
@@ -218,6 +218,20 @@ def _cases(node: Node, change: Change) -> Node:
 @_rule("inverse")
 def _inverse(node: Node, change: Change) -> Node:
     return negated(times(node, change(node.args[0]), node))
+
+
+@_rule("pinv")
+def _pseudo_inverse(node: Node, change: Change) -> Node:
+    """Golub and Pereyra's formula, which holds where the rank does not change."""
+    (matrix,) = node.args
+    moved, flipped = change(matrix), trees.transposed(node)
+    left = minus(trees.identity(matrix.shape.rows), times(matrix, node))
+    right = minus(trees.identity(node.shape.rows), times(node, matrix))
+    return plus(
+        negated(times(node, moved, node)),
+        times(node, flipped, trees.transposed(moved), left),
+        times(right, trees.transposed(moved), flipped, node),
+    )
 
 
 @_rule("det")

@@ -17,8 +17,8 @@ def write_equations(search: Search) -> list[Result]:
     """Set each gradient to zero. With no step to repeat, the gradients are the results."""
     search.board.closed_form = False
     search.board.heading("Set the gradient to zero")
-    for variable, gradient in search.gradients.items():
-        stationary.write_condition(search.board, gradient, variable)
+    for variable in search.gradients:
+        stationary.write_condition(search, variable)
     return [Result(apply("derivative", search.head, v), g, v) for v, g in search.gradients.items()]
 
 

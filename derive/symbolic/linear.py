@@ -2,7 +2,7 @@
 
 from derive.formula.building import apply
 from derive.formula.shapes import ONE, SCALAR, Shape
-from derive.formula.tree import Node
+from derive.formula.tree import Node, index, walk
 from derive.symbolic import trees
 from derive.symbolic.differentials import scattered
 from derive.symbolic.errors import OutsideRules
@@ -28,7 +28,8 @@ def pulled_back(node: Node, weight: Node, change: Node) -> Node:
         if part.op == "add":
             return trees.plus(*(pull(arg, weight) for arg in moving))
         if part.op == "sum":
-            loop = trees.reindexed(part, weight) if part.data in weight.free else part
+            used = [node for node in walk(weight) if node.op == "index"]
+            loop = trees.reindexed(part, *used) if index(part.data) in used else part
             return trees.with_body(loop, pull(loop.args[0], weight))
         if part.op == "cases":
             values = (a if place % 2 else pull(a, weight) for place, a in enumerate(part.args))

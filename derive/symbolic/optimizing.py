@@ -7,7 +7,7 @@ from derive.symbolic import iterating, second_order, stationary, trees
 from derive.symbolic.board import Board
 from derive.symbolic.derivatives import differentiate, has_corners, names_of
 from derive.symbolic.differentials import symbol_of
-from derive.symbolic.errors import NoOptimum, Unsolved
+from derive.symbolic.errors import NoOptimum, OutsideRules, Unsolved
 from derive.symbolic.records import Result
 from derive.symbolic.reformulating import Constraint, reformulate
 from derive.symbolic.search import Search
@@ -29,7 +29,13 @@ def optimize(
         search.gradients[variable] = differentiate(
             board, search.head, search.forms[-1], variable, search.algebra, factor=False
         )
-    results = _results(search)
+    try:
+        results = _results(search)
+    except NoOptimum:
+        if not constraints:
+            raise
+        # Where the constraints' gradients vanish, an optimum need not have multipliers.
+        raise OutsideRules("no point satisfies both the constraints and ∇ = 0") from None
     board.results += results
     return results
 
@@ -89,6 +95,6 @@ def _check_domain(search: Search, variable: Node, result: Result) -> None:
         where = board.text(result.value)
         raise NoOptimum(f"its gradient is zero only at {where}, which is not positive")
     if "probability" in properties:
-        board.assume(f"0 < {text} < 1")
+        board.assume(f"{text} lies between 0 and 1")
     elif sign is None or not sign.is_strict:
         board.assume(f"{text} is positive definite" if is_matrix else f"{text} > 0")

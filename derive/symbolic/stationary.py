@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derive.formula.building import apply
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, substitute, walk
 from derive.symbolic import checking, solving, trees
@@ -118,15 +119,23 @@ def _require_root(search: Search, gradient: Node, solution: Solution) -> None:
         raise OutsideRules("the only candidate is a point where it has no derivative")
 
 
-def write_condition(board: Board, gradient: Node, variable: Node) -> None:
+def write_condition(search: Search, variable: Node) -> None:
     """The line `gradient = 0`, which is imposed, and so has no check."""
+    board, gradient = search.board, search.gradients[variable]
     name = f"set the {'derivative' if variable.shape == SCALAR else 'gradient'} to zero"
-    board.append(Step(name, gradient, "=", _ZERO, kind="equation"))
+    if len(search.gradients) == 1:
+        board.append(Step(name, gradient, "=", _ZERO, kind="equation"))
+        return
+    # Among several gradients, the reader must be told which this is.
+    board.append(
+        Step(name, apply("derivative", search.head, variable), "=", _ZERO, kind="equation")
+    )
+    board.append(Step("from above", gradient, "=", _ZERO, kind="equation"))
 
 
 def write_stage(search: Search, stage: Stage) -> None:
     board, (variable, source, gradient, solution, label) = search.board, stage
-    write_condition(board, search.gradients[source], source)
+    write_condition(search, source)
     name, known = symbol_of(variable).data, symbol_value(variable, solution.value)
     check = board.vouch(
         "solve", checking.equal(substitute(gradient, name, known), _ZERO, board.scope)

@@ -63,6 +63,12 @@ def test_hessian(objective, unknowns, given, expected):
     assert derive.verify(answer, expected, given).status == "correct"
 
 
+def test_gradient_through_a_pseudo_inverse():
+    answer = derive.gradient(r"\|y - X X^+ y\|^2", "X", DATA).answer
+    fitted = "(X^T X)^{-1} X^T y"
+    assert derive.verify(answer, f"-2 (y - X {fitted}) ({fitted})^T", DATA).status == "correct"
+
+
 def test_several_unknowns_have_an_answer_each():
     answers = derive.gradient(r"\sum_i (w^T x_i + b - y_i)^2", ["w", "b"], DATA).answers
     assert derive.verify(answers["w"], r"2 X^T (Xw + b \mathbf{1} - y)", DATA)
