@@ -7,6 +7,7 @@ from derive.notation.characters import SUBSCRIPTS, SUPERSCRIPTS
 Lexeme = tuple[str, int, int]  # its text, start and end
 
 _LEXEME = re.compile(
+    r"\\not(?:=|\{=\})|"
     r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\\\(?:\[[-\d.]+[a-z]{2}\])?|\\operatorname\*|\\[A-Za-z]+|\\."
     r"|[A-Za-z]+|1(?=1(?:'|ᵀ|\^\{?(?:T|\\top)))"
     r"|(?:[0-9]+\.(?!\.)[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+(?![\d^_]))?"

@@ -179,6 +179,8 @@ def _special_power(base: Node, signs: list[str], first: Token) -> Node | None:
             return Node("transpose", (_with_mark(base, first, "*"),), sign)
         case [word] if word in MARK_WORDS:
             return _with_mark(base, first, MARK_WORDS[word])
+        case ["frac" | "binom" | "accent" | "norm" | "abs" | "function"]:
+            return None
         case [word] | ["(", word, ")"] if word.isalpha() and (len(word) > 2 or word in ACRONYMS):
             return _with_mark(base, first, f"^{word}")
     return None
@@ -202,6 +204,9 @@ def _lowered(parser: Parser, base: Node, bold: bool) -> Node:
     )
     if not first.kind or not label:
         raise parser.unexpected()
+    is_one = base.op == "ones" or base.data in ("I", 1)
+    if is_one and any(token.kind in RELATIONS for token in inside):  # an indicator
+        return ungrouped(parser.atom())
     if label == "+" and base.op == "group":  # [1 − m]₊
         skip_script(parser)
         return Node("apply", (base,), "relu")

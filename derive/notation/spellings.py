@@ -58,7 +58,7 @@ SIGNS = _table(
         "=": r"= == ≡ \equiv ＝",
         ":=": r":= <- ≔ ≜ ← \coloneqq \triangleq \doteq \leftarrow \gets",
         "≈": r"≈ ≃ ≅ \approx \simeq \cong",
-        "≠": r"≠ != \ne \neq",
+        "≠": r"≠ != \ne \neq \not= \not{=}",
         "<": r"< \lt",
         ">": r"> \gt",
         "≤": r"≤ ⩽ <= \le \leq \leqslant",
@@ -105,7 +105,9 @@ UPRIGHT_FONTS = _words(
     r" \texttt \textnormal \textup \textsc \hbox"
 )
 DOUBLE_FONTS = frozenset({r"\mathbb", r"\mathds", r"\mathbbm", r"\Bbb"})
-PLAIN_FONTS = _words(r"\mathcal \mathscr \mathfrak \mathnormal \mathop \ensuremath \cancel")
+PLAIN_FONTS = _words(
+    r"\mathcal \mathscr \mathfrak \mathnormal \mathop \ensuremath \mathlarger \cancel"
+)
 FONTS = BOLD_FONTS | UPRIGHT_FONTS | DOUBLE_FONTS | PLAIN_FONTS
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal"}
 

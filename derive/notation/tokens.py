@@ -100,7 +100,10 @@ class _Scanner:
 
     def _take(self, lexeme: str, start: int, end: int) -> None:
         first = lexeme[0]
-        if lexeme in spelt.SIGNS:
+        is_argument = bool(self.tokens) and self.tokens[-1].kind in ("^", "_", "frac", "accent")
+        if lexeme == "{" and self._next() == "}" and not is_argument:
+            self.position += 1
+        elif lexeme in spelt.SIGNS:
             self.side = (
                 {"\\l": -1, "\\r": 1}.get(lexeme[:2], 0) if "ert" in lexeme[3:] else self.side
             )

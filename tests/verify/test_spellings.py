@@ -115,6 +115,7 @@ RIGHT = {
     ],
     (r"u^T A u - \sum_i A_{ii} u_i^2", *SQUARE): [
         r"\sum_i \sum_{j \ne i} a_{ij} u_i u_j",
+        r"\mathlarger{\sum}_i \sum_{j \not= i} A_{ij}{} u_i u_j",
         r"\sum_{i<j} (A_{ij} + A_{ji}) u_i u_j",
         r"\sum_{\substack{i, j \\ i \neq j}} A_{ij} u_i u_j",
         r"\sum_{i,j} (1 - \delta_{ij}) A_{ij} u_i u_j",
@@ -122,6 +123,7 @@ RIGHT = {
     ("|c|", *SQUARE): [
         r"\sqrt{c^2}",
         r"\max(c, -c)",
+        r"c (1 - 2 \cdot \mathbbm{1}_{c < 0}) e^\frac{0}{2}",
         r"{[2c]_+ + [-2c]_+ \over 2}",
         r"\begin{cases} c & \text{if } c > 0 \\ -c & \text{otherwise} \end{cases}",
         r"c\,(2 \cdot \mathbb{1}[c \ge 0] - 1)",
