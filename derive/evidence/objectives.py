@@ -38,8 +38,11 @@ _MAX_POINTS = 10
 _STEPS = (1.0, 2.0**-4, 2.0**-12, 2.0**-32)
 
 
-def same_optimum(first: Node, second: Node, scope: Scope, *, salt: str = "") -> Finding:
-    """Each is an argmin, an argmax or a closed form. `first` is the trusted one."""
+def same_optimum(
+    first: Node, second: Node, scope: Scope, *, salt: str = "", search: bool = True
+) -> Finding:
+    """Each is an argmin, an argmax or a closed form. `first` is the trusted one. Without `search`
+    the objectives are only ranked, which is quick."""
     pair = conformed(first, second)
     if pair is None:
         return compare(first, second, scope)
@@ -47,6 +50,8 @@ def same_optimum(first: Node, second: Node, scope: Scope, *, salt: str = "") -> 
     try:
         if one and other and (ranked := _ranking(one, other, scope)):
             return ranked
+        if not search:
+            return Finding(Status.UNKNOWN, "the objectives do not rank points alike")
         if other:
             finding = _attains(pair[0], other, scope, salt)
             # The first may have no optimum at all, as when a sign was lost on the line before.
