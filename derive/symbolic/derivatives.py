@@ -43,7 +43,18 @@ def prepare(board: Board, variables: Sequence[Node]) -> Node:
         rewriting.to_matrix_form(board, names)
     if has_corners(board.form, names):
         board.assume("the point is not on a corner of the objective, where it has no derivative")
+    _assume_invertible(board, parts)
     return board.form
+
+
+def _assume_invertible(board: Board, parts: list[Node]) -> None:
+    """The rule for det A needs A⁻¹, which log det A, unlike det A, already takes for granted."""
+    logged = {inner for part in parts if part.op == "log" for inner in walk(part)}
+    for matrix in (part.args[0] for part in parts if part.op == "det" and part not in logged):
+        algebra = Algebra(board.scope)
+        sign = algebra.signs.definite(algebra.closed.form(matrix))
+        if sign is None or not sign.is_strict:
+            board.assume(f"{board.text(matrix)} is invertible")
 
 
 class _Chain:

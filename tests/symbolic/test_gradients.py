@@ -69,6 +69,13 @@ def test_gradient_through_a_pseudo_inverse():
     assert derive.verify(answer, f"-2 (y - X {fitted}) ({fitted})^T", DATA).status == "correct"
 
 
+@pytest.mark.parametrize(
+    ("objective", "assumed"), [("det(A M)", ("AM is invertible",)), ("log(det(M))", ())]
+)
+def test_a_determinant_says_that_it_needs_an_inverse(objective, assumed):
+    assert derive.gradient(objective, "M", SQUARE).assumptions == assumed
+
+
 def test_several_unknowns_have_an_answer_each():
     answers = derive.gradient(r"\sum_i (w^T x_i + b - y_i)^2", ["w", "b"], DATA).answers
     assert derive.verify(answers["w"], r"2 X^T (Xw + b \mathbf{1} - y)", DATA)
