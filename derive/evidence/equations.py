@@ -20,7 +20,7 @@ from numeric.balls.values import NoValue, Unsupported, to_text
 
 ROOTS = 5
 _MAX_POINTS = 16
-_MAX_BARREN = 4
+_MAX_BARREN = 3
 
 
 def implies(
@@ -118,7 +118,7 @@ class Roots:
             if tried == _MAX_BARREN and not self.found:
                 return
             known = point.memory.setdefault("?roots", {})
-            if not known.get(self.key):
+            if self.key not in known:
                 known[self.key] = self._near(point)
             self.found += len(known[self.key])
             yield from known[self.key]

@@ -35,6 +35,7 @@ SIGNS = {"≥": (True, False, False), ">": (True, True, False), "⪰": (True, Fa
 SIGNS |= {"≤": (False, False, False), "<": (False, True, False), "⪯": (False, False, True)}
 SIGNS |= {"≻": (True, True, True), "≺": (False, True, True)}
 _SEARCH_WORK = 40_000
+_MAX_EVALUATIONS = 1500
 _MAX_SEARCHED = 12
 
 
@@ -76,6 +77,7 @@ class _Search:
         tied = frozenset().union(*(side.free for side in sides([*premises, *assumptions(scope)])))
         self.names = [name for name in symbols_in([gap]) if name.data not in tied]
         self.held = 0
+        self.budget = max(250, min(_MAX_EVALUATIONS, _SEARCH_WORK // self.survey.work))
         self.touching: list[Point] = []  # minima at which the gap is zero, as far as can be seen
 
     def run(self, written: tuple[Node, Node]) -> Finding:
@@ -95,7 +97,7 @@ class _Search:
         yield from general[: 5 if self.survey.optima else None]
         if self.survey.optima:  # Each new set of data would need a search of its own.
             bound = [name for name in self.names if name not in symbols_in(self._optima())]
-            yield from (low for point in general[:2] for low in self._lowered(point, bound, 2))
+            yield from (low for point in general[:2] for low in self._lowered(point, bound))
             return
         small = list(self._allowed(islice(small_points(scope), most)))
         yield from small
@@ -107,12 +109,13 @@ class _Search:
             yield from self._allowed(large_points(scope))
         # The fewer the entries, the cheaper the search; but one entry alone may prove too little.
         starts = [*sorted(general, key=_bulk)[:2], *small[-1:]]
-        searches = [(point, [name]) for point in starts for name in self.names[:5]]
+        names = sorted(self.names, key=lambda name: name.shape.is_matrix)[:5]
+        searches = [(point, [name]) for name in names for point in starts]
         searches += [(point, self.names) for point in starts if self.names[1:]]
         vectors = [name for name in self.names if name.shape.is_vector][:2]
         searches += [(point, [name]) for point in general[1:12:2] + small[-6:] for name in vectors]
-        for point, names in searches:
-            yield from self._lowered(point, names, len(searches))
+        for point, moving in searches:
+            yield from self._lowered(point, moving) if self.budget > 0 else ()
 
     def _optima(self) -> list[Node]:
         return [part for part in walk(self.gap) if part.op in OPTIMA]
@@ -141,17 +144,18 @@ class _Search:
             return [moved(point, settings) for settings in choices]
         return []
 
-    def _lowered(self, point: Point, names: list[Node], searches: int) -> list[Point]:
+    def _lowered(self, point: Point, names: list[Node]) -> list[Point]:
         with suppress(NoValue, Unsupported), precision(point.bits):
             land = Landscape(self.gap, names, point)
             if not 0 < len(land.unknowns.start) <= _MAX_SEARCHED or land.is_exponential:
                 return []
-            land.budget = max(40, min(400, 8 * _SEARCH_WORK // (searches * self.survey.work)))
+            land.budget = share = min(self.budget, 2 * len(land.unknowns.start) ** 2 + 60)
             stages = []
             for stage in land.stages(land.unknowns.start):
                 stages.append(stage)
                 if stage.height < 0:
                     break
+            self.budget -= share - land.budget
             lowest = [land.unknowns.at(stage.place) for stage in stages[-1:]]
             if stages and stages[-1].settled and stages[-1].height < stages[0].height * 2.0**-130:
                 self.touching += lowest
@@ -179,10 +183,8 @@ class _Search:
 
     def _example(self, written: tuple[Node, Node], known: Point) -> Counterexample | None:
         with suppress(NoValue, Unsupported):
-            small = list(self._allowed(small_points(self.scope)))
-            lowered = (
-                low for p in small[:12] for n in self.names for low in self._lowered(p, [n], 24)
-            )
+            small, self.budget = list(self._allowed(small_points(self.scope))), _MAX_EVALUATIONS
+            lowered = (low for p in small[:12] for n in self.names for low in self._lowered(p, [n]))
             zeroed = (zero for point in small[:3] for zero in self._zeroed(point))
             point = next(filter(self._fails, chain(small, zeroed, lowered)), known)
             left, right = (to_text(point.value(side)) for side in written)

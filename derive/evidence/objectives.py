@@ -144,7 +144,7 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
         return Finding(Status.DIFFERS, "the objective does not depend on its variable")
     held = missing = singular = 0
     points = list(islice(general_points(scope, salt), _MAX_POINTS))
-    for point in points:
+    for tried, point in enumerate(points):
         try:
             if _better(claim, optimum, point, search=held < 2) is not None:
                 return _beaten(claim, optimum, point)
@@ -153,7 +153,9 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
         except NoValue as fault:
             singular += isinstance(fault, Singular)
             missing += not optimiser(claim) and _has_optimum(optimum, point)
-        if held >= (_OPTIMA if optimiser(claim) else 6) or (missing > 2 and not held):
+        if held >= (_OPTIMA if optimiser(claim) else 6) or (
+            not held and (missing > 2 or (optimiser(claim) and tried > 2))
+        ):
             break
     for point in branch_points(scope, survey, salt) if survey.branches and held else ():
         with suppress(NoValue):

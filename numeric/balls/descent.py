@@ -13,6 +13,7 @@ from numeric.balls.values import NoValue, Value, as_matrix, entries, magnitude, 
 Objective = Callable[[Vector], Value]
 _MAX_STEPS = 40
 _MAX_HALVINGS = 24
+_RUNAWAY = 32
 
 
 class Stage(NamedTuple):
@@ -29,7 +30,7 @@ def descend(objective: Objective, start: Vector, corners: bool = False) -> Itera
     here = [value.mid() for value in start]
     height, tolerance = objective(here), arb(2) ** -(working_bits() * 5 // 16)
     yield Stage(here, height)
-    curvature, free = None, []
+    curvature, free, limit = None, [], _RUNAWAY * (1 + magnitude(column(here)))
     for _ in range(_MAX_STEPS):
         if corners:
             here, height = _off_corners(objective, here, height)
@@ -43,6 +44,8 @@ def descend(objective: Objective, start: Vector, corners: bool = False) -> Itera
         size = 1 + magnitude(column(here))
         if magnitude(step) < tolerance * size:
             yield Stage(here, height, curvature.is_convex, curvature.is_strict)
+            return
+        if size > limit and not curvature.is_convex:  # There is no bottom.
             return
         moves = dict(zip(free, step.entries(), strict=True))
         lower = _line_search(objective, here, height, moves, corners)

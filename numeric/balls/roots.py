@@ -8,7 +8,7 @@ from numeric.balls.linear import identity
 from numeric.balls.values import NoValue, Value, as_matrix, magnitude, radius, working_bits
 
 Vector = list[Value]
-_MAX_JACOBIANS = 24
+_MAX_JACOBIANS = 16
 _MAX_HALVINGS = 10
 _RUNAWAY = 2**9
 

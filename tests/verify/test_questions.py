@@ -283,6 +283,12 @@ QUESTIONS = [
         {},
         {"b = 2, a = 1": "correct", "b = 1, a = 2": "incorrect"},
     ),
+    (
+        "(I - A)^t w",
+        "A: d x d; w: d; t: scalar integer positive",
+        {},
+        {"(I - A)(I - A)^{t-1} w": "correct", "(I - A^T) w": "incorrect"},
+    ),
     ("E[x^2]", "x: random binary", {}, {"E[x]": "correct", "E[x]^2": "incorrect"}),
     ("Var(A x)", "x ~ N(μ, Σ)", {}, {"A Σ A^T": "correct"}),
     ("E[ε^T ε]", r"ε: n; σ: scalar; ε ~ N(\mathbf{0}, σ^2 I)", {}, {"n σ^2": "correct"}),

@@ -152,7 +152,10 @@ def _times(binder: Binder, written: Node) -> Node:
 def _transpose(binder: Binder, written: Node) -> Node:
     (operand,), letter = written.args, written.data
     is_euler = operand.data == "e" and not binder.knows("e") and letter == "t"
-    if is_euler or (binder.knows(letter) and binder.bind(operand).shape == SCALAR):
+    count = binder.scope.declared.get(letter)  # the t of (I − ηA)^t
+    is_count = letter == "t" and count is not None and count.shape == SCALAR and not count.inferred
+    base = binder.shape(binder.bind(operand)) if binder.knows(letter) else None
+    if is_euler or base == SCALAR or (base and is_count and base.rows == base.columns):
         return binder.bind(Node("sup", (operand, Node("name", (), letter)), span=written.span))
     if is_number(operand, 1):
         return binder.apply(
