@@ -154,7 +154,7 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
             singular += isinstance(fault, Singular)
             missing += not optimiser(claim) and _has_optimum(optimum, point)
         if held >= (_OPTIMA if optimiser(claim) else 6) or (
-            not held and (missing > 2 or (optimiser(claim) and tried > 2))
+            not held and (missing > 2 or (optimiser(claim) and tried > 1))
         ):
             break
     for point in branch_points(scope, survey, salt) if survey.branches and held else ():

@@ -93,6 +93,8 @@ class Landscape:
             is_quadratic = 0 < len(stages) <= 6 and stages[-1].settled and not self.corners
             if is_quadratic and len(self.unknowns.start) + len(ends) > 2:
                 break
+            if len(self.unknowns.start) > 1 and ends[1:] and not any(end.settled for end in ends):
+                break
         settled = [end for end in ends if end.settled]
         best = min(settled, key=lambda end: end.height.mid(), default=None)
         if best is None:
