@@ -25,7 +25,8 @@ class Criteria(NamedTuple):
         for option, value, choices in (("up_to", self.up_to, UP_TO), ("form", self.form, FORMS)):
             if value is not None and value not in choices:
                 raise InputError(f"{option} cannot be “{value}”", hint=f"Use {', '.join(choices)}.")
-        if self.digits is not None and self.digits not in range(1, MAX_DIGITS + 1):
+        digits = 1 if self.digits is None else self.digits
+        if type(digits) is not int or not 1 <= digits <= MAX_DIGITS:
             raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}")
         tolerance = 0 if self.tolerance is None else self.tolerance
         if not isinstance(tolerance, int | float) or not isfinite(tolerance) or tolerance < 0:
@@ -42,6 +43,10 @@ def listed(option: str, texts: Texts, separator: str) -> tuple[str, ...]:
     items = [] if texts is None else [texts] if not isinstance(texts, Iterable) else texts
     parts = []
     for text in [texts] if isinstance(texts, str) else items:
+        if hasattr(text, "free_symbols"):
+            from derive.api.inputs import as_text
+
+            text = as_text(text)[0]
         if not isinstance(text, str):
             raise InputError(f"{option} takes text, not {type(text).__name__}")
         depth = start = 0

@@ -12,10 +12,10 @@ from derive.evidence.laws import Equation, assumptions
 from derive.evidence.points import general_points, small_points, with_indices
 from derive.evidence.solving import System, sides, solvable, systems
 from derive.evidence.survey import MAX_WORK, Survey
-from derive.evidence.variables import Settings, symbols_in
+from derive.evidence.variables import Settings, base, symbols_in
 from derive.formula.building import conformed
 from derive.formula.scope import Scope
-from derive.formula.tree import is_number
+from derive.formula.tree import MOMENTS, Node, is_number, walk
 from numeric.balls.values import NoValue, Unsupported, to_text
 
 ROOTS = 5
@@ -36,6 +36,7 @@ def implies(
         return Finding(status, "the two sides differ in shape")
     *given, claim = pairs
     try:
+        require_pointwise(given, claim, scope)
         roots = Roots(given, scope, unknowns, claim)
         finding = compare_at(*claim, scope, roots.among(general_points(scope)), points=ROOTS)
     except Unsupported as limit:
@@ -49,6 +50,18 @@ def implies(
         )
     reason = finding.reason.replace("agrees at", "holds at").replace("points", "solutions")
     return finding._replace(reason=reason)
+
+
+def require_pointwise(premises: Sequence[Equation], claim: Sequence[Node], scope: Scope) -> None:
+    """A root is one point, so it cannot show what y = Xw + ε says of E[y] or of ∂y/∂w."""
+    tied = {name.data for name in symbols_in(sides(premises), averaged=False)}
+    for part in (part for side in claim for part in walk(side)):
+        if part.op in MOMENTS and part.free & tied and any(map(scope.is_random, tied)):
+            raise Unsupported("an equation between random names must be written as a definition")
+        if part.op == "derivative":
+            body, name = part.args[0], base(part.args[1]).data
+            if name in tied and name not in body.free and body.free & tied:
+                raise Unsupported(f"nothing says how what is differentiated depends on {name}")
 
 
 def equivalent(

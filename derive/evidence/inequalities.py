@@ -9,7 +9,7 @@ from flint import arb
 
 from derive.evidence.comparison import MIN_POINTS, Finding, Status
 from derive.evidence.counterexamples import Counterexample, describe
-from derive.evidence.equations import Roots
+from derive.evidence.equations import Roots, require_pointwise
 from derive.evidence.evaluation import Point
 from derive.evidence.laws import Equation, assumptions, laws
 from derive.evidence.optima import Landscape
@@ -53,6 +53,7 @@ def inequality(
         least = apply("smallest_eigenvalue", apply("add", gap, apply("transpose", gap)))
         measures = [least] if is_spectral else [least, *measures]
     try:
+        require_pointwise(premises, pair, scope)
         findings = [_Search(m, is_strict, scope, premises).run((left, right)) for m in measures]
     except Unsupported as limit:
         return Finding(Status.UNKNOWN, str(limit))

@@ -135,6 +135,13 @@ def test_a_root_that_zeroes_the_unknown_counts_only_where_that_is_the_claim():
     assert not implies(premises, *equations(scope, "w = 3 w"), scope).agrees
 
 
+@pytest.mark.parametrize("claim", ["E[y] = X w", r"\frac{\partial y}{\partial w} = X"])
+def test_a_root_says_nothing_of_a_mean_or_a_slope(claim):
+    scope = read_givens(f"{DATA}; ε: n; ε ~ N(0, σ^2 I)")
+    finding = implies(equations(scope, "y = X w + ε"), *equations(scope, claim), scope)
+    assert not finding.agrees and not finding.differs
+
+
 def test_row_reduction_keeps_the_row_space():
     scope = read_givens([])
     rows = ["1 & 2 & 3 \\\\ 2 & 5 & 7", "1 & 0 & 1 \\\\ 0 & 1 & 1", "1 & 0 & 1 \\\\ 0 & 1 & 2"]
