@@ -39,7 +39,7 @@ def show(topic: str | None, layout: str, **options: Any) -> None:
     else:
         # The cross-check is tiny, and starting BLAS's threads would take longer than it does.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        _print(import_module("derive.api.showing").show(topic, **options), layout)
+        _print(lambda: import_module("derive.api.showing").show(topic, **options), layout)
 
 
 def _list_topics(layout: str, options: dict[str, Any]) -> None:
@@ -55,9 +55,16 @@ def _list_topics(layout: str, options: dict[str, Any]) -> None:
     click.echo("\nRead one with: derive show mle")
 
 
-def _print(derivation: "Derivation", layout: str) -> None:
+def _print(work: Callable[[], "Derivation"], layout: str) -> None:
     from derive.reports.derivations import laid_out
+    from derive.symbolic.errors import StepError
 
+    try:
+        derivation = work()
+    except StepError as error:
+        message = f"error: {error}. The fault is in derive's rules, so nothing is shown."
+        click.echo(wrap(message, hanging="  "), err=True)
+        raise SystemExit(WRONG) from None
     click.echo(laid_out(derivation, layout))
     if any(check.status == "failed" for check in derivation.confirmations):
         raise SystemExit(WRONG)
@@ -68,7 +75,7 @@ def _deriving(name: str, purpose: str, example: str, *extra: Callable[..., Any])
 
     def run(objective: str, layout: str, wrt: tuple[str, ...], **options: Any) -> None:
         derive = getattr(import_module("derive.api.deriving"), name)
-        _print(derive(objective, wrt=list(wrt), **options), layout)
+        _print(lambda: derive(objective, wrt=list(wrt), **options), layout)
 
     unknowns = click.option(
         "--wrt", multiple=True, required=True, metavar="NAME", help="An unknown. May be repeated."

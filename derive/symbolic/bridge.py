@@ -182,7 +182,9 @@ def _neg(node: Node) -> Expr:
 
 @_translates("mul")
 def _mul(node: Node) -> Expr:
-    scalars, run, rows = [], [], ONE
+    scalars: list[Expr] = []
+    run: list[Expr] = []
+    rows = ONE
     for factor in node.args:
         if factor.shape == SCALAR:
             scalars.append(to_sympy(factor))

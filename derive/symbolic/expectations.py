@@ -1,6 +1,7 @@
 """Rules for the mean and the variance of what is linear or quadratic in Gaussian noise."""
 
 from collections.abc import Callable
+from functools import partial
 
 from derive.formula.binding import bind
 from derive.formula.building import apply
@@ -27,10 +28,14 @@ def moments(board: Board) -> Node:
         ("distribution of the noise", "", noise.declared),
     ]
     for name, law, rule in rules:
-        apply_rule(board, name, law, lambda node, rule=rule: scalars_first(rule(node)))
+        apply_rule(board, name, law, partial(_in_order, rule))
     if left := next((p for p in walk(board.form, written=True) if p.op in MOMENTS), None):
         raise OutsideRules(f"no rule works out {board.text(left)}")
     return board.form
+
+
+def _in_order(rule: Callable[[Node], Node], node: Node) -> Node:
+    return scalars_first(rule(node))
 
 
 def _mean(node: Node) -> Node:
@@ -154,4 +159,6 @@ class _Noise:
         scalars = [
             f for f in (spread.args if spread.op == "mul" else [spread]) if f.op != "identity"
         ]
-        return times(*scalars, trees.identity(axis)) if trees.all_scalar(scalars) else spread
+        # Its size is written, since alone under a trace nothing else would tell it.
+        identity = trees.UNITY if node.shape == SCALAR else Node("identity", (), True, node.shape)
+        return times(*scalars, identity) if trees.all_scalar(scalars) else spread

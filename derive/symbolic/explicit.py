@@ -28,6 +28,7 @@ from derive.symbolic.unfolding import gaussian_density, logarithm
 
 Expr = Any
 Pairs = list[tuple[Expr, Expr]]
+MAX_UNKNOWNS = 5
 _SMALL_WORK = 30_000  # what a solution may cost for it to be worth printing without names
 
 
@@ -164,6 +165,8 @@ class _Problem:
 
     def _solved(self, written: Expr, unknowns: list[Expr]) -> list[Expr]:
         """Solve with a name for each coefficient that is a sum, which keeps the solution short."""
+        if len(unknowns) > MAX_UNKNOWNS:
+            raise OutOfReach(f"it couples more than {MAX_UNKNOWNS} unknowns")
         labels = [unknown.name.partition("_")[2] for unknown in unknowns]
         if len(set(labels) - {""}) < len(labels):
             labels = [str(place + 1) for place in range(len(labels))]

@@ -6,6 +6,7 @@ from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragra
 from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Derivation, Prose
 
+_SPECIAL = re.compile(r"[][{}$%&#<>^_~\\\n]")
 _MARKS = {"ok": "✓", "failed": "✗"}
 
 
@@ -36,7 +37,7 @@ def _block(block: Block) -> str:
 
 
 def _reason(line: Line) -> str:
-    return rf" && \text{{{re.sub(r'[][{}$%&#<>^_~]', ' ', line.name)}}}" if line.name else ""
+    return rf" && \text{{{_SPECIAL.sub(' ', line.name)}}}" if line.name else ""
 
 
 def _paragraph(pieces: Prose) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, symbol
+from derive.formula.tree import Node, number, symbol
 from derive.symbolic.board import UNCHECKED
 from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Confirmation, Derivation, Explicit, Formula, Prose, Step
@@ -110,7 +110,7 @@ def _working(derivation: Derivation) -> list[Block]:
 
 
 def _line(derivation: Derivation, step: Step, place: int = 0) -> Line:
-    left = step.left and derivation.formula(step.left)
+    left = derivation.formula(step.left) if step.left else None
     form = derivation.formula(step.form)
     return Line(left, relation(step.relation), form, place, step.name, step.note)
 
@@ -128,11 +128,22 @@ def _ending(derivation: Derivation) -> Iterator[Block]:
         yield Paragraph((f"This assumes that {', and that '.join(derivation.assumptions)}.",))
 
 
+def _breakable(node: Node) -> Node:
+    """A long sum over Δ as 1/Δ times the sum, since a fraction cannot be broken across lines."""
+    if node.op != "div" or node.args[0].op != "add" or len(node.args[0].args) < 3:
+        return node
+    top, bottom = node.args
+    return Node("mul", (node.with_args(number(1), bottom), top), None, SCALAR)
+
+
 def _by_entries(derivation: Derivation, explicit: Explicit) -> Iterator[Block]:
     from derive.symbolic.from_sympy import entry_tree
 
     def lines(pairs: Iterable[tuple[Any, Any]]) -> Lines:
-        trees = ((a if isinstance(a, Node) else entry_tree(a), entry_tree(b)) for a, b in pairs)
+        trees = (
+            (a if isinstance(a, Node) else entry_tree(a), _breakable(entry_tree(b)))
+            for a, b in pairs
+        )
         return _equalities(derivation, trees, "entries")
 
     yield Heading("Entry by entry, in SymPy")

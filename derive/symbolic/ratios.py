@@ -95,24 +95,33 @@ class Ratios:
         if expression.is_Mul:
             return reduce(self._product, map(self.of, expression.args))
         if expression.is_Pow and expression.exp.is_Integer:
-            base = self.of(expression.base)
-            base = self._reciprocal(base) if expression.exp < 0 else base
-            self._spend(20 * int(expression.exp) ** 2)
-            return reduce(self._product, [base] * abs(int(expression.exp)), self.of(sympy.S.One))
+            return self._power(self.of(expression.base), int(expression.exp))
         if expression.is_Pow and expression.exp.is_Rational and not 0 < expression.exp < 1:
             whole = sympy.floor(expression.exp)
             parts = (expression.base**times for times in (whole, expression.exp - whole))
             return self._product(*map(self.of, parts))
-        if isinstance(expression, sympy.exp) and expression.exp.could_extract_minus_sign():
-            return self._reciprocal(self._atom(sympy.exp(-expression.exp, evaluate=False)))
-        return self._atom(expression)
+        base, exponent = expression.as_base_exp()
+        times, rest = exponent.as_content_primitive()
+        times, rest = (-times, -rest) if rest.could_extract_minus_sign() else (times, rest)
+        if times.is_Integer and times != 1:
+            root = self._atom(sympy.Pow(base, rest, evaluate=False))
+            return self._power(root, int(times))
+        return self._atom(
+            expression if exponent == 1 else sympy.Pow(base, exponent, evaluate=False)
+        )
+
+    def _power(self, base: Ratio, times: int) -> Ratio:
+        self._spend(20 * times**2)
+        factors = [self._reciprocal(base) if times < 0 else base] * abs(times)
+        return reduce(self._product, factors, self.of(sympy.S.One))
 
     def _atom(self, expression: Expr) -> Ratio:
         if expression in (sympy.zoo, sympy.nan):
             raise OutOfReach("it divides by zero")
         for place, atom in list(enumerate(self.unknowns))[self.symbol_count :]:
             gaps = (a - b for a, b in zip(atom.args, expression.args, strict=True))
-            if atom.args and atom.func == expression.func and all(map(self.is_zero, gaps)):
+            is_alike = atom.args and atom.func == expression.func
+            if atom == expression or (is_alike and all(map(self.is_zero, gaps))):
                 return Ratio(self.ring.gen(place), Counter())
         if len(self.unknowns) == self.symbol_count + _MAX_ATOMS:
             raise OutOfReach("it holds too many functions when written out")

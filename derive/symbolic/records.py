@@ -120,7 +120,8 @@ class Derivation:
         """LaTeX without the names, such as ŵ, that only this derivation defines."""
 
         def known(part: Node) -> Node:
-            return part.args[0] if part.op == "named" and part.data not in self.scope else part
+            is_own = part.op in ("named", "call") and part.data not in self.scope
+            return part.args[0] if is_own else part
 
         return self.latex(rewrite(value, known))
 

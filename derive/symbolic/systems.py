@@ -8,9 +8,10 @@ from derive.formula.tree import Node, number
 from derive.symbolic import trees
 from derive.symbolic.algebra import Algebra
 from derive.symbolic.board import Board
+from derive.symbolic.equations import Line
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.rewriting import apply_rule
-from derive.symbolic.solving import Line, write_line
+from derive.symbolic.solving import write_line
 from derive.symbolic.trees import plus, times
 
 Cells = list[list[Node]]

@@ -93,7 +93,7 @@ def _read(path: Path) -> Topic:
         hint = "Put LaTeX in single quotes, where a backslash is only a backslash."
         raise InputError(f"{path} is not TOML: {error}", hint=hint) from None
     for text in _texts(msgspec.to_builtins(topic)):
-        if control := re.search(r"[\x00-\x09\x0b-\x1f]|\n(?=(?:abla|eq|u)\b)", text):
+        if control := re.search(r"[\x00-\x09\x0b-\x1f]|\n(?=(?:abla|eq)(?![a-z]))", text):
             hint = r'In double quotes "\theta" holds a tab: use single quotes.'
             raise InputError(f"{path}: there is a control character", text, control.span(), hint)
     if not 0 < len(topic.part) <= MAX_PARTS:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derive.formula.errors import InputError
 from derive.formula.scope import Declaration
+from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, symbol, walk
 from derive.symbolic import (
     checking,
@@ -91,9 +92,8 @@ def _cancel(board: Board) -> Node:
 
 def _sign(notebook: Notebook) -> None:
     board = notebook.board
-    before = len(board.steps)
-    curvature.write_sign(board, board.form, Algebra(board.scope))
-    if len(board.steps) == before:
+    is_square = board.form.shape.rows == board.form.shape.columns
+    if not is_square or not curvature.write_sign(board, board.form, Algebra(board.scope)):
         raise OutsideRules(f"no rule finds the sign of {board.text(board.form)}")
 
 
@@ -109,6 +109,8 @@ def _equate(notebook: Notebook) -> None:
 def _gather(notebook: Notebook, matrix: str, vector: str, objective: str) -> None:
     """Name the design matrix, and state the objective again in one vector of unknowns."""
     board = notebook.board
+    if notebook.head.op != "call" or any(arg.op != "symbol" for arg in notebook.head.args[1:]):
+        raise InputError("“gather” needs a function of its unknowns, such as L(b, w)")
     design, column = designs.gather(board, notebook.head.args[1:])
     form = board.form
     named = notebook.define(notebook.new_name(matrix), design, rule="the design matrix")
@@ -125,6 +127,8 @@ def _reducing(sense: str) -> Move:
     def run(notebook: Notebook, variable: str, name: str) -> None:
         board, unknown = notebook.board, notebook.read(variable)
         head, form = notebook.head, notebook.board.form
+        if unknown.op != "symbol" or head.shape != SCALAR:
+            raise InputError(f"“arg{sense}” needs a scalar, and a declared name to vary")
         core = designs.same_optimum(board, head, unknown, sense)
         scale = notebook.take_scale()
         value, rule = trees.times(scale, core), "name what is left"

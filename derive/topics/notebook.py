@@ -164,14 +164,18 @@ class Notebook:
             if place % 2:
                 pieces.append(f" {_SIGNS.get(part, part)} ")
                 continue
-            source, written = self.parsed(part)
-            try:
-                node = bind(written, self.scope)
-            except FormulaError:
-                try:
-                    node = infer(lambda b, tree=written: [b.bind(tree)], self.scope)[0].nodes[0]
-                except FormulaError as error:
-                    raise InputError(error.message, source, error.span, error.hint) from None
+            node = self._loosely(part)
             names = self.board.scope.names()
             pieces.append(Formula(to_unicode(node, names), to_latex(node, names)))
         return pieces
+
+    def _loosely(self, text: str) -> Node:
+        """Prose may mention a name that no given declares, such as the noise ε."""
+        source, written = self.parsed(text)
+        try:
+            return bind(written, self.scope)
+        except FormulaError:
+            try:
+                return infer(lambda binder: [binder.bind(written)], self.scope)[0].nodes[0]
+            except FormulaError as error:
+                raise InputError(error.message, source, error.span, error.hint) from None

@@ -4,22 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from derive.formula.errors import InputError
+from derive.formula.binding.calculus import is_variable
+from derive.formula.errors import FormulaError, InputError
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, is_number, number
 from derive.symbolic import derivations, designs, solving, systems
 from derive.symbolic.algebra import Algebra
-from derive.symbolic.board import UNCHECKED
 from derive.symbolic.differentials import symbol_of
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.premises import answer_givens
 from derive.symbolic.records import Derivation, Prose, Result, Step
 from derive.topics import moves
+from derive.topics.abridging import abridged
 from derive.topics.conventions import Conventions
 from derive.topics.files import CHAINS, Part, Topic
 from derive.topics.notebook import Notebook
-
-_BOOKKEEPING = ("from above", "definition", "simplify", "linearity")
 
 
 class Lesson(NamedTuple):
@@ -71,7 +70,7 @@ def _blaming(place: str) -> Iterator[None]:
         ) from None
     except NoOptimum as reason:
         raise InputError(f"in {place}: the objective has no such optimum, as {reason}") from None
-    except OutsideRules as reason:
+    except (OutsideRules, FormulaError) as reason:
         raise InputError(f"in {place}: the rules stop short, as {reason}") from None
 
 
@@ -84,12 +83,13 @@ class _Teacher:
         self.notebook, self.board = notebook, notebook.board
         self.results: dict[Node, Result] = {}
         self.optima: list[tuple[bool, Node | None, list[Result]]] = []  # brief, objective, results
-        self._subject = notebook.head  # of the part in hand
+        self._subject, self._first = notebook.head, 0  # of the part in hand, and its first line
         # Headings, the topic's own text, and the rules' words, by the step they come before.
         self._words: list[tuple[int, str, str]] = []
 
     def work(self, part: Part) -> None:
-        board, start = self.board, len(self.board.steps)
+        board = self.board
+        self._first = start = len(board.steps)
         self._words += [(start, "heading", part.heading), (start, "text", part.text)]
         task = next(iter(part.tasks), "")
         if task:
@@ -102,7 +102,7 @@ class _Teacher:
             # The first line of a chain says what the chain is equal to.
             if board.steps[start:] and board.steps[start].left is None:
                 board.steps[start] = board.steps[start]._replace(left=self._subject)
-            board.steps[start:] = _joined(board.steps[start:], part)
+            board.steps[start:] = abridged(board.steps[start:], part)
         elif part.by:
             raise InputError("`by` has nothing to work on", hint="Add `start` or `define`.")
         for place, step in enumerate(board.steps[start:], start):
@@ -125,8 +125,10 @@ class _Teacher:
         before = None
         for place, kind, text in (entry for entry in self._words if entry[2].strip()):
             passages = found.setdefault(place, [])
-            with _blaming("the topic's text"):
-                prose = self.notebook.prose(text) if kind in ("text", "then") else [(text,)]
+            prose: list[Prose] = [(text,)]
+            if kind in ("text", "then"):
+                with _blaming("the topic's text"):
+                    prose = self.notebook.prose(text)
             if before == (place, "words") and kind == "then":
                 prose[0] = (*passages.pop(), " ", *prose[0])
             passages += [text] if kind == "heading" else prose
@@ -146,16 +148,18 @@ class _Teacher:
             board.append(Step(rule, head, "=", head.args[0], kind="definition"))
         elif (head := notebook.bound(source, written)).op not in ("named", "call"):
             board.form = head
-        elif head != notebook.head:
+        elif head != notebook.head or board.steps[-1].relation != "=":
             form = notebook.latest(head) if is_objective else head.args[0]
             board.begin(head, form, "definition" if form == head.args[0] else "from above")
         notebook.head = self._subject = head
         for move in part.by:
+            if board.steps[self._first :] and board.steps[-1].relation != "=":
+                raise InputError("no move can follow “sign”")
             moves.make(notebook, move)
 
     def _chain(self) -> list[Result]:
-        notebook, last = self.notebook, self.board.steps[-1]
-        form = last.form if last.relation == "=" else self.board.steps[-2].form
+        notebook, steps = self.notebook, self.board.steps[self._first :]
+        form = next((step.form for step in reversed(steps) if step.relation == "="), notebook.head)
         notebook.forms[notebook.head] = form
         return [Result(notebook.head, form)]
 
@@ -168,9 +172,8 @@ class _Teacher:
     _objective = _define
 
     def _start(self, part: Part, _: str, text: str) -> list[Result]:
-        before = len(self.board.steps)
         self._open(part, text)
-        if len(self.board.steps) == before:
+        if len(self.board.steps) == self._first:
             raise InputError("no move in `by` changes this", text, (0, len(text)))
         return self._chain()
 
@@ -179,7 +182,7 @@ class _Teacher:
         found = [*map(self.notebook.read, _listed(part.wrt))]
         found = found or list(head.args[1:] if head.op == "call" else ())
         found = [node for node in found if part.wrt or node.op != "named"]
-        if not found or any(symbol_of(node).op != "symbol" for node in found):
+        if not found or not all(is_variable(n) and symbol_of(n).op == "symbol" for n in found):
             raise InputError("the unknowns must be declared names", hint="List them in `wrt`.")
         return found
 
@@ -189,6 +192,8 @@ class _Teacher:
         head, unknowns, known = notebook.head, self._unknowns(part), len(board.results)
         if head.shape != SCALAR:
             raise InputError(f"the objective is {head.shape.describe()}, not a scalar", text)
+        if board.steps[-1:] and board.steps[-1].relation != "=":
+            raise InputError("an objective cannot end in “sign”")
         notebook.forms[head] = board.form
         if task in ("gradient", "hessian"):
             getattr(derivations, task)(board, head, unknowns)
@@ -219,10 +224,8 @@ class _Teacher:
         left, right = notebook.equation(text)
         notebook.head = left
         unknown, *others = self._unknowns(part)
-        if others:
-            raise InputError(
-                "an equation is solved for one unknown", hint="Stack them in a vector."
-            )
+        if others or unknown.op != "symbol":
+            raise InputError("an equation is solved for one name", hint="Stack them in a vector.")
         board.append(Step(part.label or "the equation", left, "=", right, kind="equation"))
         if systems.is_numeric_system(left, right, unknown, Algebra(board.scope)):
             value = systems.eliminate(board, left, right, unknown)
@@ -231,35 +234,3 @@ class _Teacher:
         name = notebook.new_name(part.name) if part.name else board.hatted(unknown.data, value).data
         notebook.head = notebook.define(name, value, rule="the solution")
         return [Result(notebook.head, value, unknown)]
-
-
-def _joined(steps: list[Step], part: Part) -> list[Step]:
-    """Without the lines that the part does in its head. Their rules go to the next line."""
-    if part.brief:
-        named = (step for step in steps if step.left and step.left.op in ("call", "named"))
-        return [step._replace(heading="", note="") for step in named if step.kind != "identity"]
-    runs: list[list[Step]] = []
-    for step in steps:
-        last = runs[-1][-1] if runs else step
-        carries_on = step.left is None or step.kind == last.kind == "equation"
-        if (
-            runs
-            and last.name in part.join
-            and carries_on
-            and step.relation == "="
-            and not step.heading
-        ):
-            runs[-1].append(step)
-        else:
-            runs.append([step])
-    return [_as_one(run) for run in runs]
-
-
-def _as_one(run: list[Step]) -> Step:
-    names = [*dict.fromkeys(step.name for step in run)]
-    telling = [name for name in names if name not in _BOOKKEEPING] or names[-1:]
-    notes = [*dict.fromkeys(step.note for step in run if step.note and step.name in telling)]
-    name, note = ", ".join(telling), "; ".join(notes[-2:])
-    check = next((step.check for step in run if step.check.startswith(UNCHECKED)), run[-1].check)
-    left = run[-1].left or run[0].left
-    return run[0]._replace(name=name, left=left, form=run[-1].form, note=note, check=check)

@@ -25,31 +25,31 @@ from numeric.balls.values import entries
 
 GIVENS = [
     *("X: n x d", "y: n", "z: n positive", "w: d", "n > d", "A: d x d spd", "v: (d+1)"),
-    *(r"\lambda: scalar positive", "b: scalar", "p: n probability", "S: d x d symmetric"),
+    *(r"\tau: scalar positive", "b: scalar", "p: n probability", "S: d x d symmetric"),
     "H = X (X^T X)^{-1} X^T",
 ]
 BOTH_WAYS = [
-    r"(X^T X + \lambda I)^{-1} X^T y",
-    r"\frac{1}{2n} \|Xw - y\|^2 + \lambda \|w\|_1",
+    r"(X^T X + \tau I)^{-1} X^T y",
+    r"\frac{1}{2n} \|Xw - y\|^2 + \tau \|w\|_1",
     r"w^T w\, A w - \frac{w}{w^T A w} + 3 w",
     r"\sum_{i=1}^n (x_i^T w + b - y_i)^2",
     r"\sum_{i=1}^n y_i x_i x_i^T",
     r"\sum_{j=0}^d v_j^2 + v_0 + \sum_{i=1}^n \sum_{j=1}^d x_{ij} w_j",
-    r"\prod_{i=1}^n \mathcal{N}(y_i; x_i^T w, \lambda)",
+    r"\prod_{i=1}^n \mathcal{N}(y_i; x_i^T w, \tau)",
     r"\log \det A + tr(A^{-1} S) - \pi",
     r"X^T (sigmoid(Xw) - y) + X^T diag(z) y",
     r"exp(y) \odot log(z) + y/z + sqrt(z) + z^2 + softplus(y) + relu(y) + logit(p)",
     r"sin(b) + cos(b) + tan(b) + arctan(b) + sinh(b) + cosh(b) + tanh(b) + |b| + sign(b)",
-    r"floor(b) + ceil(b) + \lambda! + binom(5, 2) + max(b, 1) + min(b, \lambda)",
+    r"floor(b) + ceil(b) + \tau! + binom(5, 2) + max(b, 1) + min(b, \tau)",
     r"y - \bar y + (I - H) y",
     r"mean(y) + sum(X) + sd(y) + cov(y, z) + cor(y, z)",
     r"X^+ y + A^2 w + diag(A) + softmax(w)",
     r"\|X\|_2 + \|X\|_F + \|w\|_\infty + max(y) + min(y) + logsumexp(y) + rank(X)",
-    r"\begin{bmatrix} 1 & b \\ \lambda & 2 \end{bmatrix}^{-1}",
+    r"\begin{bmatrix} 1 & b \\ \tau & 2 \end{bmatrix}^{-1}",
     r"[\mathbf{1}, X] v",
     r"X_{:,1} + max(y, 0)",
     "cholesky(A) eigenvalues(S)",
-    r"\begin{cases} b & b > 0 \\ \lambda & \text{otherwise} \end{cases}",
+    r"\begin{cases} b & b > 0 \\ \tau & \text{otherwise} \end{cases}",
     r"\mathcal{N}(w; 0, A) + \lambda_{\max}(S) + \lambda_{\min}(S)",
 ]
 ONE_WAY = [

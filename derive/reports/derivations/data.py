@@ -12,7 +12,7 @@ from derive.symbolic.records import Derivation, Explicit
 
 def json(derivation: Derivation) -> str:
     def written(node: Node | None) -> dict[str, str] | None:
-        return node and derivation.formula(node)._asdict()
+        return derivation.formula(node)._asdict() if node else None
 
     steps = []
     for place, step in enumerate(derivation.steps):
@@ -83,12 +83,11 @@ def numpy(derivation: Derivation) -> str:
 
 
 def _function_name(label: Node) -> str:
-    """`w_hat` for ŵ, and `derivative_L_w` for ∇_w L(w)."""
-    words = []
-    for part in walk(label, written=True):
-        if part.op in ("symbol", "named", "call"):
-            words.append(identifier(part.data))
-        elif part.op in ("derivative", "expectation", "variance", "transpose"):
-            words.append(part.op)
-    name = "_".join(dict.fromkeys(words)) or "result"
-    return name + "_squared" * (label.op == "pow")
+    """`w_hat` for ŵ, `derivative_L_w` for ∇_w L(w), and `result` for a longer formula."""
+    if label.op == "pow" and label.args[0].op in ("symbol", "named"):
+        return f"{_function_name(label.args[0])}_squared"
+    parts = [part for part in walk(label, written=True) if part.op != "number"]
+    words = [identifier(p.data) if p.op in ("symbol", "named", "call") else p.op for p in parts]
+    if {"mul", "add", "div", "neg"} & {part.op for part in parts}:
+        return "result"
+    return "second_" * (words.count("derivative") > 1) + "_".join(dict.fromkeys(words))

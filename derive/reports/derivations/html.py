@@ -1,7 +1,9 @@
 """A derivation as a handout: one HTML file that needs no network and runs no script."""
 
+import re
 from html import escape
 
+from derive.reports.derivations.prose import with_mathematics
 from derive.reports.mathml import mathml
 from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
 from derive.symbolic.records import Derivation, Formula
@@ -13,7 +15,7 @@ h1 { font-size: 1.7rem; line-height: 1.25; }
 h2 { font-size: 1.15rem; margin: 1.8rem 0 0.4rem; break-after: avoid; }
 p { margin: 0.6rem 0; }
 math { font-size: 1.08em; }
-.lines { overflow-x: auto; margin: 0.5rem 0; }
+.lines { overflow: auto hidden; padding: 0.3rem 0; }
 .lines math { math-style: normal; }
 table { border-collapse: collapse; width: 100%; }
 tr { break-inside: avoid; }
@@ -28,6 +30,7 @@ td { padding: 0.35rem 0.15rem; vertical-align: baseline; white-space: nowrap; wi
 .ok > span { color: #2da44e; }
 .failed { color: #cf222e; }
 """
+_FUNCTION = re.compile(r"\\(?:log|exp|det)\b")
 _MARKS = {"ok": "✓", "failed": "✗"}
 
 
@@ -55,12 +58,11 @@ def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"<h2>{escape(block.text)}</h2>"
     if isinstance(block, (Paragraph, Givens)):
-        pieces = (escape(p) if isinstance(p, str) else _typeset(p) for p in block.pieces)
-        return f"<p>{''.join(pieces)}</p>"
+        return f"<p>{_prose(*block.pieces)}</p>"
     if isinstance(block, Lines):
         rows = "\n".join(map(_row, block.lines))
         return f'<div class="lines {block.role}"><table>\n{rows}\n</table></div>'
-    words = f"<b>{escape(block.name)}</b>: {escape(block.detail)}"
+    words = f"<b>{escape(block.name)}</b>: {_prose(block.detail)}"
     return (
         f'<p class="check {block.status}"><span>{_MARKS.get(block.status, "·")}</span> {words}</p>'
     )
@@ -76,4 +78,10 @@ def _row(line: Line) -> str:
 
 
 def _typeset(formula: Formula | None) -> str:
-    return mathml(formula.latex) if formula else ""
+    # TeX puts thin spaces around a function's name by itself, and browsers do not.
+    return mathml(_FUNCTION.sub(r"\\,\g<0>\\,", formula.latex)) if formula else ""
+
+
+def _prose(*prose: str | Formula) -> str:
+    pieces = with_mathematics(prose)
+    return "".join(escape(p) if isinstance(p, str) else _typeset(p) for p in pieces)

@@ -59,7 +59,7 @@ def _unbroken(formula: str) -> str:
 
 
 def _lines(block: Lines) -> list[str]:
-    lefts = [columns(line.left.unicode) for line in block.lines if line.left]
+    lefts = [_width(line.left.unicode) for line in block.lines if line.left]
     width = max((left for left in lefts if left <= _WIDEST_LEFT), default=4)
     rows: list[str] = []
     for line in block.lines:
@@ -73,11 +73,15 @@ def _lines(block: Lines) -> list[str]:
     return rows if rows[-1] else rows[:-1]
 
 
+def _width(formula: str) -> int:
+    return max(map(columns, _drawn(formula)))
+
+
 def _equation(line: Line, width: int) -> Box:
     """The rows of a line, with its relation under those of the lines above."""
     left = line.left.unicode if line.left else ""
     right = f"{line.relation.unicode} {line.form.unicode}"
-    start = " " * (_GUTTER + max(0, width - columns(left)))
+    start = " " * (_GUTTER + max(0, width - _width(left)))
     drawn = _drawn(f"{start}{left} {right}")
     if max(map(columns, drawn)) <= WIDTH:
         return drawn
@@ -128,8 +132,8 @@ def _matrix(written: str) -> Box:
     if len(set(map(len, cells))) > 1:
         return [written]
     widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
-    sides = ["⎡⎤", *["⎢⎥"] * (len(cells) - 2), "⎣⎦"]
-    box = []
+    sides = [("⎡", "⎤"), *[("⎢", "⎥")] * (len(cells) - 2), ("⎣", "⎦")]
+    box: Box = []
     for (opening, closing), row in zip(sides, cells, strict=True):
         body = "  ".join(" " * (w - columns(c)) + c for w, c in zip(widths, row, strict=True))
         box.append(opening + body + closing + (" " * len(raised) if box else raised))

@@ -1,0 +1,194 @@
+"""What the topics arrive at, against NumPy and the textbooks; and that none of it is canned."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sympy
+
+import derive
+import numeric
+from derive.formula.building import apply
+from derive.formula.tree import number
+from derive.notation.writing import to_latex
+from derive.symbolic import designs, expectations, rewriting
+from derive.symbolic.errors import StepError
+from derive.topics import files, problem_of, summaries
+
+LIBRARY = Path(files.__file__).with_name("library")
+EXAMPLES = Path(__file__).parents[2] / "examples" / "topics"
+OLS = r"(X^T X)^{-1} X^T y"
+TEXTBOOK = {
+    "sse": [OLS],
+    "mle": [OLS, rf"\|y - X {OLS}\|^2 / n"],
+    "intercept": [r"[\mathbf{1}, X]^+ y"],
+    "simple": ["cov(x, y) / var(x)", r"\bar y - \bar x\, cov(x, y) / var(x)"],
+    "polynomial": [r"[\mathbf{1}, x, x \odot x]^+ y"],
+    "algebraic": ["A^+ b"],
+    "projection": ["X X^+ y", "d", "0"],
+    "nonlinear": ["-J^+ r"],
+    "residuals": [r"\sigma^2 (n - d) / n", r"\sigma^2 (n + d) / n"],
+    "eigen": ["v^T A A^T v", "0"],
+    "pca": [r"\lambda / n", r"\lambda A v"],
+    "ridge": [r"X^T (X X^T + \lambda I)^{-1} y"],
+    "map": [r"(X^T X / \sigma^2 + I / \tau^2)^{-1} X^T y / \sigma^2"],
+    "weighted": [r"(\sum_i c_i x_i x_i^T)^{-1} \sum_i c_i y_i x_i"],
+    "gls": [r"(X^T \Omega^{-1} X)^{-1} X^T \Omega^{-1} y"],
+    "moments": [r"\beta", r"\sigma^2 (X^T X)^{-1}"],
+    "gaussian": [r"\bar x", r"X^T X / n - \bar x \bar x^T"],
+    "logistic": [
+        r"w - (\sum_i sigmoid(x_i^T w) sigmoid(-x_i^T w) x_i x_i^T)^{-1} X^T (sigmoid(Xw) - y)"
+    ],
+}
+
+
+def test_the_listing_has_every_topic_in_order(run):
+    assert list(summaries()) == list(TEXTBOOK)
+    assert re.findall(r"^([a-z]+) ", run("show").output, re.MULTILINE) == list(TEXTBOOK)
+
+
+@pytest.mark.parametrize("topic", TEXTBOOK)
+def test_a_topic_reaches_the_textbook_results(topic, shown):
+    derivation, (_, givens) = shown(topic), problem_of(topic)
+    for answer, expected in zip(derivation.answers.values(), TEXTBOOK[topic], strict=True):
+        assert derive.verify(answer, expected, given=givens), answer
+
+
+@pytest.mark.parametrize("topic", TEXTBOOK)
+def test_every_claim_is_named_and_checked(topic, shown):
+    derivation = shown(topic)
+    assert 10 <= len(derivation.steps) <= 30
+    for step in derivation.steps:
+        assert step.name
+        assert step.check or step.kind != "identity"
+        assert "not checked" not in step.check
+    assert {check.status for check in derivation.confirmations} <= {"ok"}
+
+
+def test_mle_is_confirmed_by_sympy_and_by_numpy(shown):
+    sympy_line, numpy_line = shown("mle").confirmations
+    assert "3 × 2 gives exactly this ŵ and σ̂²" in sympy_line.detail
+    assert "lstsq" in numpy_line.detail
+
+
+def test_the_result_of_mle_runs_on_data(shown):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(9, 3)), rng.normal(size=9)
+    assert isinstance(shown("mle").result, sympy.MatrixExpr)
+    weights = numeric.lambdify(shown("mle").result)(X=X, y=y)
+    assert np.ravel(weights) == pytest.approx(np.linalg.lstsq(X, y, rcond=None)[0])
+
+
+@pytest.mark.parametrize("degree", [1, 4])
+def test_a_polynomial_of_any_degree_is_that_of_polyfit(degree):
+    rng = np.random.default_rng(degree)
+    x, y = rng.normal(size=(2, 12))
+    weights = numeric.lambdify(derive.show("polynomial", degree=degree).result)(x=x, y=y)
+    assert np.ravel(weights) == pytest.approx(np.polyfit(x, y, degree)[::-1])
+
+
+@pytest.mark.parametrize(
+    ("topic", "old", "new", "expected"),
+    [
+        ("sse", "- y_i)^2", "- 3 y_i)^2", f"3 {OLS}"),
+        ("mle", r"(y_i; x_i^T w", r"(y_i; 2 x_i^T w", f"{OLS} / 2"),
+        ("ridge", r"+ \lambda", r"+ 4 \lambda", r"(X^T X + 4 \lambda I)^{-1} X^T y"),
+        ("residuals", r"\epsilon ~ N(0, ", r"\epsilon ~ N(0, 2 ", r"2 \sigma^2 (n - d) / n"),
+        ("algebraic", "1 & 4", "1 & 9", "[1, 2; 1, 3; 1, 9]^+ b"),
+    ],
+)
+def test_another_problem_gives_another_result(topic, old, new, expected, tmp_path):
+    text = (LIBRARY / f"{topic}.toml").read_text(encoding="utf-8")
+    assert old in text
+    (path := tmp_path / "changed.toml").write_text(text.replace(old, new), encoding="utf-8")
+    derivation = derive.show(path)
+    assert derive.verify(derivation.answer, expected, given=problem_of(str(path))[1])
+    assert not derive.verify(derivation.answer, topic=topic)
+    assert {check.status for check in derivation.confirmations} == {"ok"}
+
+
+def doubled(rule):
+    def broken(*args):
+        node = rule(*args)
+        return node if node is args[-1] else apply("mul", number(2), node)
+
+    return broken
+
+
+@pytest.mark.parametrize(
+    ("topic", "owner", "rule"),
+    [
+        ("sse", rewriting, "multiplied_out"),
+        ("mle", rewriting.unfolding, "log_of_product"),
+        ("moments", expectations._Noise, "mapped"),
+        ("simple", designs, "_mean"),
+    ],
+)
+def test_a_broken_rule_is_caught_and_nothing_is_shown(topic, owner, rule, monkeypatch, run):
+    monkeypatch.setattr(owner, rule, doubled(getattr(owner, rule)))
+    with pytest.raises(StepError):
+        derive.show(topic)
+    result = run("show", topic)
+    assert (result.exit_code, result.stdout) == (1, "")
+
+
+def test_a_course_has_its_own_letters_and_scale():
+    derivation = derive.show("mle", names=r"w=\theta,X=\Phi,n=m,SSE=J", scale="1/(2m)")
+    text = str(derivation) + repr(derivation.passages) + repr(derivation.introduction)
+    assert "θ̂ = (ΦᵀΦ)⁻¹Φᵀy" in text
+    assert "φᵢᵀθ" in text
+    assert not re.search("[ŵX]|SSE|xᵢ", text)
+    (objective,) = (step.form for step in derivation.steps if step.name == "name what is left")
+    givens = [r"\Phi: m x d", "y: m", r"\theta: d"]
+    assert derive.verify(to_latex(objective), r"\|\Phi \theta - y\|^2 / (2m)", given=givens)
+
+
+@pytest.mark.parametrize("topic", [t for t in TEXTBOOK if t not in ("eigen", "pca", "algebraic")])
+def test_any_topic_takes_other_letters_and_a_scale(topic):
+    derivation = derive.show(topic, names={"n": "m"}, scale="1/m")
+    assert "m" in derivation.scope.sizes
+    assert "n" not in derivation.scope.sizes
+    assert {check.status for check in derivation.confirmations} <= {"ok"}
+
+
+def test_two_letters_can_change_places():
+    assert "ŷ = (XᵀX + λI)⁻¹Xᵀw" in str(derive.show("ridge", names="w=y,y=w"))
+
+
+def test_the_slip_in_the_sign_of_a_residual_is_found():
+    text = (EXAMPLES / "residual-sign.md").read_text(encoding="utf-8")
+    assert [(step.line, step.status) for step in derive.check(text).steps] == [(9, "wrong")]
+    assert [step.status for step in derive.check(text.replace("+ r", "- r")).steps] == ["ok"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("mel", "Did you mean mle?"),
+        ("missing.toml", "no file missing.toml"),
+        ("mle --size 2x3", "fewer rows than columns"),
+        ("mle --size 3x3", "n > d"),
+        ("sse --size 400x300", "The most is 10x5"),
+        ("sse --size three", "as in 3x2"),
+        ("sse --size 0x0", "at least 1"),
+        ("simple --size 5x3", "must be 2"),
+        ("logistic --size 3x2", "no closed-form"),
+        ("mle --names w", "OLD=NEW"),
+        ("mle --names q=z", "has no q"),
+        ("mle --names w=y", "in use"),
+        ("mle --names X=D", "in use"),
+        ("mle --names w=i", "fixed meaning"),
+        ("mle --names w=1+", "not a letter"),
+        ("mle --scale -1", "not a positive constant"),
+        ("mle --scale w", "not a positive constant"),
+        ("eigen --scale 1/2", "no objective"),
+        ("mle --degree 2", "no degree"),
+        ("polynomial --degree 99", "from 1 to 8"),
+        ("--size 3x2", "need a topic"),
+    ],
+)
+def test_a_bad_call_is_told_its_cause(words, message, run):
+    result = run("show", *words.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in " ".join(result.stderr.split())
