@@ -15,7 +15,7 @@ from derive.evidence.points import general_points, small_points, with_indices
 from derive.evidence.results import unless_rounded
 from derive.evidence.rulings import Ruling
 from derive.evidence.survey import MAX_WORK, Survey
-from derive.evidence.variables import is_allowed, moved, properties
+from derive.evidence.variables import DISCRETE, is_allowed, moved, properties
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
 from derive.formula.tree import Node
@@ -156,12 +156,11 @@ class _Line:
         """Every end that is found, both sides of each, and a grid; plain numbers first."""
         with precision(self.point.bits):
             ends = [end for test in tests for end in self._written_ends(test)]
-            found = [end for test in tests for end in self._crossings(test, _around(ends))]
-            return [
-                *ends,
-                *found,
-                *sorted([*map(arb, _GRID), *_around(ends + found)], key=_plainness),
-            ]
+            ends += [end for test in tests for end in self._crossings(test, _around(ends))]
+            places = [*ends, *sorted([*map(arb, _GRID), *_around(ends)], key=_plainness)]
+            if not properties(self.variable, self.point.sample.scope) & DISCRETE:
+                return places
+            return [place.mid().floor() + step for place in places for step in (0, 1)]
 
     def _written_ends(self, test: Node) -> list[Value]:
         for name, end in (test.args, test.args[::-1]):

@@ -92,6 +92,11 @@ class Results:
         if not self.may_optimise and (ruling := unworked(members[-1])):
             return ruling
         ruling = all_of(self._member(wanted, claim, member, salt) for member in reversed(members))
+        is_root = wanted.label.name == f"{claim.label.name}2" and members[-1].shape == SCALAR
+        if ruling.status == "incorrect" and is_root:
+            square = apply("mul", members[-1], members[-1])
+            if self._member(wanted, claim, square, salt).status == "correct":
+                return Ruling("undecided", "it gives the square root of what was asked for")
         if ruling.status == "incorrect" and len(members) > 1:
             if (
                 is_number(members[-1], 0)

@@ -109,6 +109,10 @@ def is_allowed(value: Value, given: frozenset[str]) -> bool:
         return False
     if "nonnegative" in given and any(entry < 0 for entry in values):
         return False
+    if "binary" in given and not all(entry == 0 or entry == 1 for entry in values):
+        return False
+    if "signs" in given and not all(abs(entry) == 1 for entry in values):
+        return False
     if "probability" in given and not all(entry < 1 for entry in values):
         return False
     if given & {"spd", "psd"}:

@@ -289,6 +289,8 @@ QUESTIONS = [
         {},
         {"(I - A)(I - A)^{t-1} w": "correct", "(I - A^T) w": "incorrect"},
     ),
+    ("t < 3", "t: scalar integer", {}, {"t ≤ 2": "correct", "t ≤ 3": "incorrect"}),
+    ("σ^2 = ‖y‖^2/n", DATA, {}, {"σ = ‖y‖/sqrt(n)": "undecided", "σ = ‖y‖/n": "incorrect"}),
     ("E[x^2]", "x: random binary", {}, {"E[x]": "correct", "E[x]^2": "incorrect"}),
     ("Var(A x)", "x ~ N(μ, Σ)", {}, {"A Σ A^T": "correct"}),
     ("E[ε^T ε]", r"ε: n; σ: scalar; ε ~ N(\mathbf{0}, σ^2 I)", {}, {"n σ^2": "correct"}),
