@@ -23,7 +23,7 @@ _LEAD_IN = re.compile(
     rf"(?:(?i:{_CUES})\b[\s,:]+(?![=<*/^(@%]\s|=)|[A-Za-z]{{3,}}:(?![=:])))?"
 )
 _COMMENT = re.compile(
-    r"(?:[,.;]\s*|\s+)\(?(?i:because|since|assuming|provided|if|which|when|whenever|given that"
+    r"(?:[,.;]\s*|\s)\(?(?i:because|since|assuming|provided|if|which|when|whenever|given that"
     r"|by the|by using|using|as (?:required|desired|expected|long)|for (?:all|each|every|any|\w(?= ?[<>≥≤]))"
     r"|this is|note that|is the|i think|i believe|from the)\b.*",
     re.DOTALL,

@@ -29,6 +29,7 @@ BOTH = ("matlab", "julia")
         *((text, ("numpy",)) for text in ("X @ w", "X.T * y", "np.sum(v)", "solve(A.T, b)")),
         *((text, ("r",)) for text in ("X %*% w", "t(X) * X", "c(1, 2)", "MASS::ginv(X)")),
         ("x <- A * x", ("r", "plain")),
+        ("(X - mean(X))' * X", ("matlab", "plain")),
         ("v[0]", ("numpy", "r", "julia")),
     ],
 )
@@ -105,6 +106,7 @@ def test_a_wide_system_is_solved_by_julia_and_not_by_matlab():
         ("np.linalg.«(»X @ w", "cannot be read"),
         ("np.sum«(»X @ w", "never closed"),
         ("«np.linalg.slove(X.T @ X, y)»", "solve"),
+        (r"@. «X \ y»", "entry by entry"),
         ("«np.sum(y)^2»", "**"),
         ("«Xw» @ y", "product of X and w"),
         ("«np.var(y, where=1)»", "these arguments"),

@@ -46,7 +46,7 @@ GRAMMARS = {
     ),
     "r": Grammar(
         "R",
-        r"\#.*|\b(?:library|require)\([\w\"']+\)|\b\w+::",
+        r"\#.*|\b(?:library|require)\([\w\"']+\)|\b\w+::|(?<=[0-9])L\b",
         r"[^\W\d_][\w.\u0300-\u036f]*",
         _COMPARISONS
         | _BROADCAST_SUMS

@@ -14,7 +14,7 @@ _OWN = {
     r"|[\w)\]] *@(?!\.)|^[ \t]*(?:def |import \w|from [\w.]+ import |>>> )"
     r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=",
     "r": r"%[*ox]%|\b(?:t?crossprod|qr\.(?:solve|coef)|chol2inv|ginv|nrow|ncol|[cr]bind|rep"
-    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|sweep"
+    r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|sweep|ifelse"
     r"|library)\("
     r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(",
     "matlab": r"(?:^|=) *@\(|\b(?:numel|repmat|bsxfun|mldivide|linsolve|lsqminnorm|sumsq)\("
@@ -23,17 +23,19 @@ _OWN = {
     r"|\b(?:dims|corrected) ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
     r"|^julia>",
 }
+_CLOSING_SEMICOLON = r";\s*(?:%.{0,200})?\Z"
 _ARRAY_LANGUAGES = ("matlab", "julia")
 # Marks that count only if the whole text is also well formed in the language.
 _SHARED = {
     r"\.[*/^]|\b(?:size|zeros|ones)\(|/ *\( *\w+' *\*": _ARRAY_LANGUAGES,
+    r"=[^;=]{1,200}; \w[^;]{0,200}' ?\*": _ARRAY_LANGUAGES,
     # A backslash divides where it cannot start a command: X\y, a \ b, Phi'*Phi\Phi'*t.
     r"[\w)\]'] *\\(?:[(\[]|[^\W\d_](?![A-Za-z])|eye\()| \\ |[)']\\ \(": _ARRAY_LANGUAGES,
     r"(?<!\\)\b([A-Za-z]{2,9})\b[^\\]{0,80}\\\1\b": _ARRAY_LANGUAGES,
     # Entries with only a space between them: [1 2] and [a b; c d].
     r"\[[-\d./ ]{0,80}[\d.] +-?\.?\d[-\d./ ]{0,200}\]": _ARRAY_LANGUAGES,
     r"\[[^\[\],;]{0,80}[\w)] +-?[\w.][^\[\],;]{0,80}[;\n]": _ARRAY_LANGUAGES,
-    r";\s*(?:%.*)?\Z|;[ \t]*\n": ("matlab",),
+    rf"{_CLOSING_SEMICOLON}|;[ \t]*\n": ("matlab",),
     r"\b(?:eye|svd|eig)\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": ("matlab",),
     r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) ": ("julia",),
     r"\b(?:logdet|opnorm|eigvals|svdvals|[hv]cat)\(": ("julia",),
@@ -49,6 +51,7 @@ _SHARED = {
 }
 _MATHEMATICS = r"\^ ?[T⊤]|[_^]\{|[ᵀ⁻‖∑]|\\(?:frac|hat|sum|math|text|left|top|cdot|begin)"
 _LEFT_DIVISION = re.compile(r"[^\\{]* \\ [^\\{]*")
+_SUMMARY_OF_MATRIX = r"\b(?:sum|mean|std|var)\([A-Z]\w{0,20}\)"
 _COMMAND = r"\\(?!eye\()([A-Za-z]{2,})"
 _SIGNS_OF_CODE = re.compile(r"[.@%#;\[<]|[-+]=|\w\(|[\w)\]'] *\\|return|import")
 
@@ -82,7 +85,9 @@ def languages(text: str) -> tuple[str, ...]:
     found = _well_formed(text, [name for name in _OWN if name in marked])
     if not found and "<-" in text and _parses(text, "r"):
         return ("r", "plain")  # the arrow is also how pseudo-code assigns
-    return ("matlab",) if "matlab" in found and re.search(r";\s*(?:%.*)?$", text) else found
+    if not found and re.search(_SUMMARY_OF_MATRIX, text) and "'*" in text.replace(" ", ""):
+        return (*_well_formed(text, ["matlab"]), "plain")  # MATLAB's is by column
+    return ("matlab",) if "matlab" in found and re.search(_CLOSING_SEMICOLON, text) else found
 
 
 def is_program(text: str) -> bool:

@@ -186,6 +186,8 @@ def _infix(code: Reader, syntax: Syntax) -> Value:
     has_array = any(isinstance(side, Array) and side.rank for side in (left, right))
     if code.language == "numpy" and list in (type(left), type(right)) and not has_array:
         raise code.unreadable("a Python list is not an array", "Put np.array() around it.")
+    if code.dotted and sign in ("\\", "⋅"):
+        raise code.unreadable(f"{sign} cannot be read entry by entry")
     if code.dotted and f".{sign}" in operators.OPERATORS:
         sign = f".{sign}"
     left = operators.unfactored(left) if sign == "\\" and code.language == "julia" else left

@@ -19,7 +19,8 @@ _PUNCTUATION = {
 _WRAPPING = re.compile(r"^(?:>{1,3}|julia>)(?= )|(?<=[A-Za-z)\]'])\.\s*\Z", re.MULTILINE)
 # A label that is mathematics and not code: `w* =`, `\hat\beta =`, `∇L(w) =`.
 _LABEL = re.compile(
-    r"\s*((?:[\\∇∂][^=\n]{0,40}?|\w+\^?\*(?= )|\w+[_^]\{[^=\n]{0,20}?)) *(?::?=|<-)"
+    r"\s*((?:[\\∇∂][^=\n]{0,40}?|\w+\^?\*(?= )|\w+[_^]\{[^=\n]{0,20}?"
+    r"|\w+'\(\w+\)|\w+[(\[]\w+ ?\| ?\w+[)\]])) *(?::?=|<-)"
 )
 
 

@@ -53,7 +53,7 @@ def _vector_dot(code: Context, a: Array, b: Array) -> Array:
 
 @spelt(numpy="inner(a, b)")
 def _inner(code: Context, a: Array, b: Array) -> Array:
-    return _dot(code, a, transposed(code, b))
+    return _dot(code, a, transposed(code, b) if a.rank else b)
 
 
 @spelt(julia="dot(a, b, c)")

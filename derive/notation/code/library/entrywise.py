@@ -105,7 +105,7 @@ def _log_add_exp(code: Context, a: Array, b: Array) -> Array:
     return _each("log", code, operators.add(code, _each("exp", code, a), _each("exp", code, b)))
 
 
-@spelt(numpy="where(a, b, c)", julia="ifelse|dotted.ifelse(a, b, c)")
+@spelt(numpy="where(a, b, c)", r="ifelse(a, b, c)", julia="ifelse|dotted.ifelse(a, b, c)")
 def _where(code: Context, a: Array, b: Array, c: Array) -> Array:
     if a.node.op != "holds":
         raise code.unreadable("the condition must be a comparison")

@@ -52,9 +52,10 @@ def summarised(
 def _reduction(
     op: str, code: Context, values: Value, axis: Value = None, keepdims: Value = None
 ) -> Array:
-    is_sum = isinstance(values, Terms) and op == "total" and axis is None
-    if is_sum and (code.language == "julia" or values.body.rank == 0):
-        return _python_sum(code, values)
+    if isinstance(values, Terms) and op == "total" and keepdims is None:
+        is_whole = code.language == "julia" or values.body.rank == 0
+        if is_whole if axis is None else (code.language, code.whole(axis)) == ("numpy", 0):
+            return _python_sum(code, values)
     return summarised(code, _many(code, values), op, axis, keepdims)
 
 
