@@ -1,7 +1,9 @@
 """The value of a shaped tree at a point, in ball arithmetic."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
+from math import inf
 from operator import add
 from typing import Any
 
@@ -31,6 +33,24 @@ MAX_TERMS = 1000
 _MAX_REMEMBERED = 3000
 Evaluator = Callable[[Node, "Point"], Value]
 _EVALUATORS: dict[str, Evaluator] = {}
+
+
+class _Allowance:
+    left: float = inf
+
+
+_allowance = _Allowance()
+
+
+@contextmanager
+def at_most(evaluations: int) -> Iterator[None]:
+    """Give up, with `Unsupported`, once the block has worked out this many values."""
+    outer = _allowance.left
+    granted = _allowance.left = min(outer, evaluations)
+    try:
+        yield
+    finally:
+        _allowance.left = outer - (granted - _allowance.left)
 
 
 class Point:
@@ -91,6 +111,9 @@ class Point:
             point = point.parent
         value = point.memory.get(node.key)
         if value is None:
+            _allowance.left -= 1
+            if _allowance.left < 0:
+                raise Unsupported("it takes too much work to evaluate")
             function = _BALLS.get(node.op)
             if function is None:
                 value = _EVALUATORS.get(node.op, _unsupported)(node, point)

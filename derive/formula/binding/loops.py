@@ -42,8 +42,6 @@ def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = Fal
                 free_index(binder, free, written.span)
         conditions = [binder.bind(condition) for condition in written.args[3:]]
     if any(condition.shape not in (SCALAR, UNSHAPED) for condition in conditions):
-        raise NotationError("the range of this sum cannot be read", written.span)
-    if any(condition.shape not in (SCALAR, UNSHAPED) for condition in conditions):
         raise NotationError("the condition of a sum must compare numbers", written.span)
     axis = use.axis or binder.last_axes.get(name) or binder.examples_axis()
     if axis is None and upper is None and not binder.errors:
