@@ -11,6 +11,7 @@ from derive.grading.decisions import Decision, quote
 from derive.grading.keys import Key
 from derive.grading.marking import mark_response
 from derive.grading.records import Export, Loose, Mark, Response, Student, Submission
+from derive.grading.workers import marks_of
 
 Track = Callable[[list[Any], str], Iterable[Any]]
 Meaning = tuple[object, ...]
@@ -94,6 +95,15 @@ def read_export(
     return read_sheet(path, assignment)
 
 
+def _entry(name: str, response: Response, mark: Mark) -> Entry:
+    quoted = quote(response.text + (f" (after {mark.followed})" if mark.followed else ""))
+    if response.hold or (response.caution and mark.points is None):
+        return Entry(response, mark, quoted, None)
+    verdict = mark.status, mark.mistake, mark.points, mark.comment, mark.followed
+    meaning = mark.meaning or quoted.replace(" ", "").strip("$")
+    return Entry(response, mark, quoted, (name, *verdict, meaning, *(s.after for s in mark.slips)))
+
+
 class Marker:
     """Marks each distinct response once."""
 
@@ -101,23 +111,21 @@ class Marker:
         self.keys = keys
         self.entries: dict[tuple[str, Response, Mark | None], Entry] = {}
 
+    def prepare(self, assignment: Assignment, submissions: list[Submission], track: Track) -> None:
+        """Mark together all the responses whose marks wait on no earlier answer."""
+        names = [name for name, key in self.keys.items() if key.question.follows is None]
+        jobs = [
+            *dict.fromkeys((name, one.responses[name]) for name in names for one in submissions)
+        ]
+        marks = marks_of(assignment, self.keys, jobs)
+        for (name, response), mark in zip(track(jobs, "Marking"), marks, strict=True):
+            self.entries[name, response, None] = _entry(name, response, mark)
+
     def entry(self, name: str, response: Response, earlier: Mark | None = None) -> Entry:
-        known = self.entries.get((name, response, earlier))
-        if known is None:
-            mark = mark_response(self.keys[name], response, earlier)
-            after = f" (after {mark.followed})" if mark.followed else ""
-            quoted = quote(response.text + after)
-            group: Meaning | None = (
-                *(name, mark.status, mark.mistake, mark.points, mark.comment, mark.followed),
-                *(
-                    mark.meaning or quoted.replace(" ", "").strip("$"),
-                    tuple(slip.after for slip in mark.slips),
-                ),
-            )
-            if response.hold or (response.caution and mark.points is None):
-                group = None
-            known = self.entries[name, response, earlier] = Entry(response, mark, quoted, group)
-        return known
+        job = name, response, earlier
+        if job not in self.entries:
+            self.entries[job] = _entry(name, response, mark_response(self.keys[name], *job[1:]))
+        return self.entries[job]
 
     def submission(self, responses: dict[str, Response]) -> dict[str, Entry]:
         entries: dict[str, Entry] = {}
@@ -177,9 +185,12 @@ def grade_class(
     attempts: dict[str, list[Submission]] = defaultdict(list)
     for submission in export.submissions:
         attempts[submission.student.id].append(submission)
+    counted = [_counted(all_of_them, rule) for all_of_them in attempts.values()]
+    marker.prepare(assignment, [one for tries in counted for one in tries], track)
+    following = any(key.sequel for key in keys.values())
     marked = [
-        [(one, marker.submission(one.responses)) for one in _counted(all_of_them, rule)]
-        for all_of_them in track(list(attempts.values()), "Marking")
+        [(one, marker.submission(one.responses)) for one in tries]
+        for tries in (track(counted, "Following through") if following else counted)
     ]
     decider = Decider(decisions, marker, set(attempts))
     students = []

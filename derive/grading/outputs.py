@@ -26,12 +26,15 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell
 
 
+def _written(cell: Cell) -> Cell:
+    if cell is None:
+        return None
+    return guard(cell) if isinstance(cell, str) else number(cell)
+
+
 def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
     sheet = io.StringIO()
-    csv.writer(sheet).writerows(
-        [guard(cell) if isinstance(cell, str) else cell and number(cell) for cell in row]
-        for row in rows
-    )
+    csv.writer(sheet).writerows(map(_written, row) for row in rows)
     return sheet.getvalue()
 
 

@@ -42,7 +42,7 @@ def remarks(entry: Entry, key: Key, *, reveal: bool) -> Iterator[str]:
             yield _line(mark.message)
         for piece in mark.pieces:
             yield f"{piece.name}: {'pending' if piece.points is None else piece.status}"
-        for slip in mark.slips:
+        for slip in mark.slips if mark.status == "incorrect" else ():
             yield f"This step is wrong: from  {_line(slip.before)}  to  {_line(slip.after)}"
             if reveal:
                 yield f"  {_line(slip.message)}"

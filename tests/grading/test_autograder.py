@@ -44,6 +44,7 @@ def test_the_bundle_grades_a_submission(platform):
     check_results(platform)
 
 
+@pytest.mark.skipif(not os.environ.get("CI"), reason="it installs every dependency; set CI=1")
 @pytest.mark.skipif(not python_3_10(), reason="Gradescope's image has Python 3.10")
 def test_the_bundle_installs_itself_under_python_3_10(platform):
     tools = platform / "bin"

@@ -138,3 +138,10 @@ def test_a_manual_question_is_pending_with_its_wrong_steps(course):
 def test_one_slip_is_charged_once_across_parts(course, first, second, answers, points):
     found = marks(course, [first, second + '\nfollows = "q1"'], *answers)
     assert [mark["points"] for mark in found] == points
+
+
+def test_marks_are_the_same_from_several_processes(course, monkeypatch):
+    monkeypatch.setattr("derive.grading.workers.LEAST_CHARACTERS", 0)
+    rows = [[f"s{n}", f"{n} X^T (Xw - y) / 20", "X^T y"] for n in range(1, 61)]
+    points = course.points(course.table([["student", "q1", "q2"], *rows]))
+    assert points == {f"s{n}": [2 * (n == 40), 0] for n in range(1, 61)}

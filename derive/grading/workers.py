@@ -1,0 +1,36 @@
+"""Marking many distinct responses on all of the machine's cores."""
+
+import os
+from collections.abc import Iterator
+
+from derive.grading.assignment import Assignment
+from derive.grading.keys import Key, compile_keys
+from derive.grading.marking import mark_response
+from derive.grading.records import Mark, Response
+
+Job = tuple[str, Response]
+
+# About a second's work: below it, starting processes costs more than it saves.
+LEAST_CHARACTERS = 20_000
+_MOST_WORKERS = 8
+_keys: dict[str, Key] = {}  # of a worker process
+
+
+def _start(assignment: Assignment) -> None:
+    _keys.update(compile_keys(assignment))
+
+
+def _mark(job: Job) -> Mark:
+    return mark_response(_keys[job[0]], job[1])
+
+
+def marks_of(assignment: Assignment, keys: dict[str, Key], jobs: list[Job]) -> Iterator[Mark]:
+    """The mark for each job, in order. A mark depends on nothing but its key and its response."""
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(jobs) // 20)
+    if workers < 2 or sum(len(response.text) for _, response in jobs) < LEAST_CHARACTERS:
+        yield from (mark_response(keys[name], response) for name, response in jobs)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(workers, initializer=_start, initargs=(assignment,)) as pool:
+        yield from pool.map(_mark, jobs, chunksize=max(1, min(50, len(jobs) // (20 * workers))))
