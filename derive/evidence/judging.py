@@ -67,7 +67,8 @@ class Judge(NamedTuple):
         }
         read = {name: found for name, found in rulings.items() if found.status != "unreadable"}
         # Code that one language would refuse was written for another.
-        read = {name: found for name, found in read.items() if not _is_refused(found)} or read
+        running = {name: found for name, found in read.items() if not _is_refused(found)}
+        read = running if running.keys() - {"plain"} else read
         if len({found.status for found in read.values()}) > 1:
             readings = (
                 f"as {_LANGUAGE_NAMES[n]}, {shown(r.claims)} is {r.status}" for n, r in read.items()

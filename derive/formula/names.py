@@ -29,12 +29,3 @@ def without_accents(name: str) -> str:
 def bold(name: str) -> str:
     """The name under which a bold letter is declared, where the plain one is something else."""
     return f"{name}\u0332"
-
-
-def identifier(name: str) -> str:
-    """The name as a Python keyword argument: β̂_0 is `beta_hat_0`, and λ is `lambda_`."""
-    marks = {mark: f"_{word}" for word, mark in (ACCENTS | MARK_WORDS).items()}
-    marks |= {"ℓ": "ell", "^": "_", "+": "_plus_", "-": "_minus_", "\u0332": "_bold"}
-    parts = (GREEK_WORDS.get(char) or marks.get(char, char) for char in name)
-    spelt = "".join(part for part in parts if part.isalnum() or "_" in part)
-    return "lambda_" if spelt == "lambda" else spelt

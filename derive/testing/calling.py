@@ -14,7 +14,7 @@ from derive.evidence.survey import Survey
 from derive.evidence.variables import symbols_in
 from derive.formula.binding import Binder
 from derive.formula.errors import InputError, NotationError
-from derive.formula.names import identifier, other_case
+from derive.formula.names import other_case
 from derive.formula.scope import Scope
 from derive.formula.shapes import ONE
 from derive.formula.tree import Node, walk
@@ -22,6 +22,7 @@ from derive.notation.code.names import value_named
 from derive.notation.reading import read_formula
 from derive.testing.pins import Pins
 from numeric.balls.values import NoValue, Unsupported, Value, dimensions, entries
+from numeric.keywords import keyword_for
 
 Arguments = dict[str, Any]
 _OPEN_ENDED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
@@ -117,7 +118,7 @@ class Caller:
         required = [w for w in spare if self.parameters[w].default is inspect.Parameter.empty]
         if not required and not missing:
             return
-        symbol = identifier(missing[0]).rstrip("_") if missing else "…"
+        symbol = keyword_for(missing[0]).rstrip("_") if missing else "…"
         word = [*required, *spare, "parameter"][0]
         mapping = f'args={{"{word}": "{symbol}"}}'
         if required:

@@ -9,12 +9,12 @@ import numpy as np
 
 from derive.evidence.mistakes import name_mistake
 from derive.formula.building import apply
-from derive.formula.names import identifier
 from derive.formula.shapes import ONE
 from derive.formula.tree import Node, inlined, number, rewrite
 from derive.notation.writing import to_unicode
 from derive.testing.trials import Bench, Trial, exact_value, has_shape
 from numeric.balls.values import NoValue, Unsupported
+from numeric.keywords import keyword_for
 
 _EVIDENCE = 4
 # An edit turns the formula into what the function computes, so it names the opposite slip.
@@ -78,7 +78,7 @@ def _needs_equal_sizes(bench: Bench, failure: Trial) -> Iterator[Diagnosis]:
     if len(set(sizes.values())) > 1 and not bench.caller.pins.sizes:
         trials = bench.run(bench.caller.pins.with_equal_sizes())
         if trials and all(trial.fault in ("", "value") for trial in trials):
-            equal = " = ".join(map(identifier, sizes))
+            equal = " = ".join(map(keyword_for, sizes))
             yield Diagnosis("transpose", f"It runs only when {equal}: two axes are mixed up.")
 
 

@@ -71,8 +71,8 @@ def languages(text: str) -> tuple[str, ...]:
         return ()
     if own := [name for name, marks in _OWN.items() if re.search(marks, text, re.MULTILINE)]:
         is_pseudo_code = own == ["numpy"] and not re.search(_OWN["numpy"], text.replace(".T", ""))
-        if is_pseudo_code and ("^" in text or not _parses(text, "numpy")):
-            return ("numpy", "plain")  # (X.T X)^-1
+        if is_pseudo_code and ("^" in text or "*" in text or not _parses(text, "numpy")):
+            return ("numpy", "plain")  # (X.T X)^-1, or SymPy's X.T*X
         return _well_formed(text, own) or (() if "\\" in text and is_mathematics else (own[0],))
     if is_mathematics or _has_command(text):
         return ()

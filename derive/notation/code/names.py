@@ -9,10 +9,11 @@ from functools import lru_cache
 from derive.formula.binding import Binder
 from derive.formula.binding.lookup import free_index, known_value, pick, unknown, value_of
 from derive.formula.errors import Span, UnknownNameError
-from derive.formula.names import BAR, GREEK, INDEX_LETTERS, MARK_WORDS, identifier
+from derive.formula.names import BAR, GREEK, INDEX_LETTERS, MARK_WORDS
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, number
 from derive.formula.written import Subscript
+from numeric.keywords import keyword_for
 
 _MARKS = "|".join(MARK_WORDS)
 # `lambda` is a keyword in Python, so everyone misspells it on purpose.
@@ -32,7 +33,7 @@ def _key(name: str) -> str:
     plain = unicodedata.normalize(
         "NFD", name if "²" in name else unicodedata.normalize("NFKC", name)
     )
-    word = identifier(plain).replace("_", "")
+    word = keyword_for(plain).replace("_", "")
     marks = re.findall(_MARKS, word)
     word = re.sub(_MARKS, "", word)
     return " ".join(["lambda" if _LAMBDA.fullmatch(word) else _SHORT.get(word, word), *marks])
