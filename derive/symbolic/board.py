@@ -29,6 +29,7 @@ class Board:
         self.form = trees.UNITY  # the right side of the last line
         self._heading = ""
         self._names = set(scope.names())
+        self._given = frozenset(scope.declared)
 
     def text(self, node: Node) -> str:
         """A formula for a note."""
@@ -91,7 +92,7 @@ class Board:
         return finding.reason if finding.agrees else f"{UNCHECKED}: {finding.reason}"
 
     def finish(self, title: str) -> Derivation:
-        return Derivation(
+        derivation = Derivation(
             title,
             self.scope,
             tuple(self.steps),
@@ -100,3 +101,5 @@ class Board:
             self.conclusion,
             self.closed_form,
         )
+        derivation.introduced = frozenset(self.scope.declared.keys() - self._given)
+        return derivation

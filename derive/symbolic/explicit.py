@@ -113,11 +113,14 @@ class _Problem:
         unknowns = self.entries.of(variable)
         inverse = self.inverses.get(trees.inverted(variable))
         if inverse is None:
-            return {unknown: value.diff(unknown) for unknown in dict.fromkeys(entries_of(unknowns))}
+            return {
+                unknown: _derivative(value, unknown)
+                for unknown in dict.fromkeys(entries_of(unknowns))
+            }
         back = dict(zip(inverse.flat(), inverse_of(unknowns).flat(), strict=True))
         ratios, slopes = Ratios(self.entries.made), {}
         for unknown, entry in dict(zip(unknowns.flat(), inverse.flat(), strict=True)).items():
-            fixed, moving = value.diff(entry).as_independent(*back, as_Add=True)
+            fixed, moving = _derivative(value, entry).as_independent(*back, as_Add=True)
             slopes[unknown] = fixed + ratios.in_lowest_terms(moving.xreplace(back))
         return slopes
 
@@ -246,6 +249,16 @@ class _Problem:
                     pairs = zip(own.flat(), written.flat(), strict=True)
                     return all(self.ratios.is_zero(a - scale * b) for a, b in pairs)
         return False
+
+
+def _derivative(value: Expr, unknown: Expr) -> Expr:
+    """Constants are set aside first: SymPy's product rule would ask of each if it is finite."""
+    if value.is_Add:
+        return sympy.Add(
+            *(_derivative(term, unknown) for term in value.args if term.has_xfree({unknown}))
+        )
+    constant, rest = value.as_independent(unknown, as_Add=False)
+    return constant * (_derivative(rest, unknown) if rest.is_Add else rest.diff(unknown))
 
 
 def _count_terms(sums: Iterable[Expr]) -> int:

@@ -90,7 +90,8 @@ def _read(path: Path) -> Topic:
         words = words.replace("`.", " of ", 1) if "`." in words else words
         raise InputError(f"{path}: {words}", hint="docs/topics.md lists the keys.") from None
     except msgspec.DecodeError as error:
-        hint = "Put LaTeX in single quotes, where a backslash is only a backslash."
+        is_escape = "\\" in str(error) or "hex" in str(error)
+        hint = "Put LaTeX in single quotes." if is_escape else "Each line reads: key = 'value'."
         raise InputError(f"{path} is not TOML: {error}", hint=hint) from None
     for text in _texts(msgspec.to_builtins(topic)):
         if control := re.search(r"[\x00-\x09\x0b-\x1f]|\n(?=(?:abla|eq)(?![a-z]))", text):

@@ -84,7 +84,7 @@ def _multiply(board: Board) -> Node:
 
 def _cancel(board: Board) -> Node:
     form = Algebra(board.scope).collected(board.form)
-    counts = [sum(p.op == "inverse" for p in walk(n, written=True)) for n in (board.form, form)]
+    counts = [board.text(node).count("⁻¹") for node in (board.form, form)]
     is_trace = board.form.op == "trace" and form.op != "trace"
     laws = ["tr(AB) = tr(BA)"] * is_trace + ["A⁻¹A = I"] * (counts[1] < counts[0])
     return board.rewrite("cancel", form, ", ".join(laws))

@@ -34,7 +34,6 @@ def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
     """Raises `InputError`."""
     conventions = conventions or Conventions(topic)
     teacher = _Teacher(Notebook(topic.given, conventions))
-    given = set(teacher.board.scope.declared)
     for place, part in enumerate(topic.part, 1):
         with _blaming(f"part {place}"):
             teacher.work(part)
@@ -48,7 +47,6 @@ def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
     derivation.passages = teacher.passages()
     with _blaming("the topic's text"):
         derivation.introduction = notebook.prose(topic.text)
-    derivation.introduced = frozenset(board.scope.declared.keys() - given)
     _, objective, optimum = min(teacher.optima, key=lambda found: found[0], default=(0, None, []))
     optimum = [teacher.results.get(result.label, result) for result in optimum]
     if topic.confirm:

@@ -16,12 +16,12 @@ from derive.evidence.points import general_points
 from derive.formula.binding import bind
 from derive.formula.errors import NotationError
 from derive.formula.functions import FUNCTIONS
-from derive.formula.names import identifier
 from derive.formula.tree import walk
 from derive.notation.givens import read_givens
 from derive.notation.parser import parse
 from derive.symbolic.bridge import properties_of, to_sympy
 from numeric.balls.values import entries
+from numeric.keywords import keyword_for
 
 GIVENS = [
     *("X: n x d", "y: n", "z: n positive", "w: d", "n > d", "A: d x d spd", "v: (d+1)"),
@@ -78,7 +78,7 @@ def test_the_expression_has_the_value_of_the_tree(text):
     node, point = tree_of(text, scope), next(general_points(scope))
     expected = [float(entry) for entry in entries(point.value(node))]
     data = {
-        identifier(name): np.array(point.sample.exact(name).tolist(), dtype=float).squeeze()
+        keyword_for(name): np.array(point.sample.exact(name).tolist(), dtype=float).squeeze()
         for name in node.free & scope.declared.keys()
     }
     found = numeric.lambdify(to_sympy(node), properties=properties_of(scope))(**data)

@@ -3,11 +3,11 @@
 from json import dumps
 from typing import Any
 
-from derive.formula.names import identifier
 from derive.formula.tree import Node, walk
 from derive.symbolic.outline import as_unicode
 from derive.symbolic.premises import givens_of
 from derive.symbolic.records import Derivation, Explicit
+from numeric.keywords import keyword_for
 
 
 def json(derivation: Derivation) -> str:
@@ -87,7 +87,7 @@ def _function_name(label: Node) -> str:
     if label.op == "pow" and label.args[0].op in ("symbol", "named"):
         return f"{_function_name(label.args[0])}_squared"
     parts = [part for part in walk(label, written=True) if part.op != "number"]
-    words = [identifier(p.data) if p.op in ("symbol", "named", "call") else p.op for p in parts]
+    words = [keyword_for(p.data) if p.op in ("symbol", "named", "call") else p.op for p in parts]
     if {"mul", "add", "div", "neg"} & {part.op for part in parts}:
         return "result"
     return "second_" * (words.count("derivative") > 1) + "_".join(dict.fromkeys(words))

@@ -33,6 +33,7 @@ _MATH_PART = re.compile(
     rf"(?P<raised>{_RAISED})|(?P<lowered>{_LOWERED})|(?P<script>[_^](?:\{{\w+\}}|[A-Z]+|\w))"
     rf"|(?P<word>[a-zA-Z][a-z]{{2,}})|(?P<accented>.[{''.join(ACCENTS.values())}])|."
 )
+_WESTERN = re.compile("[\x00-\u03ff\u1e00-\u1eff\u2000-\u2aff]+")
 _MATHEMATICAL = re.compile(rf"{_RAISED}|{_LOWERED}|[Α-ωℓ‖∀-⋿⪯⪰𝟏𝟎½×·ℝ]|^\W*\w[\u0302-\u0304]\W*$")
 
 
@@ -57,8 +58,12 @@ def _is_mathematics(word: str) -> bool:
 
 
 def escaped(text: str) -> str:
-    """Text as LaTeX that prints it. What pdfLaTeX has no glyph for becomes a question mark."""
-    return str(unicode_to_latex(text, unknown_char_policy="replace", unknown_char_warning=False))
+    """Text as LaTeX that prints it. Scripts that pdfLaTeX has no fonts for are left as they are."""
+
+    def spelt(found: re.Match[str]) -> str:
+        return str(unicode_to_latex(found[0], unknown_char_warning=False))
+
+    return _WESTERN.sub(spelt, text)
 
 
 def _mathematics(word: str) -> str:
