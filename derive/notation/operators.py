@@ -325,7 +325,14 @@ def evaluation_bar(parser: Parser, node: Node) -> Node:
     if parser.open_bar or parser.peek().kind != "_":
         return node
     bar = parser.advance()
-    for setting in _limits(parser)[0]:
+    settings, upper = _limits(parser)
+    if upper is not MISSING:
+        if len(settings) != 1 or settings[0].op != "chain" or settings[0].data != ("=",):
+            raise NotationError("write the ends as x = a and b", parser.since(bar))
+        variable, lower = settings[0].args
+        top, bottom = (Node("at", (node, variable, end), span=node.span) for end in (upper, lower))
+        return Node("add", (top, Node("neg", (bottom,), span=node.span)), span=node.span)
+    for setting in settings:
         if setting.op != "chain" or setting.data != ("=",):
             raise NotationError("write where to evaluate as w = …", setting.span)
         node = Node(
