@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from derive.documents.claims import IDENTITY, Claim
+from derive.documents.claims import Claim
 from derive.documents.cutting import Form, Statement
 from derive.documents.equations import resting_on_facts
 from derive.documents.ledger import Ledger
@@ -14,6 +14,7 @@ from derive.documents.patterns import (
     definable,
     has_derivative,
     is_nought,
+    is_second_derivative,
     is_simple,
     names_in,
     plain,
@@ -39,9 +40,11 @@ _STIPULATION = re.compile(
 class Chain:
     def __init__(self, statement: Statement, memory: Memory, ledger: Ledger) -> None:
         self.statement, self.memory, self.ledger = statement, memory, ledger
-        self.forms = statement.forms
         self.tree = memory.reader.readable
-        self.head = self.tree(self.forms[0])
+        self.forms = forms = statement.forms
+        self.head, second = self.tree(forms[0]), self.tree(forms[1])
+        if self.head and has_derivative(self.head) and second and is_nought(second):
+            self.forms = [forms[0], *forms[2:], forms[1]]  # ∇L = 0 = … sets the whole chain to zero
         # The forms that the head is said to equal, in order.
         self.values = [self.forms[1]] if self.forms[1].relation in KEEPS_VALUE else []
         self.equation: Equation | None = None  # if the first relation is one
@@ -62,7 +65,8 @@ class Chain:
         signs = {form.relation for form in self.forms[1:]}
         trees = [tree for form in self.forms if (tree := self.tree(form))]
         is_given = any(names_in(tree) & self.memory.givens.definitions.keys() for tree in trees)
-        return signs <= set(ORDERINGS) and all(map(is_simple, trees)) and not is_given
+        is_bounded = all(map(is_simple, trees)) or (len(trees) == 3 and is_simple(trees[1]))
+        return signs <= set(ORDERINGS) and is_bounded and not is_given
 
     def claims(self, old: Form, new: Form) -> list[Claim]:
         return claims_between(self.forms[0], old, new, self.memory)
@@ -88,7 +92,7 @@ class Chain:
                 return
         place = self.ledger.add(found, hidden)
         if found.fails and not slip and new.relation in KEEPS_VALUE:
-            slips[self.head] = Slip(old, place)
+            slips[self.head] = Slip(old, place, self.memory.number)
 
     def follow(self) -> None:
         for old, new in zip(self.forms[1:], self.forms[2:], strict=False):
@@ -98,7 +102,9 @@ class Chain:
             if keeps_value and self.is_set_to_zero(old, new):
                 self.is_condition = True
                 return
-            if keeps_value and (name := self.introduced(old, new)):
+            if keeps_value and (name := self._is_assigned(old, new)):
+                self.memory.define(name, new)
+            elif keeps_value and (name := self.introduced(old, new)):
                 self.memory.define(name, old)
             else:
                 self.link(old, new)
@@ -112,7 +118,15 @@ class Chain:
         if re.search("set|!", new.note):
             return True
         is_derivative = any(has_derivative(tree) for tree in map(self.tree, self.forms) if tree)
-        return is_derivative and not Hearing(Claim(IDENTITY, (old, new)), self.memory).run(1).held
+        return is_derivative and not Hearing(self.claims(old, new)[0], self.memory).run(1).held
+
+    def _is_assigned(self, old: Form, new: Form) -> Head | None:
+        """The second name of `a = b = …`, if this is the first that is said of it."""
+        head, memory = definable(self.tree(old)), self.memory
+        is_new = head and head.name not in memory.givens and old is self.forms[1]
+        if head and is_new and head.name not in memory.meanings and definable(self.head):
+            return head
+        return None
 
     def introduced(self, old: Form, new: Form) -> Head | None:
         """The name that `… = name` gives to what stands before it."""
@@ -131,12 +145,15 @@ class Chain:
         if head is None:
             return
         named, slip = definable(head), memory.slips.get(head)
-        for form in values if named else ():
-            memory.define(named, form, bool(slip and form.span > slip.sound.span))
-        if values and not named and not is_nought(head):
+        if named:
+            for form in values:
+                memory.define(named, form, bool(slip and form.span > slip.sound.span))
+        elif values and not is_nought(head):
             memory.values[head] = Meaning(Head(""), values[-1], bool(slip), *memory.place)
         derivative = next((t for t in map(self.tree, self.forms) if t and has_derivative(t)), None)
         if derivative and (self.is_condition or (derivative is head and not self.equation)):
+            if not self.is_condition and is_second_derivative(head):
+                return
             self._set_to_zero(derivative, values, slip)
         elif values and self.equation:
             memory.record(self.equation._replace(right=values[-1]))
@@ -145,16 +162,17 @@ class Chain:
 
     def _set_to_zero(self, derivative: Node, values: list[Form], slip: Slip | None) -> None:
         """Whether or not the text says so, the next equation may come from setting this to zero."""
+        values = [form for form in values if not is_nought(self.tree(form) or derivative)]
         memory, form = self.memory, (values or self.forms[:1])[-1]
         unknowns = variables_of(derivative)
         nought = Form(Traced("0", form.math.ends[-1:], form.math.ends[-1:]), form.source, "=")
         equation = Equation(form, nought, memory.number, unknowns, implicit=bool(values))
         if slip:
             equation = equation._replace(sound=(equation._replace(left=slip.sound), slip.step))
-        memory.record(equation)
         # ∇L(ŵ) = 0 means the form that the author last gave the gradient.
         for earlier in memory.equations[::-1] if not values else ():
             is_same = set(map(plain, earlier.unknowns)) == set(map(plain, unknowns))
             if earlier.implicit and is_same and memory.number - earlier.number <= _GRADIENT_REACH:
-                memory.record(earlier._replace(number=memory.number))
-                return
+                equation = earlier._replace(number=memory.number)
+                break
+        memory.record(equation)

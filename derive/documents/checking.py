@@ -11,7 +11,7 @@ from derive.documents.ledger import Ledger
 from derive.documents.links import EQUALS
 from derive.documents.memory import Memory
 from derive.documents.openings import open_chain
-from derive.documents.patterns import definable, names_in
+from derive.documents.patterns import definable, names_in, transposed_examples
 from derive.documents.properties import mentioned_in
 from derive.documents.records import UNCHECKED, Report, Step
 from derive.documents.verdicts import Verdict
@@ -30,13 +30,15 @@ def checked(path: str, found: Sequence[Found], givens: Scope, trusted: bool = Tr
     said = [item for item in items if isinstance(item, Statement)]
     memory, warnings = Memory(givens, trusted), []
     _survey(said, memory)
-    ledger, silenced = Ledger(), []
+    ledger = Ledger()
+    silenced: list[Directive] = []
     pending: list[Directive] = []
     for place, item in enumerate(items):
         if isinstance(item, Directive):
             (silenced if item.text.lower().split()[:1] == ["ignore"] else pending).append(item)
         elif isinstance(item, Heading):
             memory.section += 1
+            memory.slips.clear()
         else:
             warnings += _take_givens(pending, memory)
             pending = []
@@ -52,7 +54,7 @@ def _follow(statement: Statement, later: list[Statement], memory: Memory, ledger
         return
     if len(forms) < 2:
         return
-    memory.number += 1
+    memory.advance()
     for left, right in (explanation.forms[:2] for explanation in later if explanation.forms[1:]):
         if right.relation in EQUALS and (head := definable(tree(left))):
             memory.define(head, right)
@@ -75,6 +77,8 @@ def _survey(said: Sequence[Statement], memory: Memory) -> None:
         memory.reader.notice(form)
     for tree in filter(None, map(memory.reader.readable, forms)):
         memory.mentions.update(names_in(tree))
+        for name in transposed_examples(tree):
+            memory.expect(f"{name}_i", "rows", (("vector", 1), ("rows", 0)))
 
 
 def _take_givens(directives: list[Directive], memory: Memory) -> list[str]:
@@ -86,9 +90,8 @@ def _take_givens(directives: list[Directive], memory: Memory) -> list[str]:
         if len(directives) > 1:
             return [warning for one in directives for warning in _take_givens([one], memory)]
         source, _, offset = directives[0]
-        return [
-            f"{source.path or 'the text'}:{source.line_of(offset)}: this given was not used: {error}"
-        ]
+        place = f"{source.path or 'the text'}:{source.line_of(offset)}"
+        return [f"{place}: this given was not used: {error}"]
     return []
 
 

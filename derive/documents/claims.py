@@ -6,26 +6,30 @@ from typing import NamedTuple
 from derive.documents.cutting import Form
 from derive.documents.patterns import without_constant
 from derive.documents.reading import Reader
-from derive.evidence.comparison import Finding, compare
+from derive.evidence.comparison import Finding, Status, compare
 from derive.evidence.equations import implies
+from derive.evidence.evaluation import at_most
 from derive.evidence.inequalities import inequality
 from derive.evidence.loosely import compare_up_to, same_row_space
+from derive.evidence.objectives import same_optimum
+from derive.evidence.optima import optimiser
+from derive.evidence.points import keep_sizes_small
 from derive.formula.binding import Binder
-from derive.formula.building import conformed, is_zero
+from derive.formula.building import apply, conformed, is_zero
 from derive.formula.doubts import Doubts
 from derive.formula.errors import NotationError, ShapeError
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
-from derive.formula.tree import Node, rewrite
+from derive.formula.tree import Node, number, rewrite
 from derive.formula.written import full_name
 
 IDENTITY, EQUATION, INEQUALITY = "identity", "equation", "inequality"
 OPTIMUM, PROPORTION, ROWS = "optimum", "proportion", "rows"
-_POINTS = 4
+_POINTS = 3
 
 
 class Claim(NamedTuple):
-    """`forms` are two to compare or, for an equation, both sides of each premise and then its own."""
+    """`forms` are the two to compare or, for an equation, each premise's sides and then its own."""
 
     kind: str
     forms: tuple[Form, ...]
@@ -58,7 +62,7 @@ def located(error: NotationError | ShapeError, form: Form) -> NotationError | Sh
 def renamed(written: Node, names: Mapping[str, str]) -> Node:
     def rename(node: Node) -> Node:
         name = full_name(node) if node.op in ("name", "sub") else None
-        return Node("name", (), names[name], span=node.span) if name in names else node
+        return Node("name", (), names[name], span=node.span) if name and name in names else node
 
     return rewrite(written, rename) if names else written
 
@@ -73,7 +77,7 @@ def bound(
         errors = len(binder.errors)
         try:
             with binder.setting(doubts=own):
-                nodes.append(binder.bind(written))
+                nodes.append(_noughted(binder.bind(written)))
         except NotationError as error:
             raise located(error, form) from None
         if len(nodes) % 2 == 0 and not binder.errors:
@@ -81,6 +85,12 @@ def bound(
         for misfit in binder.errors[errors:]:
             located(misfit, form)
     return nodes
+
+
+def _noughted(node: Node) -> Node:
+    """The 0 of yᵀA0 may be a vector, so the product has whatever shape is needed."""
+    is_nought = node.op == "mul" and any(map(is_zero, node.args))
+    return number(0, node.span) if is_nought else node
 
 
 def _matched(claim: Claim, binder: Binder, first: Node, second: Node) -> tuple[Node, Node]:
@@ -97,14 +107,55 @@ def _matched(claim: Claim, binder: Binder, first: Node, second: Node) -> tuple[N
     return first, second
 
 
-def test(claim: Claim, nodes: Sequence[Node], scope: Scope) -> Finding:
+def _rearranged(old: tuple[Node, Node], new: tuple[Node, Node], scope: Scope) -> Finding | None:
+    """Terms moved across the sign need no root, which for a matrix is slow to find."""
+    if old[0].shape != new[0].shape or not new[0].shape.is_matrix:
+        return None
+    before, after = (apply("add", left, apply("neg", right)) for left, right in (old, new))
+    finding = compare_up_to(before, after, scope, "scale", None)
+    return finding._replace(reason="is the equation before, rearranged") if finding.agrees else None
+
+
+def allowance(scope: Scope) -> int:
+    """The evaluations for one test. Under guessed shapes there are many tests, most in vain."""
+    return 25_000 if any(found.inferred for found in scope.declared.values()) else 400_000
+
+
+def holds(claim: Claim, nodes: Sequence[Node], scope: Scope) -> bool:
+    return is_agreement(test(claim, nodes, scope))
+
+
+def is_agreement(finding: Finding) -> bool:
+    """An author who writes (XᵀX)⁻¹ means the sizes at which it exists."""
+    return finding.agrees or finding.agrees_where_defined
+
+
+def test(claim: Claim, nodes: Sequence[Node], scope: Scope, search: bool = True) -> Finding:
+    """Without `search`, no roots or optima are looked for."""
+    keep_sizes_small(scope)
+    try:
+        with at_most(allowance(scope)):
+            return _tested(claim, nodes, scope, search)
+    except ValueError:  # FLINT's answer to sizes that a guess has left at odds
+        return Finding(Status.UNKNOWN, "its sizes could not be settled")
+
+
+def _tested(claim: Claim, nodes: Sequence[Node], scope: Scope, search: bool) -> Finding:
     if claim.kind == ROWS:
         return same_row_space(nodes[0], nodes[1], scope)
     pairs = [conformed(*nodes[at : at + 2]) for at in range(0, len(nodes), 2)]
-    *premises, (first, second) = (pair for pair in pairs if pair) if all(pairs) else [nodes[-2:]]
-    if not all(pairs) or claim.kind in (IDENTITY, OPTIMUM):
+    if not all(pairs):
+        return Finding(Status.UNKNOWN, "its sides differ in shape")
+    *premises, (first, second) = filter(None, pairs)
+    if claim.kind == OPTIMUM and (optimiser(first) or optimiser(second)):
+        return same_optimum(first, second, scope, search=search)
+    if claim.kind in (IDENTITY, OPTIMUM):
         return compare(first, second, scope, points=_POINTS)
     if claim.kind == EQUATION:
+        if len(premises) == 1 and (moved := _rearranged(premises[0], (first, second), scope)):
+            return moved
+        if not search:
+            return Finding(Status.UNKNOWN, "it rests on names or functions that nothing explains")
         return implies(premises, (first, second), scope, sorted(claim.variables))
     if claim.kind == INEQUALITY:
         return inequality(first, claim.sign, second, scope)

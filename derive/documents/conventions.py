@@ -11,6 +11,7 @@ _CUSTOMARY = {
     **dict.fromkeys((r"\inner", r"\inprod", r"\dotp"), Macro(r"\langle #1, #2\rangle", 2)),
     **dict.fromkeys((r"\R", r"\RR", r"\reals", r"\Reals"), Macro(r"\mathbb{R}")),
     **dict.fromkeys((r"\EE", r"\Ex", r"\expect"), Macro(r"\mathbb{E}")),
+    r"\tab": Macro(r"\quad"),
     r"\inv": Macro("^{-1}"),
     r"\half": Macro(r"\frac{1}{2}"),
     r"\N": Macro(r"\mathcal{N}"),

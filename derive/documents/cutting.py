@@ -22,6 +22,7 @@ _REASON = re.compile(
     r"(?i)\b(?:since|because|using|by|as|if|when|for|from|s\.t|subject|otherwise)\b"
 )
 _REMARK = re.compile(r"\s*(?:[(\[]|\w+ing\b|by\b|so\b)")
+_CONDITION = re.compile(r"[\s,(]*(?:if|when|whenever|provided|at|for(?! (?:all|any|every|each)))\b")
 _ASIDE = re.compile(r"(?i)\b(?:where|with|let|here)\b|其中")
 
 
@@ -33,7 +34,7 @@ class Form(NamedTuple):
     relation: str = ""  # the sign before it
     note: str = ""  # what is written over that sign
     boxed: bool = False
-    doubtful: bool = False  # it may run on, or stop, elsewhere than we cut it
+    doubtful: bool = False  # it may end elsewhere than we cut it, or a condition follows it
 
     @property
     def text(self) -> str:
@@ -66,6 +67,7 @@ class _Piece(NamedTuple):
     arrow: str
     opens_row: bool
     aside: bool
+    conditional: bool = False  # it says that what came before holds only "if …"
 
 
 def statements(found: Iterable[Found]) -> list[Statement | Directive | Heading]:
@@ -111,6 +113,8 @@ def _pieces(row: list[Token]) -> Iterator[_Piece]:
         if token.kind == "arrow":
             arrow, aside = token.text, aside and not related
         elif related and (token.kind == "reason" or _REASON.search(token.text)):
+            if _CONDITION.match(token.text):
+                yield _Piece([], "", "", False, True, conditional=True)
             return
         elif token.kind == "words":
             words += f" {token.text}"
@@ -143,6 +147,8 @@ class _Cutter:
             self.items.append(Statement([Form(passage.math, passage.source)], passage, self.words))
             self.main = self.display = None
             return
+        if self.last and len(passage.prose) < 20 and _CONDITION.match(passage.prose):
+            self._doubt(self.last, "")
         if re.search(r"\w", passage.prose) or self.relation == "→":
             self.relation = ""
         clean = tidy(passage.math.text)
@@ -154,6 +160,8 @@ class _Cutter:
                 self._add_piece(piece)
 
     def _add_piece(self, piece: _Piece) -> None:
+        if piece.conditional and self.last:
+            self._doubt(self.last, "")
         self.words += piece.words
         if piece.words:
             self.relation = ""  # its right side is in words
@@ -211,6 +219,8 @@ class _Cutter:
         if previous.source is not self.passage.source:
             return None
         if _ENDS_WITH_OPERATOR.search(previous.text) and not previous.text.endswith("*"):
+            return target
+        if is_alone and self.last and "{multline" in self.passage.math.text:
             return target
         # "-2x = 0" on a row of its own is a new equation.
         is_term = is_alone or not text.startswith(("-", "−"))

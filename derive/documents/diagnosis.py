@@ -1,19 +1,22 @@
 """What is wrong with a wrong step: the place, the mistake's name, a counterexample and a mend."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from derive.documents.claims import IDENTITY, INEQUALITY, Claim, test
+from derive.documents.claims import IDENTITY, INEQUALITY, Claim, allowance, holds
 from derive.documents.cutting import Form
 from derive.documents.trials import Trial
 from derive.evidence.counterexamples import counterexample
+from derive.evidence.evaluation import at_most
 from derive.evidence.mistakes import Mistake, name_mistake
 from derive.formula.building import conformed
 from derive.formula.errors import Span
 from derive.formula.inference import Reading
 from derive.formula.shapes import UNSHAPED
-from derive.formula.tree import Node, walk
+from derive.formula.tree import Node, number, rewrite, walk
 from derive.notation.writing import to_latex, to_unicode
+from numeric.balls.values import Unsupported
 
 _REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _PLAINLY = {
@@ -41,7 +44,7 @@ def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
     error = trial.error
     if claim.kind == INEQUALITY and not error:
         flipped = claim._replace(sign=_REVERSED.get(claim.sign, claim.sign))
-        if test(flipped, reading.nodes, reading.scope).agrees:
+        if holds(flipped, reading.nodes, reading.scope):
             return Diagnosis(
                 "this inequality points the wrong way", "sign", None, example, "", True
             )
@@ -61,7 +64,9 @@ def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
     if error:
         # Unless a number has become a matrix, the sizes that misfit may have been guessed badly.
         is_exact = "a scalar" in error.message and "matrix" in error.message
-        return Diagnosis(error.message, error.mistake or "shape", error.span, is_exact=is_exact)
+        return Diagnosis(
+            error.message, getattr(error, "mistake", "shape"), error.span, is_exact=is_exact
+        )
     old, new = (
         _free_indices(reading.nodes[: claim.split]),
         _free_indices(reading.nodes[claim.split :]),
@@ -73,7 +78,8 @@ def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
     earlier = claim.kind == IDENTITY and _mistake(claim, reading, 0)
     if earlier and earlier.mended:
         message = f"{_PLAINLY[claim.kind]}, in which {_clause(earlier.message)}"
-        return Diagnosis(message, earlier.name, None, example, is_exact=True)
+        # A sign or a term there may only cancel what the prose has said to be zero.
+        return Diagnosis(message, earlier.name, None, example, is_exact=earlier.name is None)
     return Diagnosis(_PLAINLY[claim.kind], None, None, example)
 
 
@@ -96,7 +102,9 @@ def _mistake(claim: Claim, reading: Reading, place: int) -> Mistake | None:
         return None
     if claim.kind == IDENTITY:
         return name_mistake(nodes[place], other, scope)
-    return name_mistake(nodes[place], other, scope, _acceptor(claim, reading, place))
+    with at_most(2 * allowance(scope)), suppress(Unsupported):
+        return name_mistake(nodes[place], other, scope, _acceptor(claim, reading, place))
+    return None
 
 
 def _acceptor(claim: Claim, reading: Reading, place: int) -> Callable[[Node], bool]:
@@ -106,7 +114,7 @@ def _acceptor(claim: Claim, reading: Reading, place: int) -> Callable[[Node], bo
         nodes = [*reading.nodes[:place], mended, *reading.nodes[place + 1 :]]
         if not conformed(*nodes[-2:]) or nodes[-1] == nodes[-2] or next(tests, None) is None:
             return False
-        return test(claim, nodes, reading.scope).agrees
+        return holds(claim, nodes, reading.scope)
 
     return accepts
 
@@ -118,7 +126,25 @@ def _corrected(claim: Claim, reading: Reading, place: int, mended: Node | None) 
     parts = {
         at: " ".join(claim.forms[at].text.split()) for at in range(claim.split, len(claim.forms))
     }
-    return " = ".join((parts | {place: write(mended, reading.scope.names())}).values())
+    return " = ".join(
+        (parts | {place: write(rewrite(mended, _tidied), reading.scope.names())}).values()
+    )
+
+
+def _tidied(node: Node) -> Node:
+    """An edit leaves 2(−x), ½ 2x or −(−x), which nobody would write."""
+    if node.op == "neg" and node.args[0].op == "neg":
+        return node.args[0].args[0]
+    if node.op != "mul" or node.args[0].op != "number" or len(node.args) != 2:
+        return node
+    scale, rest = node.args
+    if rest.op == "neg":
+        return rest.with_args(_tidied(node.with_args(scale, rest.args[0])))
+    factors = list(rest.args) if rest.op == "mul" else [rest]
+    if factors[0].op == "number":
+        scale = number(scale.data * factors.pop(0).data)
+    factors[:0] = [scale] if scale.data != 1 or not factors else []
+    return factors[0] if len(factors) == 1 else node.with_args(*factors)
 
 
 def _is_latex(form: Form) -> bool:

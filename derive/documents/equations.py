@@ -21,29 +21,39 @@ def predecessors(left: Form, right: Form, named: Head | None, memory: Memory) ->
         sides = earlier.left, earlier.right
         theirs = memory.letters(*sides)
         if earlier.unknowns:
-            is_related = not names.isdisjoint(map(plain, earlier.unknowns))
+            # The derivative by a multiplier holds only the other unknowns.
+            is_related = not names.isdisjoint(map(plain, earlier.unknowns)) or own == theirs
         else:
             is_related = len(own & theirs) >= min(2, len(theirs)) > 0
         if named:
             is_restated = (
                 earlier.defines and definable(memory.reader.readable(earlier.left)) == named
             )
-            is_solved_for = plain(named.name).lower() in {
-                plain(n).lower() for n in memory.names(*sides)
-            }
+            is_solved_for = _unknown(named.name) in map(_unknown, memory.names(*sides))
             is_related = is_related and is_solved_for and not is_restated
         if is_related and memory.number - earlier.number <= _REACH:
             found.append(earlier)
     return found[:_MOST_TRIED]
 
 
-def is_run_on(last: Equation, statement: Statement, is_displayed: bool, memory: Memory) -> bool:
+def _unknown(name: str) -> str:
+    """β̂ is a value of β, but ŷ is not one of y."""
+    return name.lower() if name[0] in "yY" else plain(name).lower()
+
+
+def is_run_on(
+    last: Equation, named: Head | None, statement: Statement, is_displayed: bool, memory: Memory
+) -> bool:
     """Whether the author means the equation that opens `statement` to follow from `last`."""
     distance = memory.number - last.number
     if last is not memory.equations[-1] and not (last.unknowns and distance <= 6):
         return False
-    if statement.arrow or (last.unknowns and distance <= 12):
+    is_for_unknown = not named or _unknown(named.name) in map(_unknown, last.unknowns)
+    if statement.arrow or (last.unknowns and is_for_unknown and distance <= 12):
         return True
+    pairs = ((last.left, last.right), statement.forms[:2])
+    if all(sorted(min(len(memory.names(side)), 2) for side in pair) == [0, 2] for pair in pairs):
+        return False  # x + 2y = 3 and x + 3y = 5 are a system
     own, theirs = memory.letters(*statement.forms[:2]), memory.letters(last.left, last.right)
     is_derived = not last.premise and not last.defines
     return is_displayed and distance <= 3 and (own == theirs or (own < theirs and is_derived))
@@ -59,13 +69,17 @@ def implication(premises: Sequence[Equation], left: Form, right: Form, memory: M
     return Claim(EQUATION, forms, "=", variables, renamed)
 
 
+def converse(claim: Claim) -> Claim:
+    return claim._replace(forms=(*claim.forms[2:], *claim.forms[:2]), sign="⇐")
+
+
 def _merged_estimates(forms: Sequence[Form], memory: Memory) -> dict[str, str]:
     """β for β̂, where no equation has both and the givens define neither. ŷ is never y."""
     equations = [memory.names(*forms[at : at + 2]) for at in range(0, len(forms), 2)]
     groups: dict[str, set[str]] = {}
     for name in set().union(*equations):
         groups.setdefault(plain(name), set()).add(name)
-    renamed = {}
+    renamed: dict[str, str] = {}
     for base, spellings in groups.items():
         is_apart = base in ("y", "Y") or any(len(names & spellings) > 1 for names in equations)
         if not is_apart and spellings.isdisjoint(memory.givens.definitions):
@@ -89,6 +103,10 @@ def resting_on_facts(hearing: Hearing, current: Equation | None) -> Step | None:
         if applies and memory.letters(fact.left, fact.right) <= own:
             facts.append(fact)
     for premises in [*([fact] for fact in facts[:3]), *([facts[:2]] if facts[1:] else [])]:
-        if Hearing(implication(premises, *claim.forms, memory), memory).run(QUICK // 2).held:
+        if (
+            Hearing(implication(premises, claim.forms[0], claim.forms[1], memory), memory)
+            .run(QUICK // 2)
+            .held
+        ):
             return step_for(claim, OK, f"follows from the equation on line {premises[0].left.line}")
     return None

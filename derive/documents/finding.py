@@ -31,7 +31,11 @@ _INLINE = re.compile(r"(?:\\(?:text|mbox)\{[^{}\n]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 _PROSE_PARAGRAPH = re.compile(r"\n[ \t]*\n[ \t]*(?:#+ |(?:[^\W\d_]{2,}[,.:]? ){3})")
 _PRICE = re.compile(r"[\d.,]+[kKM]?\b[^\\=^_]*\s")
-_BARE_LINE = re.compile(r"^[^\n]*[=≤≥∝<>⇒][^\n]*(?:\n[ \t]+[-+−][^\n]*)*", re.MULTILINE)
+# A line with a relation sign, or one that stands above a line that opens with one.
+_BARE_LINE = re.compile(
+    r"^(?:[^\n=≤≥∝<>⇒]*[=≤≥∝<>⇒][^\n]*|[^\n]+(?=\n[ \t]*=[^=]))(?:\n[ \t]+[-+−][^\n]*)*",
+    re.MULTILINE,
+)
 _OPTIONS = re.compile(r"\*?\s*(?:\[[^\]]*\])?")
 
 

@@ -6,7 +6,9 @@ from fractions import Fraction
 from zlib import crc32
 
 from derive.formula.binding.binder import Binder, binds
+from derive.formula.errors import NotationError
 from derive.formula.names import without_accents
+from derive.formula.scope import Declaration
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, cover, number, rewrite, walk
 from derive.formula.written import Brackets, core, full_name, with_core
@@ -160,7 +162,10 @@ def _call(
 @binds("primed")
 def _primed(binder: Binder, written: Node) -> Node:
     point = binder.bind(written.args[1])
-    variable = Node("symbol", (), DUMMY, binder.shape(point))
+    if binder.shape(point) != SCALAR:
+        raise NotationError("a prime is read as a derivative only by a number", written.span)
+    binder.inferred[DUMMY] = Declaration(SCALAR)
+    variable = Node("symbol", (), DUMMY, SCALAR)
     with binder.setting(arguments=binder.arguments | {DUMMY: variable}):
         node = binder.bind(written.args[0])
     for _ in range(written.data):

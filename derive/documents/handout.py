@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
 
+from derive.documents.cutting import Form
 from derive.documents.finding import Finder, Passage
 from derive.documents.sources import Source
 from derive.documents.words import Splitter, Word
@@ -142,7 +143,7 @@ class Printed:
                 place = word.source.path, word.source.cell
                 self._own[place].update(range(word.start, word.start + len(word.text)))
 
-    def __contains__(self, passage: Passage) -> bool:
+    def __contains__(self, passage: Passage | Form) -> bool:
         """Whether the student wrote none of this formula."""
         own = self._own[passage.source.path, passage.source.cell]
         return own.isdisjoint(range(*passage.span))

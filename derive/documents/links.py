@@ -75,12 +75,12 @@ def _is_logarithm(head: Node) -> bool:
 def _arguments(head: Node | None, before: Node, memory: Memory) -> frozenset[str]:
     """The names that a constant must be free of: those before the bar in p(w | X, y)."""
     found = head and head_of(head)
-    if not found or not found.parameters:
+    if not head or not found or not found.parameters:
         usual = [name for name in sorted(before.free) if name[0] in _USUAL_UNKNOWNS]
         return frozenset(usual)
     signature = found.name.partition("⟨")[2]
     count = signature.partition("∣")[0].count(",") + 1 if signature else len(found.parameters)
-    group = ungrouped(head.args[0] if head.op == "apply" else head).args[1]  # type: ignore[union-attr]
+    group = ungrouped(head.args[0] if head.op == "apply" else head).args[1]
     cut = min(group.data.separators.replace("|", ";").find(";") + 1 or count, count)
     return frozenset(name for part in found.parameters[:cut] for name in _main_names(part))
 

@@ -10,14 +10,16 @@ from derive.documents.reading import Reader
 from derive.formula.doubts import Doubts
 from derive.formula.errors import InputError
 from derive.formula.guesses import Options, usual_kinds
-from derive.formula.inference import Reading
+from derive.formula.names import other_case
 from derive.formula.scope import Declaration, Definition, Scope
 from derive.formula.tree import Node
-from derive.formula.written import full_name
+from derive.formula.written import core, full_name, ungrouped
 from derive.notation.givens import read_givens
 
 MEANINGS_KEPT = 4
 EQUATIONS_KEPT = 40
+SLIP_REACH = 3  # in statements
+_COUNTERS = frozenset("ijklnt")
 _REAL_SPACE = re.compile(
     r"[\s{]*(?:\\[a-zA-Z]+\s*\{?\s*R\}?|ℝ|R|\\Re)[\s}]*(?:\^\s*\{?([^{}]+)\}?)?"
 )
@@ -48,6 +50,7 @@ class Equation(NamedTuple):
 class Slip(NamedTuple):
     sound: Form  # the last form before it
     step: int  # its place among the steps
+    number: int  # of its statement
 
 
 class Memory:
@@ -102,6 +105,10 @@ class Memory:
         )
         if tree is None or name in self.givens.sizes or own & names_in(tree):
             return
+        if other_case(name) in tree.free and ungrouped(core(tree)).op in ("matrix", "group"):
+            return  # X = [x₁ᵀ; …; xₙᵀ] only says what x_i means already
+        if name in _COUNTERS and not head.parameters and (tree.free <= _COUNTERS or name in "ij"):
+            return  # i = 1 says where a count starts
         earlier = [m for m in self.meanings.get(name, []) if self.reader.readable(m.form) != tree]
         self.meanings[name] = [*earlier, meaning][-MEANINGS_KEPT:]
         if name.isalpha() and name.isascii() and len(name) > 1:
@@ -112,6 +119,12 @@ class Memory:
         if head.undo:
             body = Node("apply", (body,), head.undo, span=body.span)
         return Definition(body, head.parameters, head.indices)
+
+    def advance(self) -> None:
+        """Go on to the next statement. A slip that far back is no longer being repaired."""
+        self.number += 1
+        reach = EQUATIONS_KEPT if self.givens.names() else SLIP_REACH
+        self.slips = {head: s for head, s in self.slips.items() if self.number - s.number <= reach}
 
     def record(self, equation: Equation) -> None:
         self.equations = [*self.equations[-EQUATIONS_KEPT:], equation]
@@ -127,7 +140,9 @@ class Memory:
             return
         for declared, declaration in stated.declared.items():
             self.shapes[declared] = declaration._replace(inferred=False)
-            self._expect(declared, declaration)
+            shape = declaration.shape
+            kind = "scalar" if shape.is_scalar else "matrix" if shape.is_matrix else "vector"
+            self.expect(declared, kind, usual_kinds(declared))
 
     def distribute(self, name: Node, distribution: Node) -> None:
         """Take in `name ~ N(…)`."""
@@ -136,15 +151,10 @@ class Memory:
         if (found := full_name(base)) and is_normal and self.trusted:
             self.distributions[found] = distribution
 
-    def learn_from(self, reading: Reading) -> None:
-        """Expect each name to stay the kind of thing that made a step hold."""
-        for name, declaration in reading.scope.declared.items():
-            if declaration.inferred:
-                self._expect(name, declaration)
+    def expect(self, question: str, kind: str, options: Options) -> None:
+        if options[0][0] != "size":
+            self.habits = self.habits | {question: preferring(kind, options)}
 
-    def _expect(self, name: str, declaration: Declaration) -> None:
-        shape = declaration.shape
-        kind = "scalar" if shape.is_scalar else "matrix" if shape.is_matrix else "vector"
-        others = [(other, max(cost, 1)) for other, cost in usual_kinds(name) if other != kind]
-        if usual_kinds(name)[0][0] != "size":
-            self.habits[name] = ((kind, 0), *others)
+
+def preferring(kind: str, options: Options) -> Options:
+    return ((kind, 0), *((other, max(cost, 1)) for other, cost in options if other != kind))

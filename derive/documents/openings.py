@@ -3,7 +3,8 @@
 from derive.documents.chains import KEEPS_VALUE, Chain
 from derive.documents.claims import INEQUALITY
 from derive.documents.cutting import Form
-from derive.documents.equations import implication, is_run_on, predecessors
+from derive.documents.equations import converse, implication, is_run_on, predecessors
+from derive.documents.links import ORDERINGS
 from derive.documents.memory import Equation, Meaning
 from derive.documents.patterns import (
     Head,
@@ -14,8 +15,9 @@ from derive.documents.patterns import (
     is_optimum,
     is_simple,
     names_in,
+    plain,
 )
-from derive.documents.records import WRONG, step_for
+from derive.documents.records import OK, WRONG, step_for
 from derive.documents.trials import QUICK, Hearing
 from derive.documents.verdicts import Verdict, verdict
 from derive.formula.names import BAR
@@ -48,6 +50,13 @@ def _is_given(chain: Chain, named: Head | None) -> bool:
     return bool(named and (named.name in definitions or named.name.replace("ℓ", "l") in functions))
 
 
+def _is_another(chain: Chain, named: Head) -> bool:
+    """L(W) is not the L of the givens if that is a plain value and they know no W."""
+    givens = chain.memory.givens
+    is_value = named.name in givens.definitions and not givens.definitions[named.name].parameters
+    return is_value and any(not part.free <= givens.names() for part in named.parameters)
+
+
 def _unreadable(chain: Chain, left: Form, right: Form) -> None:
     named = definable(chain.head)
     is_derived = chain.statement.arrow or len(chain.forms) > 2
@@ -78,7 +87,12 @@ def _ordering(chain: Chain, left: Form, right: Form) -> None:
     starts = [latest.form, left] if latest else [left]
     claims = [claim for start in starts for claim in chain.claims(start, right)]
     found = chain.judged(claims)
+    # Between numbers, an inequality that is sometimes true is there to be solved.
+    declared = chain.memory.givens.declared
+    names = chain.memory.names(left, right) & declared.keys()
+    is_about_arrays = any(not declared[name].shape.is_scalar for name in names)
     is_asserted = chain.is_displayed and not chain.is_stipulated and found.step.status == WRONG
+    is_asserted = is_asserted and (is_about_arrays or found.step.mistake == "sign")
     if found.holds or is_asserted or len(chain.forms) > 2 or claims[0].kind != INEQUALITY:
         chain.ledger.add(found)
 
@@ -86,6 +100,9 @@ def _ordering(chain: Chain, left: Form, right: Form) -> None:
 def _named(chain: Chain, named: Head, value: Node) -> None:
     (left, right), memory, latest = chain.forms[:2], chain.memory, _latest(chain)
     if _is_given(chain, named):
+        if _is_another(chain, named) or (chain.is_stipulated and not value.free):
+            chain.values = []
+            return
         chain.link(latest.form if latest else left, right)
         return
     is_update = named.name in names_in(value) and not (named.parameters or chain.statement.arrow)
@@ -101,11 +118,14 @@ def _named(chain: Chain, named: Head, value: Node) -> None:
             chain.link(old, right, restated)
             return
     is_near = bool(restated and latest and _is_near(chain, latest) and chain.is_displayed)
-    if not named.parameters and _follows(chain, named, judge=not is_near):
+    # It is the next step of whichever is more recent: its own last form, or another equation.
+    is_restated = is_near and latest and all(e.number <= latest.number for e in memory.equations)
+    if not named.parameters and _follows(chain, named, judge=not is_restated):
         return
     if restated and latest and is_near and (restated.fails or chain.head in memory.slips):
         # After prose, a new form may as well be a new definition, unless the next one undoes it.
-        is_run = latest.number == memory.number - 1 or bool(memory.givens.names())
+        is_next = latest.number == memory.number - 1 and len(chain.statement.prose.split()) < 3
+        is_run = is_next or bool(memory.givens.names())
         chain.link(old, right, restated, hidden=not is_run)
     else:
         memory.slips.pop(chain.head, None)
@@ -115,6 +135,10 @@ def _named(chain: Chain, named: Head, value: Node) -> None:
 def _expression(chain: Chain, head: Node, value: Node) -> None:
     (left, right), memory, latest = chain.forms[:2], chain.memory, _latest(chain)
     is_quantity = has_derivative(head) or has_moment(head) or is_optimum(head)
+    if is_nought(value) or head.op == "add":
+        is_quantity = is_quantity and not (
+            chain.statement.arrow or (has_moment(head) and is_nought(value) and head.op == "add")
+        )
     own = Hearing(chain.claims(left, right)[0], memory)
     if head not in memory.slips and not is_nought(head) and own.run(QUICK).held:
         chain.link(left, right, verdict(own))
@@ -157,7 +181,8 @@ def _is_claimed(chain: Chain, head: Node, value: Node, found: Verdict) -> bool:
     if names & memory.givens.definitions.keys() or (is_chain and memory.givens.names()):
         return True
     if has_moment(head) or is_optimum(head):
-        return found.step.status == WRONG or is_chain or bool(memory.givens.distributions)
+        is_rewritten = is_chain or is_optimum(value) or bool(memory.givens.distributions)
+        return found.step.status == WRONG or is_rewritten
     if not found.fails or (head.free | value.free and (is_simple(head) or is_simple(value))):
         return False
     return memory.letters(chain.forms[0]) == memory.letters(chain.forms[1]) or bool(
@@ -166,15 +191,21 @@ def _is_claimed(chain: Chain, head: Node, value: Node, found: Verdict) -> bool:
 
 
 def _equation(chain: Chain, source: Equation | None) -> Equation:
-    equation = Equation(*chain.forms[:2], chain.memory.number)
+    equation = Equation(chain.forms[0], chain.forms[1], chain.memory.number)
     return equation._replace(unknowns=source.unknowns, sound=source.sound) if source else equation
+
+
+def _is_a_root(named: Head, equation: Equation) -> bool:
+    """Whether `name = …` may be picking one of an equation's several solutions."""
+    is_unknown = named.name != plain(named.name) or named.name in equation.unknowns
+    return is_unknown and not named.indices
 
 
 def _follows(chain: Chain, named: Head | None, judge: bool, own: Hearing | None = None) -> bool:
     """Judge an equation against those before it. False if it seems not meant to follow."""
     (left, right), memory = chain.forms[:2], chain.memory
     earlier = predecessors(left, right, named, memory)
-    if not earlier or chain.statement.aside:
+    if not earlier or chain.statement.aside or chain.forms[-1].relation in ORDERINGS:
         return False
     last = earlier[0]
 
@@ -190,15 +221,25 @@ def _follows(chain: Chain, named: Head | None, judge: bool, own: Hearing | None 
     first = hearing(last)
     if first.run(QUICK).held:
         return conclude(verdict(first), last)
+    if named and _is_a_root(named, last) and Hearing(converse(first.claim), memory).run(QUICK).held:
+        return conclude(
+            Verdict(step_for(first.claim, OK, "is one solution of the equation before")), last
+        )
     if last.sound and hearing(last.sound[0]).run(QUICK).held:
         chain.ledger.add_repair(step_for(first.claim, WRONG, ""), last.sound[1])
         chain.equation = _equation(chain, last.sound[0])
         return True
     for premises in [*([e] for e in earlier[1:]), *([earlier[1::-1]] if earlier[1:] else [])]:
-        if (other := hearing(*premises)).run(QUICK // 2).held:
+        theirs = memory.letters(*(side for e in premises for side in (e.left, e.right)))
+        if (
+            memory.letters(left, right) <= theirs
+            and (other := hearing(*premises)).run(QUICK // 2).held
+        ):
             return conclude(verdict(other), premises[-1])
     is_meant = not chain.is_stipulated or last.unknowns
-    if not (judge and is_meant and is_run_on(last, chain.statement, chain.is_displayed, memory)):
+    if not (
+        judge and is_meant and is_run_on(last, named, chain.statement, chain.is_displayed, memory)
+    ):
         return False
     if own and own.run().held:
         return False

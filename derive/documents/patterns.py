@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from derive.documents.functions import DUMMY
 from derive.formula.names import BAR, HAT, INDEX_LETTERS
 from derive.formula.tree import OPTIMA, Node, is_number, walk
 from derive.formula.written import core, full_name, ungrouped
@@ -13,6 +14,7 @@ from derive.formula.written import core, full_name, ungrouped
 _BYSTANDERS = INDEX_LETTERS | frozenset("nmNdpDMKIπe")
 _CONSTANT = re.compile(r"(?:[CcKk]|(?i:const(?:ants?)?|cst))(?:_\d)?")
 _ESTIMATE = re.compile(rf"{HAT}|\*|[_^](?i:ML|MLE|MAP|OLS|LS|WLS|GLS|ridge|opt|best)$")
+_WEIGHTS = frozenset("wWθβab")
 _MOMENT_WORDS = frozenset({"e", "v", "var", "cov"})
 
 
@@ -31,8 +33,8 @@ def head_of(written: Node) -> Head | None:
         inner = head_of(written.args[0])
         return inner._replace(undo="exp") if inner and inner.parameters and not inner.undo else None
     if written.op == "sup" and is_number(written.args[1], 2):
-        name = full_name(written.args[0]) or ""
-        return Head(name, undo="sqrt") if name[:1] in ("σ", "s", "τ") else None
+        root = full_name(written.args[0]) or ""
+        return Head(root, undo="sqrt") if root[:1] in ("σ", "s", "τ") else None
     if written.op == "product" and len(written.args) == 2:
         return _call_head(*written.args)
     if written.op in ("sub", "example") and written.args[1:]:
@@ -52,25 +54,28 @@ def definable(written: Node | None) -> Head | None:
 
 def _call_head(function: Node, group: Node) -> Head | None:
     name = full_name(function)
-    if not name or group.op != "group" or group.data.opening not in "([" or is_moment(function):
+    if not name or group.op != "group" or group.data.opening not in "([":
         return None
     parameters = tuple(map(ungrouped, group.args))
     is_plain = all(core(parameter).op in ("name", "group") for parameter in parameters)
     return Head(name, parameters) if is_plain else None
 
 
-def is_moment(node: Node) -> bool:
-    if node.op == "apply":
-        return bool(node.data.lower() in _MOMENT_WORDS)
-    return (full_name(node) or "").partition("_")[0] == "E" and node.op != "sub"
+def _is_expectation(group: Node) -> bool:
+    """Whether E(…) is an expectation. E(w) and E(a, b) are errors to be minimised."""
+    is_loss = group.data.opening == "(" and (
+        group.data.separators[:1] == "," or full_name(group.args[0]) in _WEIGHTS
+    )
+    return not is_loss
 
 
 @lru_cache(maxsize=4096)
 def has_moment(written: Node) -> bool:
     for node in walk(written):
         pairs = zip(node.args, node.args[1:], strict=False) if node.op == "product" else ()
-        if (node.op == "apply" and is_moment(node)) or any(
-            core(name).data == "E" and core(after).op == "group" for name, after in pairs
+        if (node.op == "apply" and node.data.lower() in _MOMENT_WORDS) or any(
+            core(name).data == "E" and core(after).op == "group" and _is_expectation(core(after))
+            for name, after in pairs
         ):
             return True
     return False
@@ -93,6 +98,10 @@ def has_derivative(written: Node) -> bool:
     return bool(derivatives(written) or (is_primed and written.args[1].op == "group"))
 
 
+def is_second_derivative(written: Node) -> bool:
+    return sum(len(node.args) - 1 for node in derivatives(written)) > 1
+
+
 def is_optimum(written: Node) -> bool:
     return ungrouped(written).op in OPTIMA
 
@@ -112,7 +121,7 @@ def is_simple(written: Node) -> bool:
 
 def symbols(nodes: Sequence[Node]) -> set[str]:
     """The names that shaped trees depend on, through definitions too."""
-    return {part.data for node in nodes for part in walk(node) if part.op == "symbol"}
+    return {part.data for node in nodes for part in walk(node) if part.op == "symbol"} - {DUMMY}
 
 
 def letters(written: Node) -> frozenset[str]:
@@ -129,6 +138,14 @@ def names_in(written: Node) -> frozenset[str]:
     """Every name that a definition could be looked up under: β_0 as well as β."""
     found = {full_name(node) for node in walk(written) if node.op in ("name", "sub", "example")}
     return frozenset(filter(None, found))
+
+
+def transposed_examples(written: Node) -> set[str]:
+    """The y of y_iᵀ and of (y_i − μ)ᵀ, which shows that y_i is a vector."""
+    flipped = [ungrouped(n.args[0]) for n in walk(written) if n.op == "transpose" and n.data != "'"]
+    terms = [term for node in flipped for term in (node.args[:1] if node.op == "add" else (node,))]
+    indexed = [t for t in terms if t.op in ("sub", "example") and t.data.label in (*"ijkn",)]
+    return {name for term in indexed if (name := full_name(term.args[0]))}
 
 
 def plain(name: str) -> str:

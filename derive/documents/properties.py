@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from derive.documents.claims import INEQUALITY, Claim, test
+from derive.documents.claims import IDENTITY, INEQUALITY, Claim, holds
 from derive.documents.memory import Memory
 from derive.documents.patterns import symbols
 from derive.documents.records import OK, UNCHECKED, Step, step_for
 from derive.formula.inference import Reading
 from derive.formula.scope import Scope
+from derive.formula.tree import walk
 from derive.notation.writing import name_to_latex, name_to_unicode
 
 _ASSUMED = ("symmetric", "orthogonal")
@@ -34,16 +35,29 @@ def shape_given(name: str, scope: Scope) -> str:
     return f"{name_to_latex(name)}: {size}"
 
 
+def with_labels(reading: Reading) -> Reading:
+    """In 1{y = 1}, an undeclared y is a label: a real number would never equal 1."""
+    tests = [p for node in reading.nodes for p in walk(node) if p.op == "holds" and p.data == "="]
+    scope = reading.scope
+    for name in sorted(symbols([test.args[0] for test in tests]) & scope.declared.keys()):
+        if scope.declared[name].inferred:
+            is_signed = any(test.args[1].op == "neg" for test in tests)
+            scope = scope.assuming(name, "signs" if is_signed else "binary")
+    return reading._replace(scope=scope)
+
+
 def with_properties(claim: Claim, reading: Reading, memory: Memory) -> Step | None:
     """The step, if it holds once some undeclared names have a property. Only a square matrix's
     being symmetric or orthogonal is assumed; for any other the step is left unchecked."""
-    for properties in islice(_candidates(claim, reading, memory), _MOST_TRIED):
+    for properties in islice(
+        _candidates(claim, reading, memory), _MOST_TRIED if claim.kind == IDENTITY else 4
+    ):
         scope = reading.scope
         for name, quality in properties.items():
             # Logarithms of determinants and square roots need more than symmetry to have a value.
             is_definite = quality == "symmetric" and claim.kind != INEQUALITY
             scope = scope.assuming(name, "spd" if is_definite else quality)
-        if not test(claim, reading.nodes, scope).agrees:
+        if not holds(claim, reading.nodes, scope):
             continue
         clauses = tuple(f"{name_to_unicode(name)} is {q}" for name, q in properties.items())
         is_square = all(len(set(scope.declared[name].shape)) == 1 for name in properties)

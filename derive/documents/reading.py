@@ -9,17 +9,21 @@ from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node
 from derive.notation.parser import parse_tokens
-from derive.notation.tokens import tokenize
+from derive.notation.tokens import Token, tokenize
 
 MAX_LENGTH = 20_000
 # Σ is a matrix, and no sum, in a document that inverts it or takes its determinant.
 _MATRIX_SIGMA = re.compile(r"(?:\\Sigma|Σ)\}*\s*(?:\^\s*\{?\s*[-−]|⁻|\\?\||\\[rv]+ert|\\right)")
+_CHOOSE = re.compile(r"\{([^{}]*[^{}\s])\s*\\choose ([^{}]*)\}")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060-\u2064\ufeff]")
 
 
 class Reader:
     def __init__(self) -> None:
         self.known: frozenset[str] = frozenset()
+        self.unbalanced: set[str] = (
+            set()
+        )  # the texts that were read with a bracket added or dropped
         self._read: dict[
             tuple[str, tuple[Doubt, ...]], tuple[Node | NotationError, list[Doubt]]
         ] = {}
@@ -61,6 +65,32 @@ class Reader:
             raise NotationError(f"this is over the limit of {MAX_LENGTH:,} characters a formula")
         tokens = [
             token._replace(kind="name", text=DOTS) if token.kind == DOTS else token
-            for token in tokenize(_INVISIBLE.sub(" ", text), self.known)
+            for token in tokenize(_CHOOSE.sub(_binomial, _INVISIBLE.sub(" ", text)), self.known)
         ]
+        if mended := _balanced(tokens):
+            self.unbalanced.add(text)
+            tokens = mended
         return with_named_probabilities(without_dots(parse_tokens(tokens, self.known, doubts)))
+
+
+def _binomial(match: re.Match[str]) -> str:
+    return rf"\binom{{{match[1]}}}{{{match[2]}}}".ljust(len(match[0]))
+
+
+def _balanced(tokens: list[Token]) -> list[Token] | None:
+    """The tokens with a spare `)` dropped or a missing one added, if either is needed."""
+    mended: list[Token] = []
+    opened: list[Token] = []
+    for token in [*tokens, Token("}", "", 0, 0)]:
+        if token.kind in ("(", "[", "{"):
+            opened.append(token)
+        elif token.kind == ")" and (not opened or opened[-1].kind != "("):
+            continue
+        elif token.kind in (")", "]", "}"):
+            while token.kind != ")" and opened and opened[-1].kind == "(":
+                mended.append(
+                    opened.pop()._replace(kind=")", start=mended[-1].start, end=mended[-1].end)
+                )
+            del opened[-1:]
+        mended.append(token)
+    return mended[:-1] if mended[:-1] != tokens else None

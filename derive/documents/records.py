@@ -58,7 +58,7 @@ class Report(NamedTuple):
     statements: list[Statement]
     warnings: list[str]
 
-    def count(self, status: str) -> int:  # type: ignore[override]
+    def count(self, status: str) -> int:
         return sum(step.status == status for step in self.steps)
 
 

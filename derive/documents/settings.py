@@ -7,7 +7,8 @@ bias, but not under a derivative by β. So a claim is tried with several choices
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.documents.claims import EQUATION, Claim
+from derive.documents.claims import Claim
+from derive.documents.cutting import Form
 from derive.documents.memory import Meaning, Memory
 from derive.documents.patterns import derivatives, has_moment, letters, loosely, names_in
 from derive.formula.names import other_case
@@ -26,7 +27,7 @@ class Setting(NamedTuple):
 
 def settings(claim: Claim, trees: Sequence[Node], memory: Memory) -> list[Setting]:
     """The likeliest first: those that leave the old forms and the new with the same names."""
-    fixed = _variables(trees) | (claim.variables if claim.kind == EQUATION else frozenset())
+    fixed = _variables(trees) | claim.variables
     found = [
         Setting(chosen, False, stale) for chosen, stale in _choices(claim, trees, memory, fixed)
     ]
@@ -40,7 +41,12 @@ def settings(claim: Claim, trees: Sequence[Node], memory: Memory) -> list[Settin
         unique = [
             unique[at] for distance, at in ranked[:MAX_SETTINGS] if distance <= ranked[0][0] + 2
         ]
-    if any(node in memory.values for tree in trees for node in walk(tree) if node is not trees[0]):
+    if all(setting.meanings for setting in unique):
+        unique.append(Setting({}))
+    is_converse = claim.sign == "⇐"  # it would only restate the equation that it is to prove
+    if not is_converse and any(
+        node in memory.values for tree in trees for node in walk(tree) if node is not trees[0]
+    ):
         unique[1:1] = [setting._replace(values=True) for setting in unique[:2]]
     return unique
 
@@ -60,7 +66,8 @@ def _choices(
     )
     # `λ = 0` in a remark applies only where a number takes the name's place.
     numbers = {name for name in before & after if _is_number(name, memory)}
-    barred = fixed | numbers
+    # Under a derivative or an optimum the response is data, whatever model it came from.
+    barred = fixed | numbers | ({"y", "Y"} if fixed & memory.names(*_responses(memory)) else set())
 
     def reach(skipped: frozenset[str] | set[str], replacing: Chosen | None = None) -> Chosen:
         return _closure(before | after, memory, barred | skipped, replacing or {})
@@ -76,11 +83,16 @@ def _choices(
         yield reach(values - {name}), False
         yield reach({name}), False
     for name, latest in everything.items():
-        for earlier in memory.meanings[name][-2::-1]:
+        for earlier in (m for m in memory.meanings[name][-2::-1] if m.section == latest.section):
             stale = latest.slipped and not earlier.slipped
             yield reach(values - {name}, {name: earlier}), stale
             yield reach(set(), {name: earlier}), stale
     yield {}, False
+
+
+def _responses(memory: Memory) -> list[Form]:
+    meanings = (memory.meanings[name][-1] for name in "yY" if name in memory.meanings)
+    return [meaning.form for meaning in meanings if memory.names(meaning.form) & {*"εeuU"}]
 
 
 def _is_number(name: str, memory: Memory) -> bool:

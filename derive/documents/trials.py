@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from derive.documents.claims import Claim, bound, test
-from derive.documents.memory import Memory
-from derive.documents.patterns import has_moment
+from derive.documents.claims import EQUATION, OPTIMUM, Claim, bound, is_agreement, test
+from derive.documents.memory import Memory, preferring
+from derive.documents.patterns import has_moment, symbols
 from derive.documents.preparing import USUAL, Prepared, Way, prepared, stated_names
+from derive.documents.properties import with_labels
 from derive.documents.randomness import Randomness, guesses_at_randomness
 from derive.documents.settings import Setting, settings
 from derive.evidence.comparison import Finding
 from derive.formula.binding import Binder
+from derive.formula.building import Builder, elastic_sizes
 from derive.formula.doubts import Doubt
 from derive.formula.errors import FormulaError, NotationError, ShapeError, UnknownNameError
-from derive.formula.guesses import Guesses
+from derive.formula.guesses import Guesses, Options
 from derive.formula.inference import Reading, infer
 from derive.formula.names import INDEX_LETTERS
 from derive.formula.shapes import SCALAR
@@ -22,7 +24,8 @@ from derive.formula.tree import Node, walk
 
 QUICK, MAX_TRIALS = 6, 40
 _FIRST_ONLY = -1  # as a slack: stop at the first reading that fits
-_ATTEMPTS = 30
+_ATTEMPTS = 24
+_BINDS_PER_TRIAL = 300
 # A reading that costs this much more than the old forms need is bent to fit the new form.
 _STRAIN = 5
 
@@ -37,7 +40,7 @@ class Trial(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return bool(self.finding and (self.finding.agrees or self.finding.agrees_where_defined))
+        return bool(self.finding and is_agreement(self.finding))
 
     @property
     def fails(self) -> bool:
@@ -51,6 +54,9 @@ class Hearing:
         self.claim, self.memory = claim, memory
         self.trials: list[Trial] = []
         self._met: tuple[dict[Doubt, None], dict[Doubt, None]] = {}, {}
+        self.habits = memory.habits
+        self._searches, self._toil = 0, 0.0
+        self._findings: dict[object, Finding] = {}
         self._pending = self._all_trials()
 
     @property
@@ -58,8 +64,12 @@ class Hearing:
         return self.trials[-1] if self.trials and self.trials[-1].holds else None
 
     def run(self, most: int = MAX_TRIALS) -> "Hearing":
-        """Go on until a trial holds, or there have been `most`."""
-        while not self.held and len(self.trials) < most and (trial := next(self._pending, None)):
+        """Go on until a trial holds, or `most` have been spent."""
+        while (
+            not self.held
+            and len(self.trials) + self._toil < most
+            and (trial := next(self._pending, None))
+        ):
             self.trials.append(trial)
         return self
 
@@ -80,10 +90,16 @@ class Hearing:
         for way in likeliest:
             yield from islice(self.tried(way, slack=1), 1, 4)
         for way in likeliest if failed else [trial.way for trial in self.trials[:1]]:
-            old, new = (list(met) for met in self._met)
+            old, new = ([d for d in met if self._is_plausible(d)] for met in self._met)
             choices = [((doubt,), (doubt,)) for doubt in old if doubt in new]
             for choice in [*choices, *(((), (d,)) for d in new), *(((d,), ()) for d in old)]:
                 yield from self.tried(way._replace(choice=choice))
+
+    def _is_plausible(self, doubt: Doubt) -> bool:
+        """Bars around a square matrix are its determinant, whatever else would make a step hold."""
+        readings = (trial.reading for trial in self.trials if trial.reading)
+        parts = (part for reading in readings for node in reading.nodes for part in walk(node))
+        return doubt is not Doubt.BARS_ARE_NORM or not any(part.op == "det" for part in parts)
 
     def tried(self, way: Way, slack: int = _FIRST_ONLY) -> Iterator[Trial]:
         try:
@@ -100,36 +116,81 @@ class Hearing:
         for met, doubts in zip(self._met, (ready.doubts[0], ready.doubts[-1]), strict=True):
             met |= dict.fromkeys(doubts.met)
         for reading in readings:
-            settled = way.randomness.applied(reading)
+            settled = way.randomness.applied(with_labels(reading))
             if settled is None:
                 yield trial._replace(error=NotationError("nothing here is known to be random"))
             elif self._is_bent(ready, reading):
                 yield trial._replace(error=ShapeError("its shapes do not fit the form before it"))
             else:
-                finding = test(self.claim, settled.nodes, settled.scope)
-                yield trial._replace(reading=settled, finding=finding)
+                for sized in _with_fillers_sized(settled):
+                    yield trial._replace(reading=sized, finding=self._finding(sized, ready))
+
+    def _finding(self, reading: Reading, ready: Prepared) -> Finding:
+        """Many ways of taking a claim come to the same trees, which are tested once."""
+        scope, names = reading.scope, sorted(symbols(reading.nodes))
+        key = (*reading.nodes, *map(scope.declared.get, names), *scope.distributions)
+        if key not in self._findings:
+            search = self._is_worth_a_search(reading, ready)
+            self._toil += search and _toil(self.claim, reading.nodes)
+            finding = self._findings[key] = test(self.claim, reading.nodes, scope, search)
+            self._toil += 12 * (search and not finding.differs and "too much" in finding.reason)
+        return self._findings[key]
+
+    def _is_worth_a_search(self, reading: Reading, ready: Prepared) -> bool:
+        """An arbitrary function or an unexplained name leaves no root or optimum in common."""
+        split = self.claim.split
+        fresh = symbols(reading.nodes[split:]) - symbols(reading.nodes[:split])
+        if self.claim.kind == OPTIMUM:
+            return not ready.opaque and fresh <= self.memory.givens.names()
+        parts = (part for node in reading.nodes[:split] for part in walk(node))
+        if any(p.op == "derivative" and (ready.opaque or p.args[1].shape.is_matrix) for p in parts):
+            return self.claim.kind != EQUATION
+        return not ready.unmatched and len(fresh - self.memory.givens.names()) < 2
 
     def _readings(self, ready: Prepared, count: int, slack: int) -> list[Reading]:
+        fitting: list[Guesses] = []
+
         def read(binder: Binder) -> list[Node]:
-            nodes = bound(self.claim, binder, ready.trees[:count], ready.doubts)
-            if not binder.errors:
+            try:
+                nodes = bound(self.claim, binder, ready.trees[:count], ready.doubts)
+            finally:
+                self._toil += binder.work / _BINDS_PER_TRIAL
+            if not binder.errors and binder.guesses:
                 self._require_dependence(nodes, binder, ready.opaque)
+                fitting.append(binder.guesses)
             return nodes
 
-        habits = self.memory.habits
-        return infer(read, ready.scope, habits=habits, slack=slack, attempts=_ATTEMPTS)
+        # Later readings start from what fitted in earlier ones, and so need few attempts.
+        attempts = _ATTEMPTS if slack > 0 or self._searches < 2 else _ATTEMPTS // 6
+        self._searches += 1
+        readings = infer(read, ready.scope, habits=self.habits, slack=slack, attempts=attempts)
+        if slack == _FIRST_ONLY and count == len(ready.trees):
+            self.habits = self.habits | _habits_of(min(fitting, key=lambda g: g.cost + g.oddness))
+        return readings
 
     def _is_bent(self, ready: Prepared, reading: Reading) -> bool:
         """Whether a reading makes an n × d matrix square, or goes far out of its way to fit."""
         stated = (self.memory.shapes.get(name) for name in _squares(reading))
         if any(found and found.shape.is_matrix and len(set(found.shape)) == 2 for found in stated):
             return True
-        if reading.cost < _STRAIN:
+        declared = reading.scope.declared
+        flattened = {
+            name
+            for name in _transposed(ready.trees) | {"Λ", "Σ"}
+            if name in declared and declared[name].inferred and name[0].isupper() and name[0] != "Y"
+            if not declared[name].shape.is_matrix
+        }
+        if reading.cost < _STRAIN and not flattened:
             return False
         try:
             old = self._readings(ready, self.claim.split, _FIRST_ONLY)[0]
         except FormulaError:
             return False
+        if any(
+            name in old.scope.declared and old.scope.declared[name].shape.is_matrix
+            for name in flattened
+        ):
+            return True
         has_new_names = not reading.scope.declared.keys() <= old.scope.declared.keys()
         return reading.cost - old.cost >= _STRAIN and not has_new_names
 
@@ -167,6 +228,47 @@ class Hearing:
                 name, variable = min(hidden), min(variables)
                 message = f"nothing says how {name} depends on {variable}"
                 raise UnknownNameError(f"{name}({variable})", message, None)
+
+
+def _toil(claim: Claim, nodes: Sequence[Node]) -> int:
+    """How many more trials a test counts for, if it must move every entry of a matrix."""
+    parts = [part for node in nodes for part in walk(node)]
+    is_by_matrix = any(p.op == "derivative" and p.args[1].shape.is_matrix for p in parts)
+    is_unworked = any(part.op == "derivative" for part in parts)
+    is_solved = claim.kind == EQUATION and (
+        is_unworked or any(n.shape.is_matrix for n in nodes[:2])
+    )
+    return 8 if is_solved else 3 if is_by_matrix or claim.kind == OPTIMUM else 0
+
+
+def _with_fillers_sized(reading: Reading) -> list[Reading]:
+    """The I of tr(σ²I) has no size of its own, so it may have any that the problem has."""
+    outer = {name for node in reading.nodes for axis in node.shape for name in axis.names}
+    loose = set[str]().union(*map(elastic_sizes, reading.nodes)) - outer
+    shapes = (found.shape for found in reading.scope.declared.values())
+    axes = [*(axis for shape in shapes for axis in shape), *reading.scope.sizes.values()]
+    readings = []
+    for axis in list(dict.fromkeys(axis for axis in axes if axis.names))[:4] if loose else ():
+        builder = Builder()
+        builder.solver.solved = dict.fromkeys(loose, axis)
+        readings.append(reading._replace(nodes=list(map(builder.resolved, reading.nodes))))
+    return readings or [reading]
+
+
+def _habits_of(guesses: Guesses) -> dict[str, Options]:
+    """The options of each question, with the one that was taken put first."""
+    habits = {}
+    for question, options in guesses.met.items():
+        taken = options[guesses.fixed.get(question, 0)][0]
+        is_flattened = taken == "scalar" and question[0].isupper() and question[0] not in "XYZ"
+        if not guesses.oddness and not is_flattened:
+            habits[question] = preferring(taken, options)
+    return habits
+
+
+def _transposed(trees: Sequence[Node]) -> set[str]:
+    flipped = (n.args[0] for tree in trees for n in walk(tree) if n.op == "transpose")
+    return {node.data for node in flipped if node.op == "name"}
 
 
 def _squares(reading: Reading) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.documents.claims import IDENTITY
 from derive.documents.diagnosis import Diagnosis, diagnosed
-from derive.documents.functions import DUMMY, shown
+from derive.documents.functions import shown
 from derive.documents.memory import Memory
 from derive.documents.patterns import plain, symbols
 from derive.documents.preparing import USUAL
@@ -19,6 +19,7 @@ from derive.documents.trials import Hearing, Trial
 from derive.evidence.rounding import Rounding, judge_rounding
 from derive.formula.errors import NotationError, UnknownNameError
 from derive.formula.inference import Reading
+from derive.formula.tree import MOMENTS, walk
 from derive.notation.writing import name_to_latex, name_to_unicode
 
 _WIDER = 4
@@ -42,50 +43,63 @@ class Verdict(NamedTuple):
 def verdict(hearing: Hearing) -> Verdict:
     claim, held = hearing.claim, hearing.held
     if held and held.reading and held.finding:
-        hearing.memory.learn_from(held.reading)
+        hearing.memory.habits = hearing.habits
         reason = held.finding.reason if held.finding.agrees else "agrees wherever it has a value"
         return Verdict(step_for(claim, OK, reason))
-    culprit = _culprit(hearing)
-    if culprit is None or culprit.reading is None:
+    culprits = _culprits(hearing)
+    if not culprits:
         return Verdict(_undecided(hearing))
-    if excuse := _excuse(hearing, culprit, culprit.reading):
+    if excuse := _excuse(hearing, *culprits[0]):
         return Verdict(excuse)
-    found = diagnosed(claim, culprit, culprit.reading)
+    # The fewer definitions are written out, the nearer the diagnosis is to what is on the page.
+    plainest = min(
+        culprits, key=lambda pair: (not pair[0].finding, len(pair[0].way.setting.meanings))
+    )
+    found = _charged(hearing, *plainest)
+    return (
+        _charged(hearing, *culprits[0]) if found.suspect and plainest is not culprits[0] else found
+    )
+
+
+def _charged(hearing: Hearing, culprit: Trial, reading: Reading) -> Verdict:
+    claim = hearing.claim
+    found = diagnosed(claim, culprit, reading)
     step = step_for(claim, WRONG, found.message)._replace(
         span=found.span,
         mistake=found.mistake,
         counterexample=found.counterexample,
         correction=found.correction,
     )
-    if _is_certain(hearing.memory, culprit, culprit.reading):
+    if _has_stray_size(hearing, reading):
+        return Verdict(step._replace(status=UNCHECKED), suspect=True)
+    if _is_certain(hearing.memory, culprit, reading):
         return Verdict(step)
     if unusual := _with_unusual_shapes(hearing, culprit):
         return Verdict(unusual)
-    if _is_telling(found, culprit.reading):
+    if _is_telling(found, claim.split, culprit, reading):
         return Verdict(step)
-    return Verdict(step._replace(status=UNCHECKED, wants=_wanted(culprit.reading)), suspect=True)
+    return Verdict(step._replace(status=UNCHECKED, wants=_wanted(reading)), suspect=True)
 
 
-def _culprit(hearing: Hearing) -> Trial | None:
-    """The first failed trial in which the new form has no name that the old one lacks."""
+def _culprits(hearing: Hearing) -> list[tuple[Trial, Reading]]:
+    """The failed trials in which the new form has no name that the old one lacks."""
     trials = [t for t in hearing.trials if t.way.choice == USUAL and not t.way.setting.stale]
+    found: list[tuple[Trial, Reading]] = []
     misfits = 0
-    for trial in sorted(trials, key=lambda found: found.reading is None):
-        if trial.finding and not trial.fails and not _new_names(hearing, trial):
-            return None
-        if trial.fails and not trial.unmatched and misfits < 3:
+    for trial in sorted(trials, key=lambda tried: tried.reading is None):
+        if trial.fails and not trial.unmatched and (trial.reading or (misfits < 3 and not found)):
             misfits += trial.reading is None
             whole = hearing.staged(trial)
-            if whole and not _new_names(hearing, whole):
-                return whole
-    return None
+            if whole and whole.reading and not _new_names(hearing, whole):
+                found.append((whole, whole.reading))
+    return found
 
 
 def _new_names(hearing: Hearing, trial: Trial) -> set[str]:
     """The names and functions that only the new form has, and that may stand for anything."""
     memory, split = hearing.memory, hearing.claim.split
     nodes = trial.reading.nodes if trial.reading else []
-    fresh = symbols(nodes[split:]) - symbols(nodes[:split]) - memory.givens.names() - {DUMMY}
+    fresh = symbols(nodes[split:]) - symbols(nodes[:split]) - memory.givens.names()
     # An accent that appears nowhere else is a slip of the pen.
     strays = {name for name in fresh if plain(name) != name and memory.mentions[name] == 1}
     return (set() if len(fresh) == 1 and strays else fresh) | trial.unmatched
@@ -128,7 +142,11 @@ def _excuse(hearing: Hearing, culprit: Trial, reading: Reading) -> Step | None:
     """A verdict other than wrong, if the layout, rounding or a property explains the step."""
     claim = hearing.claim
     if any(form.doubtful for form in claim.forms):
-        return step_for(claim, UNCHECKED, "it is not clear where this formula ends")
+        return step_for(claim, UNCHECKED, "it may end elsewhere, or hold only under a condition")
+    if any(form.text in hearing.memory.reader.unbalanced for form in claim.forms):
+        return step_for(
+            claim, UNCHECKED, "its brackets, or those of the form before, do not pair up"
+        )
     if culprit.finding and claim.kind == IDENTITY:
         rounding = judge_rounding(reading.nodes[0], reading.nodes[1], reading.scope)
         if rounding in (Rounding.RIGHT, Rounding.DOUBTFUL):
@@ -137,18 +155,36 @@ def _excuse(hearing: Hearing, culprit: Trial, reading: Reading) -> Step | None:
             return step_for(claim, UNCHECKED, "it is not exact, and may be an approximation")
     others = [t for t in hearing.trials if t.way.choice == USUAL and t.way != culprit.way]
     readings = [trial.reading for trial in (culprit, *others) if trial.finding and trial.reading]
-    steps = (with_properties(claim, found, hearing.memory) for found in readings[:2])
+    steps = (with_properties(claim, found, hearing.memory) for found in readings[:3])
     return next(filter(None, steps), None)
 
 
 def _with_unusual_shapes(hearing: Hearing, culprit: Trial) -> Step | None:
     for trial in islice(hearing.tried(culprit.way._replace(stated=False), slack=_WIDER), 8):
-        if trial.holds and trial.reading:
+        if trial.holds and trial.reading and not _has_lost_a_matrix(culprit, trial.reading):
             step = step_for(
                 hearing.claim, UNCHECKED, "it holds only if its names have unusual shapes"
             )
             return step._replace(wants=_wanted(trial.reading))
     return None
+
+
+def _has_stray_size(hearing: Hearing, reading: Reading) -> bool:
+    """Whether only one side has a count, such as N, that is the size of nothing we know."""
+    axes = {name for d in reading.scope.declared.values() for a in d.shape for name in a.names}
+    old, new = (
+        {name for n in part for p in walk(n) if p.op == "size" for name in p.data.names}
+        for part in (reading.nodes[: hearing.claim.split], reading.nodes[hearing.claim.split :])
+    )
+    given = hearing.memory.givens.sizes.keys()
+    return bool(axes and (old ^ new) - axes - given) or bool(given and (old | new) - axes - given)
+
+
+def _has_lost_a_matrix(usual: Trial, other: Reading) -> bool:
+    """Numbers commute, so calling A one would excuse any slip of order. X may well be a number."""
+    declared = usual.reading.scope.declared if usual.reading else {}
+    scalars = [name for name, found in other.scope.declared.items() if found.shape.is_scalar]
+    return any(n in declared and declared[n].shape.is_matrix and n[0] not in "XY" for n in scalars)
 
 
 def _is_certain(memory: Memory, culprit: Trial, reading: Reading) -> bool:
@@ -160,10 +196,24 @@ def _is_certain(memory: Memory, culprit: Trial, reading: Reading) -> bool:
     return is_given and is_current and not culprit.way.randomness.letters
 
 
-def _is_telling(found: Diagnosis, reading: Reading) -> bool:
-    """Whether the change that mends a step is too much of a coincidence to be anything but a slip."""
+def _is_telling(found: Diagnosis, split: int, culprit: Trial, reading: Reading) -> bool:
+    """Whether the change that mends a step is too great a coincidence to be anything but a slip.
+
+    A swapped or a lost name is not: the prose may have said that two are equal, or that one is 1.
+    """
+    parts = [part for node in reading.nodes for part in walk(node)]
+    names = symbols(reading.nodes)
+    lost = names - symbols(reading.nodes[split:])
+    # N(μ, σ) may mean a standard deviation, and a variance may be of a vector or a number.
+    if any(p.op == "normal_density" and p.args[-1].op == "symbol" for p in parts) or (
+        culprit.error and any(part.op in MOMENTS for part in parts)
+    ):
+        return False
+    if found.mistake == "wrong-symbol" or (lost and found.mistake in ("factor", "extra-term")):
+        return False
+    if culprit.way.randomness.letters:
+        return bool(found.correction)
     if found.mistake == "missing-term" and not found.correction:
         # A term may vanish because an estimate or a residual obeys its normal equations.
-        names = symbols(reading.nodes)
         return found.is_exact and all(plain(n) == n and n not in _RESIDUALS for n in names)
     return found.is_exact

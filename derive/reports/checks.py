@@ -36,7 +36,8 @@ def tally(reports: Sequence[Report]) -> str:
     ok, wrong, unchecked = counts(steps).values()
     slips = wrong - sum(step.repair for step in steps)
     grouped = f" ({slips} slip{'s' * (slips != 1)})" if slips != wrong else ""
-    return f"{len(steps)} step{'s' * (len(steps) != 1)}: {ok} ok, {wrong} wrong{grouped}, {unchecked} unchecked"
+    total = f"{len(steps)} step{'s' * (len(steps) != 1)}"
+    return f"{total}: {ok} ok, {wrong} wrong{grouped}, {unchecked} unchecked"
 
 
 def check_text(reports: Sequence[Report], verbose: bool = False, strict: bool = False) -> str:

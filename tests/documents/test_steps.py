@@ -1,0 +1,156 @@
+"""Each derivation marks its own verdicts: ✗ ends a wrong line, and ¿ an unchecked one."""
+
+import pytest
+
+import derive
+
+REGRESSION = ["X: n x d", "y: n", "w: d", "n > d"]
+NOISE = [*REGRESSION[::2], "n > d", "σ: scalar positive", "ε: n", "ε ~ N(0, σ^2 I)", "y = X w + ε"]
+
+
+def assert_verdicts(marked, steps, given=(), markup="txt"):
+    lines = marked.split("\n")
+    found = derive.check(marked.replace("✗", "").replace("¿", ""), given, markup).steps
+    for status, mark in (("wrong", "✗"), ("unchecked", "¿")):
+        expected = [number for number, line in enumerate(lines, 1) if mark in line]
+        assert [step.line for step in found if step.status == status] == expected, found
+    assert len(found) == steps
+
+
+# Each holds with its first filling and has a slip with its second; the line with it is marked.
+TEMPLATES = [
+    (REGRESSION, 2, "||Xw - y||^2 = (Xw - y)'(Xw - y)\n= w'X'Xw - «2|1» y'Xw + y'y"),
+    (REGRESSION, 1, "sum_i (y_i - x_i'w)«^2|» = ||y - Xw||^2"),
+    (REGRESSION, 1, "L(w) = ||Xw - y||^2\ndL/dw = «2|-2» X'(Xw - y)"),
+    (REGRESSION, 1, "L(w) = ||Xw - y||^2\ndL/dw = 2 (Xw «-|+» y)'X"),
+    (REGRESSION, 2, "L(w) = ||Xw - y||^2\n∇L(w) = 2X'Xw - 2X'y\nX'X ŵ = «|2» X'y"),
+    (REGRESSION, 1, "X'Xw = X'y\n=> w = (X'X)^-1 «X'|X» y"),
+    (REGRESSION, 1, "argmax_w exp(-||Xw - y||^2)\n= «argmin|argmax»_w ||Xw - y||^2"),
+    (REGRESSION, 1, "p(w) = exp(-||Xw - y||^2)\n∝ exp(«2|1» y'Xw - w'X'Xw)"),
+    (REGRESSION, 1, "l(w) = -||Xw - y||^2\n= 2 y'Xw «-|+» w'X'Xw + const"),
+    (REGRESSION, 2, "w'X'Xw = ||Xw||^2\n«≥|≤» 0"),
+    ([], 2, "tr(AB) = tr(B'A')\n= «|-»tr(BA)"),
+    ([], 1, "(AB)^-1 = «B^-1 A^-1|A^-1 B^-1»"),
+    ([], 1, "f(s) = -n log(s) - q/s\ndf/ds = -n/s «+|-» q/s^2"),
+    ([], 1, "g(z) = 1/(1 + exp(-z))\ng'(z) = g(z) (1 «-|+» g(z))"),
+    ([], 1, "sum_i (x_i - xbar)^2 = sum_i x_i^2 «-|+» n xbar^2"),
+]
+FILLED = [(given, steps, text) for given, steps, text in TEMPLATES]
+FILLED += [([], steps, text) for given, steps, text in TEMPLATES if given]
+
+
+def filled(template, which):
+    before, rest = template.split("«")
+    fillings, after = rest.split("»")
+    line, newline, later = after.partition("\n")
+    return before + fillings.split("|")[which] + line + "✗" * which + newline + later
+
+
+@pytest.mark.parametrize("given, steps, template", FILLED)
+@pytest.mark.parametrize("which", [0, 1])
+def test_each_kind_of_link_with_and_without_givens(given, steps, template, which):
+    assert_verdicts(filled(template, which), steps, given)
+
+
+@pytest.mark.parametrize(
+    "given, steps, marked",
+    [
+        (NOISE, 2, "E[(X'X)^-1 X'y] = w + (X'X)^-1 X' E[ε]\n= w"),
+        (NOISE, 2, "Var(X'y) = X' Var(ε) X\n= σ X'X ✗"),
+        (["A: n x n symmetric", "v: n", "λ: scalar", "assume A v = λ v"], 1, "v'Av = λ v'v"),
+        (["A: n x n spd", "c: scalar positive"], 2, "det(cA) = |cA|\n= c |A| ✗"),
+        # One slip does not condemn the lines after it, in a chain or in a run of equations.
+        ([], 3, "(a + b)^2 = (a + b)(a + b)\n= a^2 + ab + b^2 ✗\n= a(a + b) + b^2"),
+        (REGRESSION, 3, "f(w) = ||Xw - y||^2\n∇f = X'Xw - 2X'y ✗\nX'Xw = 2X'y\nw = 2(X'X)^-1 X'y"),
+        # Definitions hold later, and a left side that comes again carries on its chain.
+        ([], 2, "H = X(X'X)^-1 X'\nH^2 = H\nH X = X"),
+        ([], 1, "r_i = a_i - b_i\nb_i = a_i + r_i ✗"),
+        (REGRESSION, 2, "J = ||Xw||^2\nJ = w'X'Xw\nJ = 2 w'X'Xw ✗"),
+        ([], 2, "3/7 + 1/7 = 4/7\n= 0.571"),
+        ([], 2, "3/7 + 1/7 = 4/7\n= 0.471 ✗"),
+    ],
+)
+def test_verdicts(given, steps, marked):
+    assert_verdicts(marked, steps, given)
+
+
+@pytest.mark.parametrize(
+    "steps, marked",
+    [
+        (0, "$Av = \\lambda v$, $U^T U = I$, $x_0 = 1$, $0 < p < 1$, $y = X\\beta + \\epsilon$"),
+        (0, "$$\\theta = \\theta - \\alpha X^T (X\\theta - y)$$"),
+        (0, "$$x + 2y = 3$$\n$$x - 2y = 3$$"),
+        (0, "Suppose that $$AB = BA$$"),
+        (0, "$$J(w) = \\|Xw - y\\|^2$$ Now let $$J(w) = \\frac12 \\|Xw - y\\|^2$$"),
+        (0, "Take $\\lambda = 1$, then $\\lambda = -1$."),
+        (1, "$$f = \\sum_i a_i + b_i = \\sum_i a_i + \\sum_i b_i$$"),
+        (1, "$$f = x^T A y + y^T A^T x = 2 \\operatorname{tr}(A y x^T)$$"),
+        (1, "$$f = \\log \\prod_i p(y_i | x_i) = \\sum_i \\log p(y_i | x_i)$$"),
+        (1, "$$f = a_1 x_1 + \\dots + a_n x_n = a^T x$$"),
+        (1, "$$f = E[(y - E[y])^2] = E[y^2] - E[y]^2$$"),
+        (1, "$$f = \\|X\\beta - y\\|^2 = \\|X\\beta - Y\\|^2$$ for $Y$ as $y$"),
+        (1, "As $Av = \\lambda v$, $$f = v^T A v = \\lambda v^T v$$"),
+        (1, "$$f = y^T X (X^T X)^{-1} X^T y = y^T P y$$ where $P = X (X^T X)^{-1} X^T$"),
+        (1, "$$f = y^T X (X^T X)^{-1} X^T y = y^T P y$$ ¿"),
+        (1, "$$f = \\operatorname{tr}(X^T X) = \\int_0^1 g(t) dt$$ ¿"),
+        (1, "$$\\nabla_w L = 2 X^T (Xw - y)$$ ¿"),
+        (1, "The data are centred. $$s = \\sum_i (x_i - \\bar x)^2 = \\sum_i x_i^2$$ ¿"),
+        (1, "$$f = \\|y - X\\hat\\beta\\|^2 = y^T y - y^T X \\hat\\beta$$ ¿"),
+        (
+            1,
+            r"$$\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix} \to"
+            r"\begin{bmatrix} 1 & 2 \\ 0 & -2 \end{bmatrix}$$",
+        ),
+    ],
+)
+def test_what_is_right_or_no_step_raises_no_alarm(steps, marked):
+    assert_verdicts(marked, steps, markup="md")
+
+
+def test_a_slip_and_its_silent_repair_are_both_wrong_but_one_slip():
+    steps = derive.check("f = (a - b)^2\n= a^2 + 2ab + b^2\n= (b - a)^2", markup="txt").steps
+    assert [(step.status, step.repair) for step in steps] == [("wrong", False), ("wrong", True)]
+    assert steps[0].mistake == "sign"
+
+
+def test_an_undeclared_matrix_may_be_symmetric_but_a_declared_one_may_not():
+    text = r"$$\nabla_x x^T A x = 2 A x$$"
+    assert derive.check(text).steps[0].assumes == ("A is symmetric",)
+    assert derive.check(text, ["A: n x n", "x: n"]).steps[0].status == "wrong"
+
+
+def test_a_stated_shape_is_held_to():
+    text = r"$X \in \mathbb{R}^{n \times d}$, $$w = (X^T X)^{-1} X^T y = (X^T X)^{-1} X y$$"
+    (step,) = derive.check(text).steps
+    assert (step.status, step.mistake) == ("wrong", "transpose")
+
+
+def test_a_correction_mends_its_step():
+    start = r"f = \|Xw - y\|^2 = "
+    (step,) = derive.check(rf"$${start}w^T X^T X w + 2 y^T X w + y^T y$$").steps
+    assert derive.check(f"$${start}{step.correction}$$").steps[0].status == "ok"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% derive: ignore\n\\[ f = (a + b)^2\n= a^2 - 2ab + b^2 \\]",
+        "\\[ f = (a + b)^2\n= a^2 - 2ab + b^2 % derive: ignore\n\\]",
+    ],
+)
+def test_ignore_silences_a_step_unless_the_text_is_not_trusted(text):
+    assert derive.check(text, markup="tex").steps == []
+    assert derive.check(text, markup="tex", trusted=False).steps[0].status == "wrong"
+
+
+def test_untrusted_text_cannot_assume_what_it_needs():
+    text = "<!-- derive: assume a = b -->\nLet $a = b$, $a - b = 0$. Then $$f = a^2 = ab$$"
+    steps = derive.check(text, ["a: scalar", "b: scalar"], trusted=False).steps
+    assert steps[-1].status == "wrong"
+
+
+def test_comments_carry_givens_and_a_bad_one_is_named():
+    text = "<!-- derive: A: n x n -->\n<!-- derive: x: n bold -->\n$$f = x^T A = x^T A^T$$"
+    report = derive.check(text)
+    assert [step.status for step in report.steps] == ["wrong"]
+    assert "the text:2" in report.warnings[0]
