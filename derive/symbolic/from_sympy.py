@@ -10,7 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derive.formula.errors import FormulaError, InputError
 from derive.formula.functions import FUNCTIONS
-from derive.formula.names import INDEX_LETTERS
+from derive.formula.names import INDEX_LETTERS, other_case
 from derive.formula.shapes import ONE, SCALAR, Shape, Size
 from derive.formula.tree import Node, index, number, size, symbol, unused_index
 from derive.formula.written import full_name
@@ -18,6 +18,7 @@ from derive.notation.heads import parse_name
 from derive.notation.numerals import numeral
 from derive.notation.writing import name_to_latex, to_latex
 from derive.symbolic.bridge import MATRIX_FUNCTIONS, RELATIONS, STABLE_FUNCTIONS, SUMMARIES
+from derive.symbolic.trees import rational
 from numeric import expressions as own
 
 Expr = Any
@@ -39,10 +40,18 @@ _SIGNS = {getattr(sympy, name): sign for sign, name in RELATIONS.items()}
 
 def from_sympy(expression: Expr) -> tuple[str, list[str]]:
     """LaTeX for `expression`, and the givens that its symbols imply. Raises `InputError`."""
+    owners: dict[str, Expr] = {}
+    for free in sorted(expression.free_symbols, key=str):
+        is_named = isinstance(free, (sympy.Symbol, sympy.MatrixSymbol))
+        if is_named and owners.setdefault(name_of(free), free) != free:
+            hint = "Use one symbol throughout, or give each a name of its own."
+            raise InputError(f"two different SymPy symbols are both {name_of(free)}", hint=hint)
     reader = _Reader(expression)
     is_equation = isinstance(expression, sympy.Equality)
     trees = [reader.tree(side) for side in (expression.args if is_equation else [expression])]
-    text = " = ".join(to_latex(tree, reader.givens) for tree in trees)
+    # An entry of X is not written x_ij, since the problem may have an x of its own.
+    taken = {*reader.givens, *map(other_case, reader.givens)}
+    text = " = ".join(to_latex(tree, taken) for tree in trees)
     return text, list(reader.givens.values())
 
 
@@ -119,7 +128,7 @@ class _Reader:
         return node
 
     def _Rational(self, part: Expr) -> Node:
-        return number(Fraction(int(part.p), int(part.q)))
+        return rational(Fraction(int(part.p), int(part.q)))
 
     def _Float(self, part: Expr) -> Node:
         magnitude = numeral(sympy.sstr(abs(part), full_prec=False), (0, 0))

@@ -133,6 +133,8 @@ def test_a_positive_symbol_is_declared_positive():
         (sympy.Function("f")(t), "no counterpart"),
         (Symbol("a + b"), "cannot be a name"),
         (MatrixSymbol("A", n**2, 1), "cannot be a size"),
+        (lam + Symbol("λ"), "both λ"),
+        (sympy.Dummy("q") - sympy.Dummy("q"), "both q"),
         (None, "NoneType"),
     ],
 )
