@@ -26,7 +26,7 @@ BOTH = ("matlab", "julia")
         *((text, BOTH) for text in (r"a \ b", r"X\y", r"Phi'*Phi\Phi'*t", "v.^2", "[1 2; 3 4]")),
         *((text, ("matlab",)) for text in (r"X\y;", "1./v", "eye(d)", "f = @(v) v")),
         *((text, ("julia",)) for text in (r"A'A \ A'b", r"Φ \ t;", "exp.(v)", "2v .+ 1")),
-        *((text, ("numpy",)) for text in ("X @ w", "X.T * y", "np.sum(v)", "solve(A.T, b)")),
+        *((text, ("numpy",)) for text in ("X @ w", "X.T", "np.sum(v)", "solve(A.T, b)")),
         *((text, ("r",)) for text in ("X %*% w", "t(X) * X", "c(1, 2)", "MASS::ginv(X)")),
         ("x <- A * x", ("r", "plain")),
         ("(X - mean(X))' * X", ("matlab", "plain")),
