@@ -14,6 +14,7 @@ from derive.notation.macros import Macros
 FILLER = "\0"  # stands for each character of a formula while the text is cut up
 _OPENER = re.compile(r"(?:\$\$?|\\\\?[\[(]|\\begin\{\w+\*?\})$")
 _CLOSER = re.compile(r"\$\$?|\\\\?[\])]|\\end\s*\{\w+\*?\}|\\[A-Za-z]+")
+_CLOSED = re.compile(r"(?:\$\$|\\]|\\end\s*\{\w+\*?\})\s*$")
 _WORD = re.compile(
     r"\\(?:[vh]space|label|color|pagestyle|setlength|begin|end)\*?\{[^{}\n\0]*\}"
     r"|\\[A-Za-z]+|\\[^\0]|\w+|[^\s\0]"
@@ -70,13 +71,21 @@ class Splitter:
             gap = gap or _gap(text[done:start])
             call = call_at(text, start) if source.markup == "tex" else None
             if call and INCLUDES[call["command"] or call["plain"]] == ".tex":
-                for included in self.includer.opened(source, call):
-                    yield from self.words(included)
+                yield from self._included(source, call)
                 done, gap = call.end(), "\n"
                 continue
             word = self._word_at(source, text, start, gap, formulas)
             yield word
             done, gap = start + len(word.text), ""
+
+    def _included(self, source: Source, call: re.Match[str]) -> Iterator[Word]:
+        """A file that cannot be read leaves its command behind, so that the gap is not silent."""
+        is_read = False
+        for included in self.includer.opened(source, call):
+            is_read = True
+            yield from self.words(included)
+        if not is_read:
+            yield Word("word", call[0], "\n", source, call.start())
 
     def _word_at(
         self,
@@ -102,9 +111,12 @@ class Splitter:
             reach = max(done, start - (1 if passage.style == "inline" else 40))
             reach = max(done, start - 3) if live[start - 1 : start] == "(" else reach
             opener = not live.startswith(r"\begin", start) or live[start - 1 : start] in "$[("
-            if opener and (opening := _OPENER.search(live, reach, start)):
+            opening = _OPENER.search(live, reach, start) if opener else None
+            if opening:
                 start = opening.start()
-            if not passage.fault and (closing := _CLOSER.match(live, end)):
+            # A macro such as \eq{…} holds its own delimiters.
+            is_call = opener and not opening and _CLOSED.search(passage.math.text)
+            if not passage.fault and not is_call and (closing := _CLOSER.match(live, end)):
                 inline_dollar = passage.style == "inline" and closing[0] == "$$"
                 end = end + 1 if inline_dollar else closing.end()
             if end > start >= done:

@@ -25,6 +25,7 @@ class Candidate(NamedTuple):
     boxed: bool
     inline: bool
     offered: bool  # it comes after "or"
+    implied: bool  # it comes after an arrow
     cut_short: bool  # it may be only a piece of a formula that runs over several rows
 
 
@@ -66,6 +67,7 @@ def _candidate(statement: Statement, cut_short: bool) -> Candidate:
         boxed=bool(boxes),
         inline=statement.passage.style == "inline",
         offered=bool(_CHOICE.search(statement.prose)),
+        implied=bool(statement.arrow),
         cut_short=(cut_short and len(forms) == 1) or forms[-1].doubtful,
     )
 

@@ -6,6 +6,7 @@ from derive.grading.keys import Key
 from derive.grading.records import Mark, Response
 
 MAX_RESPONSE = 100_000
+MAX_STEPS = 500
 _RELATION = re.compile(r"[=≈∝≤≥]|\\(?:approx|propto|[lg]eq?)\b")
 # The = of \sum_{i=1} or of axis=0 relates no two forms.
 _NOT_RELATIONS = re.compile(r"[_^]\{[^{}]*\}|[,(]\s*\w+\s*=")
@@ -19,6 +20,8 @@ def mark_response(key: Key, response: Response, earlier: Mark | None = None) -> 
         return Mark("missing", None, doubt) if doubt else Mark("blank", 0, meaning="blank")
     if len(response.text) > MAX_RESPONSE:
         return Mark("unreadable", None, f"it is over the limit of {MAX_RESPONSE:,} characters")
+    if len(_RELATION.findall(_NOT_RELATIONS.sub("", response.text))) > MAX_STEPS:
+        return Mark("unreadable", None, f"it is over the limit of {MAX_STEPS} steps")
     mark = _marked(key, response)
     if earlier and mark.status != "correct":
         mark = _followed(key, response, mark, earlier)

@@ -38,6 +38,10 @@ class Walker:
         if is_early and sign.kind in ("item", "label"):
             return sign.kind == "item"
         place: Place = getattr(self, f"_{sign.kind}")(self.place, sign)
+        # Otter once named a question at its end, and marked no end to the answer.
+        is_next = sign.what in _PROBLEM_WORDS and sign.numerals and at - 1 not in self.script.signs
+        if is_next and self.place.slot is None:
+            place = place._replace(names=tuple(name for name in place.names if name[0]))
         is_bare = sign.kind == "label" and not sign.what
         if is_bare and self.known and place.position not in self.known and self._is_alone(at):
             return False  # an answer such as "3." or "(b)"

@@ -1,6 +1,7 @@
 """Taking the result from a response: what is boxed, or else the last form."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from derive.grading.candidates import (
     EQUALS,
@@ -74,7 +75,7 @@ class Results:
                 rivals += self._alternatives(standard, candidate, candidates)
                 return _despite(candidate, mark, rivals)
             later.append((candidate, mark))
-        mark = self._wrong(later)
+        mark = self._wrong(standard, later)
         if mark.status == "incorrect" and any(map(standard.problem.judge, self._mentions)):
             return mark.pending("the answer may be a name that ends the sentence")
         return mark
@@ -91,13 +92,14 @@ class Results:
         is_rival = mark.status != "correct" and (right.offered or other.head == right.head)
         return [(other._replace(head=""), mark)] if is_rival else []
 
-    def _wrong(self, judged: Judged) -> Mark:
+    def _wrong(self, standard: Standard, judged: Judged) -> Mark:
         at = next((at for at, (candidate, _) in enumerate(judged) if not candidate.inline), 0)
         if not all(_is_remark(*pair, judged[at][0]) for pair in judged[:at]):
             at = 0
         candidate, mark = judged[at]
         is_near = mark.mistake not in (None, "shape", "unevaluated") or bool(mark.comment)
-        if mark.status != "incorrect" or candidate.boxed or is_near:
+        is_meant = candidate.boxed or (_is_labelled(candidate, standard) and not candidate.inline)
+        if mark.status != "incorrect" or is_meant or is_near:
             return mark
         unread = any(other.points is None for _, other in judged)
         in_passing = candidate.inline and prose_length(self.response.text) > _SENTENCE
@@ -122,23 +124,30 @@ class Results:
     def _in_order(self, standard: Standard, left: list[Candidate]) -> tuple[Mark, list[Candidate]]:
         for at, candidate in list(enumerate(left))[-2 * _MOST_CANDIDATES :]:
             mark = self.judge(standard, candidate)
-            if mark.status != "correct":
-                continue
-            again = [
-                other for other in left[at + 1 :] if other.head and other.head == candidate.head
-            ]
-            if not again or self.judge(standard, again[-1]).status == "correct":
+            if mark.status == "correct" and not self._is_spoilt(
+                standard, candidate, left[at + 1 :]
+            ):
                 return mark, left[at + 1 :]
         why = "it has no label, and no formula in its place is right"
         return Mark("undecided", None, why), left
 
+    def _is_spoilt(self, standard: Standard, right: Candidate, later: list[Candidate]) -> bool:
+        """Whether the student went on from a right formula to a wrong one."""
+        sequels = list(takewhile(lambda other: other.implied, later))[-1:]
+        sequels += [other for other in later if other.head and other.head == right.head][-1:]
+        return any(self.judge(standard, other).status != "correct" for other in sequels)
+
+
+def _is_labelled(candidate: Candidate, standard: Standard) -> bool:
+    """Whether a formula bears the key's own label, or is a derivative as the key is."""
+    label, body = split_label(standard.answer or "")
+    wanted = stem(label_key(label or body))
+    return bool(candidate.head and (label or wanted == "∇")) and stem(candidate.head) == wanted
+
 
 def _moves_on(later: Candidate, result: Candidate, standard: Standard) -> bool:
-    """Whether `result` bears the key's own label, and `later` is about something else."""
-    answer = standard.answer or ""
-    label = label_key(split_label(answer)[0] or answer)
-    wanted = stem(label) if split_label(answer)[0] or stem(label) == "∇" else ""
-    return bool(wanted and later.head) and stem(result.head) == wanted != stem(later.head)
+    is_other = bool(later.head) and not _is_labelled(later, standard)
+    return is_other and _is_labelled(result, standard)
 
 
 def _is_remark(later: Candidate, mark: Mark, result: Candidate) -> bool:

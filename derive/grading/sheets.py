@@ -21,6 +21,7 @@ _TIMES = ("timestamp", "completed", "submitted", "submitted at")
 _ABOUT = (*_IDS, *_EMAILS, *_NAMES, *_NAME_PARTS, *_TIMES, "attempt", "section", "total score")
 _DATES = ("%Y/%m/%d", "%Y-%m-%d", "%d %B %Y", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y")
 _CLOCKS = ("%I:%M:%S %p", "%H:%M:%S", "%I:%M %p", "%H:%M")
+_FLATTENED = re.compile(r"^[^^]*(?:[^\W\d_]|[)|])(?:\d|-1)[^^]*$")
 _LEADING_LABEL = re.compile(
     rf"(?:(?:{WORDS})\W*|q\W?)?\(?\d+(?:[.(]?{NUMERAL}\)?)*(?=[\s.:)]|$)", re.I
 )
@@ -165,7 +166,8 @@ def _submissions(
     names = names or list(_columns(table, *_NAME_PARTS))
     emails, states = _columns(table, *_EMAILS), _columns(table, "state", "status")
     attempts, stamps = _columns(table, "attempt"), _columns(table, *_TIMES)
-    identities = [_first(row, layout.ids) for row in rows]
+    typed = (_first(row, layout.ids) for row in rows)
+    identities = [identity.lower() if "@" in identity else identity for identity in typed]
     repeated = len(set(identities)) < len(rows)
     times = _times([_first(row, stamps) if repeated else "" for row in rows])
     shared: dict[str, Response] = {layout.blank: Response()}
@@ -178,7 +180,7 @@ def _submissions(
         for question, column in columns.items():
             cell = row.cells[column]
             if cell not in shared:
-                shared[cell] = Response(cell_text(cell))
+                shared[cell] = _response(cell, layout)
             responses[question] = shared[cell]
         if len(row.cells) > len(table.header):
             hold = f"{place} has more cells than the header, so its answers may have shifted"
@@ -188,6 +190,13 @@ def _submissions(
         order = (finished, int(attempt[:9]) if attempt.isdecimal() else 0, time)
         submissions.append(Submission(student, responses, place, order))
     return submissions
+
+
+def _response(cell: str, layout: Layout) -> Response:
+    text = cell_text(cell)
+    if layout.platform == "canvas" and "$" not in text and _FLATTENED.search(text):
+        return Response(text, caution="Canvas may have dropped a superscript or a subscript")
+    return Response(text)
 
 
 def _first(row: Row, columns: tuple[int, ...]) -> str:

@@ -31,7 +31,7 @@ PATTERN = re.compile(
         (?:[ \t]*[\[{{](?P<title>[^\]}}\n{FILLER}]*(?:\}}[^\]}}\n{FILLER}]*(?=\]))?)[\]}}])?
     | \\(?P<item>item|(?:titled)?question|(?:sub){{0,2}}part|(?:sub)?problem)(?![a-z]){_OPTION}
     | \\setcounter\{{enum(?:i+|iv)\}}\{{(?P<counter>\d{{1,3}})\}}
-    | \\(?P<macro>solution|answer|soln?)(?![a-z])
+    | \\(?P<macro>solution|answer|soln?|ans)(?![a-z])
     | (?:(?P<heading>{_HEADING})|(?<=\s)|^)(?P<decor>{_DECOR}{{0,6}})
       (?:{_WORDED} | {_BARE} | (?P<slot>{_SOLUTION})(?=[ ]*(?:[:.*_}}\]\n]|\Z)) | (?(heading)|(?!)))
       (?:[.:]?(?:\}}|\*\*?|__)){{0,3}}[.:]?""",

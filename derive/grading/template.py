@@ -21,6 +21,12 @@ _PLACEHOLDER = re.compile(
     r"|(?:=|^)\s*(?:\\[lc]?dots|\.\.\.|\?|(?:\\?_){2,}|\\(?:underline|boxed|square|text)\b.*)?\W*$",
     re.IGNORECASE,
 )
+_SAYS = re.compile(r"[^\W_]|\\[A-Za-z]|[∞∅√]")
+_LAYOUT = re.compile(
+    r"\\(?:[a-z]*(?:page|skip|indent|space|fill|break|line|rule|size)|begin|end|label|color|par"
+    r"|centering|pagestyle|setlength|item|text[a-z]{2}|emph|[bs]f|it|em|large|small|q?quad)\b",
+    re.IGNORECASE,
+)
 _LEAST_INTACT = 0.9
 
 
@@ -46,7 +52,9 @@ class Placed(NamedTuple):
 
 def is_work(word: Word) -> bool:
     """Whether a word says something, and does not only lay out the page."""
-    return word.kind in ("formula", "code") or (word.kind != "title" and word.text[0].isalnum())
+    if word.kind in ("formula", "code", "title"):
+        return word.kind != "title"
+    return bool(_SAYS.match(word.text)) and not _LAYOUT.match(word.text)
 
 
 def is_math(word: Word) -> bool:
@@ -125,8 +133,8 @@ class Template:
         signs = [sign for script in self.scripts for sign in script.signs.values()]
         cells = [sign.what for sign in signs if sign.kind == "name" and sign.what]
         titles = [sign.title for sign in signs if sign.kind == "heading" and sign.title]
-        if names := cells or ([] if found else titles):
-            found = [(name, Locator.of(name, ())) for name in dict.fromkeys(names)]
+        if not found or (cells and not any(sign.numerals for sign in signs)):
+            found = [(name, Locator.of(name, ())) for name in dict.fromkeys(cells or titles)]
         return [
             (name, "".join(it.word.gap + it.word.text for it in under if it.word.kind != "mark"))
             for name, locator in found

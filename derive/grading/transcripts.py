@@ -24,7 +24,7 @@ def _spelt(word: Word, hide_code: bool) -> str:
         return re.sub(r"^(?:`{3,}|~{3,}).*\n|[`~]{3,}$|`", "", word.text)
     if word.passage is None:
         return word.text
-    math = word.passage.math.text.strip()
+    math = re.sub(r"^(?:\$\$|\\\[)|(?:\$\$|\\])$", "", word.passage.math.text.strip())
     if word.passage.style == "inline":
         return f"${math} $" if math.endswith("\\") else f"${math}$"
     opening = re.match(r"\\begin\s*(\{\w+\*?\})", math)

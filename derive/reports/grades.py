@@ -75,6 +75,8 @@ def _notes(outcome: Outcome) -> Iterator[str]:
         yield f"{_counted(repeats, 'student')} made several attempts; the {rule} counts."
     if nameless := [graded.student.id for graded in students if not graded.student.known]:
         yield f"No identifier, so not in the gradebook: {', '.join(nameless[:_LISTED])}."
+        if len(nameless) == len(students):
+            yield "Set `student_column` to the header that identifies a student."
     if outcome.decisions:
         used = len(outcome.decisions) - len(outcome.unused)
         yield f"{_counted(used, 'decision')} applied."

@@ -28,6 +28,9 @@ def lines(*rows):
     [
         (GRADIENT, "-2 X^T (y - Xw)", 4),
         (GRADIENT, "X^T (Xw - y)", 0),
+        ('topic = "mle"', "solve(crossprod(X), crossprod(X, y))", 4),
+        ("satisfies = ['X^T X w = X^T y']\nwrt = 'w'", "(X^T X)^{-1} X^T y", 4),
+        (r"answer = '\|Xw - y\|^2'" + "\nform = 'sums'", "(Xw - y)^T (Xw - y)", 0),
         (GRADIENT + "\npartial = { factor = 3 }", "X^T (Xw - y)", 3),
         (GRADIENT + "\naccept = ['X^T (Xw - y)']", "X.T @ X @ w - X.T @ y", 4),
         (GRADIENT + "\nwrong = [{ answer = 'X^T y', points = 1 }]", "t(X) %*% y", 1),
@@ -53,6 +56,9 @@ def lines(*rows):
         (NAMED, lines("a + b", "a b"), 4),
         (NAMED, lines("a b", "a + b"), None),
         (NAMED, "m = a + b, s = a b", 4),
+        (NAMED, lines(r"a + b \Rightarrow a - b", "a b"), None),
+        (GRADIENT, lines(r"\nabla L = 2 X^T (Xw - y)", "w = (X^T X)^{-1} X^T y"), 4),
+        (GRADIENT, "As $k = 3$, it is $w$.", None),
     ],
 )
 def test_results(course, key, answer, points):

@@ -187,3 +187,40 @@ def test_a_template_that_matches_nothing_stops_the_run(course):
     assert "hw.toml:3: question 1.a: the template has no part" in course.refusal(
         course.folder / "class"
     )
+
+
+def test_macros_of_the_handout_and_of_the_student(course):
+    course.assign(f'template = "hw.tex"\n{KEY}')
+    preamble = r"\newcommand{\eq}[1]{\[#1\]} \newcommand{\ten}{10} "
+    course.write("hw.tex", preamble + filled("lists.tex", {}))
+    text = HANDOUTS["lists.tex"].replace("@a\n", "@a")
+    own = {"a": r"\eq{x = \ten + 1}", "b": r"\renewcommand{\ten}{6} $2 \cdot \ten$"}
+    files = {
+        "a.tex": filled("lists.tex", own, text),
+        "b.tex": filled("lists.tex", {"c": r"$2 \cdot \ten$"}),
+    }
+    assert course.points(course.files(files)) == {"a": [1, 1, 0], "b": [0, 0, 1]}
+
+
+def test_otter_names_in_the_question_cell(course):
+    def notebook(*answers):
+        cells = []
+        for name, question, answer in zip(("first", "second"), (A, B), answers, strict=True):
+            cells += [f"{question}\n<!--\nBEGIN QUESTION\nname: {name}\n-->", answer]
+        return json.dumps({"cells": [{"cell_type": "markdown", "source": cell} for cell in cells]})
+
+    spare = "*Write your answer here, replacing this text.*"
+    course.write("hw.ipynb", notebook(spare, spare))
+    course.assign(
+        'template = "hw.ipynb"\n'
+        + KEY.replace("1.a", "first").replace("1.b", "second").rpartition("[[")[0]
+    )
+    assert course.points(course.files({"a.ipynb": notebook(spare, "$z = 12$")})) == {"a": [0, 1]}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [(r"\input{not-handed-in}", None), (r"\myanswer", None), (r"\newpage \vspace{1cm} \\", 0)],
+)
+def test_only_layout_is_blank(course, text, expected):
+    assert points(course, "lists.tex", {"a": text})[0] == expected

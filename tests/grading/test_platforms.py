@@ -247,3 +247,10 @@ def test_a_notebook_cell_is_found_by_its_nbgrader_id(course):
 
     cells = [cell("Find $w$."), cell(f"${W}$", "q2"), cell("The gradient?"), cell(f"${G}$", "q1")]
     assert course.points(course.files({"a.ipynb": json.dumps({"cells": cells})})) == {"a": [2, 3]}
+
+
+def test_a_superscript_that_canvas_dropped_costs_nothing(course):
+    header, first, _ = SHEETS["canvas"]
+    assert course.points(
+        course.table([header, [*first[:4], "X^T(Xw - y)", "0", "w2", "0", "0"]])
+    ) == {"00012": [0, None]}
