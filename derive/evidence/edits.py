@@ -324,6 +324,16 @@ def _omissions(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
                 yield Edit(_of("mul", factor, node), "A matrix factor is missing before {}.")
 
 
+@edit("missing-term")
+def _lost_weights(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
+    node = site.node
+    weights = [w for w in leaves if w.shape.is_matrix and w.shape.rows == w.shape.columns]
+    for place in range(1, len(node.args)) if node.op == "mul" else ():
+        for weight in (w for w in weights if w.shape.rows == node.args[place].shape.rows):
+            factors = (*node.args[:place], weight, *node.args[place:])
+            yield Edit(_of("mul", *factors), "A matrix factor is missing inside {}.")
+
+
 @edit("")
 def _powers(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
     node = site.node
