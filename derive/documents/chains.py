@@ -27,6 +27,8 @@ from derive.formula.tree import Node
 from derive.notation.macros import Traced
 
 KEEPS_VALUE = (*EQUALS, "∝")
+_SOLVING = re.compile(r"(?i)\b(?:set(?:ting)?|solv\w+|equat(?:e|ing)|roots?|characteristic)\b|令")
+_DETERMINANT = re.compile(r"\\?det|(?:\\left)?\s*\|[^|]|\\begin\{vmatrix")
 _GRADIENT_REACH = 12
 # Words after which a relation is laid down, and not derived.
 _STIPULATION = re.compile(
@@ -41,14 +43,20 @@ class Chain:
     def __init__(self, statement: Statement, memory: Memory, ledger: Ledger) -> None:
         self.statement, self.memory, self.ledger = statement, memory, ledger
         self.tree = memory.reader.readable
-        self.forms = forms = statement.forms
-        self.head, second = self.tree(forms[0]), self.tree(forms[1])
-        if self.head and has_derivative(self.head) and second and is_nought(second):
-            self.forms = [forms[0], *forms[2:], forms[1]]  # ∇L = 0 = … sets the whole chain to zero
+        self.forms = self._with_zero_last(statement.forms)
+        self.head = self.tree(self.forms[0])
         # The forms that the head is said to equal, in order.
         self.values = [self.forms[1]] if self.forms[1].relation in KEEPS_VALUE else []
         self.equation: Equation | None = None  # if the first relation is one
         self.is_condition = False  # a derivative in it is set to zero
+
+    def _with_zero_last(self, forms: list[Form]) -> list[Form]:
+        """∇L = 0 = … sets the whole chain to zero, wherever in it the 0 stands."""
+        head = self.tree(forms[0])
+        if head is None or not has_derivative(head):
+            return forms
+        zeros = [f for f in forms[1:] if f.relation == "=" and (t := self.tree(f)) and is_nought(t)]
+        return [*(form for form in forms if not any(form is zero for zero in zeros)), *zeros[-1:]]
 
     @property
     def is_stipulated(self) -> bool:
@@ -106,10 +114,28 @@ class Chain:
                 self.memory.define(name, new)
             elif keeps_value and (name := self.introduced(old, new)):
                 self.memory.define(name, old)
+            elif not self._ends_in_a_condition(
+                old, new, found := self.judged(self.claims(old, new))
+            ):
+                self.link(old, new, found)
             else:
-                self.link(old, new)
+                self.memory.record(Equation(old, new, self.memory.number))
+                self.equation = None
+                return
             if keeps_value and self.values and self.values[-1] is old:
                 self.values.append(new)
+
+    def _ends_in_a_condition(self, old: Form, new: Form, found: Verdict) -> bool:
+        """Whether a closing `= 0` that does not hold is an equation to solve, as det(A − λI) = 0 is."""
+        after = self.tree(new)
+        if found.holds or new is not self.forms[-1] or new.relation != "=":
+            return False
+        is_cued = _SOLVING.search(self.statement.prose[-200:]) or _DETERMINANT.match(
+            self.forms[0].text
+        )
+        return bool(
+            after and is_nought(after) and self.memory.names(old) and (is_cued or found.suspect)
+        )
 
     def is_set_to_zero(self, old: Form, new: Form) -> bool:
         after = self.tree(new)

@@ -11,7 +11,7 @@ from derive.documents.ledger import Ledger
 from derive.documents.links import EQUALS
 from derive.documents.memory import Memory
 from derive.documents.openings import open_chain
-from derive.documents.patterns import definable, names_in, transposed_examples
+from derive.documents.patterns import definable, example_kinds, names_in
 from derive.documents.properties import mentioned_in
 from derive.documents.records import UNCHECKED, Report, Step
 from derive.documents.verdicts import Verdict
@@ -37,8 +37,7 @@ def checked(path: str, found: Sequence[Found], givens: Scope, trusted: bool = Tr
         if isinstance(item, Directive):
             (silenced if item.text.lower().split()[:1] == ["ignore"] else pending).append(item)
         elif isinstance(item, Heading):
-            memory.section += 1
-            memory.slips.clear()
+            memory.start_section()
         else:
             warnings += _take_givens(pending, memory)
             pending = []
@@ -63,6 +62,9 @@ def _follow(statement: Statement, later: list[Statement], memory: Memory, ledger
             memory.declare(forms[0], form)
         elif form.relation == "~" and (name := tree(forms[0])) and (law := tree(form)):
             memory.distribute(name, law)
+    for written in filter(None, map(tree, forms)):
+        for question, kind in example_kinds(written).items():
+            memory.expect(question, kind, (("vector", 1), ("rows", 1)))
     chain = Chain(statement, memory, ledger)
     open_chain(chain)
     chain.follow()
@@ -77,8 +79,6 @@ def _survey(said: Sequence[Statement], memory: Memory) -> None:
         memory.reader.notice(form)
     for tree in filter(None, map(memory.reader.readable, forms)):
         memory.mentions.update(names_in(tree))
-        for name in transposed_examples(tree):
-            memory.expect(f"{name}_i", "rows", (("vector", 1), ("rows", 0)))
 
 
 def _take_givens(directives: list[Directive], memory: Memory) -> list[str]:

@@ -71,7 +71,7 @@ def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
         _free_indices(reading.nodes[: claim.split]),
         _free_indices(reading.nodes[claim.split :]),
     )
-    if new and not old:
+    if new and not old and not any(p.op == "cases" for p in walk(reading.nodes[-1])):
         message = f"the index {min(new)} is free here, but the form before it has no such index"
         return Diagnosis(message, "index", None, example, is_exact=True)
     # A slip in a form that nothing has checked shows only in the step after it.

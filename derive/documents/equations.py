@@ -46,6 +46,10 @@ def is_run_on(
 ) -> bool:
     """Whether the author means the equation that opens `statement` to follow from `last`."""
     distance = memory.number - last.number
+    own, theirs = memory.letters(*statement.forms[:2]), memory.letters(last.left, last.right)
+    is_derived = not last.premise and not last.defines
+    if named and plain(named.name) != named.name and own == theirs and not last.defines:
+        return True  # it solves for an estimate what was last said of it
     if last is not memory.equations[-1] and not (last.unknowns and distance <= 6):
         return False
     is_for_unknown = not named or _unknown(named.name) in map(_unknown, last.unknowns)
@@ -54,8 +58,6 @@ def is_run_on(
     pairs = ((last.left, last.right), statement.forms[:2])
     if all(sorted(min(len(memory.names(side)), 2) for side in pair) == [0, 2] for pair in pairs):
         return False  # x + 2y = 3 and x + 3y = 5 are a system
-    own, theirs = memory.letters(*statement.forms[:2]), memory.letters(last.left, last.right)
-    is_derived = not last.premise and not last.defines
     return is_displayed and distance <= 3 and (own == theirs or (own < theirs and is_derived))
 
 
@@ -74,14 +76,16 @@ def converse(claim: Claim) -> Claim:
 
 
 def _merged_estimates(forms: Sequence[Form], memory: Memory) -> dict[str, str]:
-    """β for β̂, where no equation has both and the givens define neither. ŷ is never y."""
+    """β for β̂ and y for Y, where no equation has both and the givens define neither."""
     equations = [memory.names(*forms[at : at + 2]) for at in range(0, len(forms), 2)]
     groups: dict[str, set[str]] = {}
     for name in set().union(*equations):
-        groups.setdefault(plain(name), set()).add(name)
+        groups.setdefault(name.lower() if name[0] in "yY" else plain(name), set()).add(name)
     renamed: dict[str, str] = {}
-    for base, spellings in groups.items():
-        is_apart = base in ("y", "Y") or any(len(names & spellings) > 1 for names in equations)
+    for spellings in groups.values():
+        is_apart = {"y", "Y"} <= memory.givens.names() & spellings or any(
+            len(names & spellings) > 1 for names in equations
+        )
         if not is_apart and spellings.isdisjoint(memory.givens.definitions):
             target = min(spellings, key=lambda name: (name not in memory.givens, name))
             renamed |= dict.fromkeys(spellings - {target}, target)

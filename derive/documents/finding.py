@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from derive.documents.conventions import customary_macro
 from derive.documents.including import INCLUDES, Includer, call_at
 from derive.documents.masking import Comment, masked, without_tex_comments
 from derive.documents.sources import Source
 from derive.formula.errors import NotationError, Span
+from derive.notation.conventions import customary_macro
 from derive.notation.macros import DEFINERS, Macros, Traced, read_argument
 
 MAX_FORMULA = 20_000

@@ -41,7 +41,7 @@ def claims_between(head: Form, old: Form, new: Form, memory: Memory) -> list[Cla
         signs = "∝+" if first and _is_logarithm(first) else "∝"
         return [Claim(PROPORTION, forms, each, variables) for each in signs]
     if any(without_constant(tree, memory.givens.names() | variables) for tree in (before, after)):
-        return [Claim(PROPORTION, forms, "+", variables), identity]
+        return [Claim(PROPORTION, forms, "+", variables), identity._replace(variables=variables)]
     return [identity, *_respelt(identity, before, after, memory)]
 
 

@@ -63,6 +63,7 @@ class Memory:
         # The latest form of left sides that are no names, such as ∇L or Var(y), by their tree.
         self.values: dict[Node | None, Meaning] = {}
         self.shapes: dict[str, Declaration] = {}
+        self.fresh_shapes: set[str] = set()  # those stated since the last heading
         self.distributions: dict[str, Node] = {}
         self.habits: dict[str, Options] = {}
         self.equations: list[Equation] = []
@@ -120,6 +121,11 @@ class Memory:
             body = Node("apply", (body,), head.undo, span=body.span)
         return Definition(body, head.parameters, head.indices)
 
+    def start_section(self) -> None:
+        self.section += 1
+        self.slips.clear()
+        self.fresh_shapes.clear()
+
     def advance(self) -> None:
         """Go on to the next statement. A slip that far back is no longer being repaired."""
         self.number += 1
@@ -140,6 +146,7 @@ class Memory:
             return
         for declared, declaration in stated.declared.items():
             self.shapes[declared] = declaration._replace(inferred=False)
+            self.fresh_shapes.add(declared)
             shape = declaration.shape
             kind = "scalar" if shape.is_scalar else "matrix" if shape.is_matrix else "vector"
             self.expect(declared, kind, usual_kinds(declared))

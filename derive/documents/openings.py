@@ -2,9 +2,8 @@
 
 from derive.documents.chains import KEEPS_VALUE, Chain
 from derive.documents.claims import INEQUALITY
+from derive.documents.consequences import derived, follows
 from derive.documents.cutting import Form
-from derive.documents.equations import converse, implication, is_run_on, predecessors
-from derive.documents.links import ORDERINGS
 from derive.documents.memory import Equation, Meaning
 from derive.documents.patterns import (
     Head,
@@ -15,9 +14,8 @@ from derive.documents.patterns import (
     is_optimum,
     is_simple,
     names_in,
-    plain,
 )
-from derive.documents.records import OK, WRONG, step_for
+from derive.documents.records import WRONG
 from derive.documents.trials import QUICK, Hearing
 from derive.documents.verdicts import Verdict, verdict
 from derive.formula.names import BAR
@@ -120,7 +118,7 @@ def _named(chain: Chain, named: Head, value: Node) -> None:
     is_near = bool(restated and latest and _is_near(chain, latest) and chain.is_displayed)
     # It is the next step of whichever is more recent: its own last form, or another equation.
     is_restated = is_near and latest and all(e.number <= latest.number for e in memory.equations)
-    if not named.parameters and _follows(chain, named, judge=not is_restated):
+    if not named.parameters and follows(chain, named, judge=not is_restated):
         return
     if restated and latest and is_near and (restated.fails or chain.head in memory.slips):
         # After prose, a new form may as well be a new definition, unless the next one undoes it.
@@ -153,10 +151,10 @@ def _expression(chain: Chain, head: Node, value: Node) -> None:
         ):
             chain.link(latest.form, right, restated)
             source = next((e for e in memory.equations if e.right is latest.form), None)
-            chain.equation = None if is_quantity else _equation(chain, source)
+            chain.equation = None if is_quantity else derived(chain, source)
             return
     memory.slips.pop(head, None)
-    if not is_quantity and _follows(chain, None, judge=True, own=own):
+    if not is_quantity and follows(chain, None, own=own):
         return
     if is_nought(head) and has_derivative(value):
         chain.is_condition = True
@@ -185,62 +183,9 @@ def _is_claimed(chain: Chain, head: Node, value: Node, found: Verdict) -> bool:
         return found.step.status == WRONG or is_rewritten
     if not found.fails or (head.free | value.free and (is_simple(head) or is_simple(value))):
         return False
-    return memory.letters(chain.forms[0]) == memory.letters(chain.forms[1]) or bool(
-        names & memory.meanings.keys() and (is_chain or not value.free)
-    )
-
-
-def _equation(chain: Chain, source: Equation | None) -> Equation:
-    equation = Equation(chain.forms[0], chain.forms[1], chain.memory.number)
-    return equation._replace(unknowns=source.unknowns, sound=source.sound) if source else equation
-
-
-def _is_a_root(named: Head, equation: Equation) -> bool:
-    """Whether `name = …` may be picking one of an equation's several solutions."""
-    is_unknown = named.name != plain(named.name) or named.name in equation.unknowns
-    return is_unknown and not named.indices
-
-
-def _follows(chain: Chain, named: Head | None, judge: bool, own: Hearing | None = None) -> bool:
-    """Judge an equation against those before it. False if it seems not meant to follow."""
-    (left, right), memory = chain.forms[:2], chain.memory
-    earlier = predecessors(left, right, named, memory)
-    if not earlier or chain.statement.aside or chain.forms[-1].relation in ORDERINGS:
-        return False
-    last = earlier[0]
-
-    def hearing(*premises: Equation) -> Hearing:
-        return Hearing(implication(premises, left, right, memory), memory)
-
-    def conclude(found: Verdict, source: Equation) -> bool:
-        chain.equation, place = _equation(chain, source), chain.ledger.add(found)
-        if found.fails and not source.sound:
-            chain.equation = chain.equation._replace(sound=(source, place))
+    if names & memory.meanings.keys() and (is_chain or not value.free or found.step.correction):
         return True
-
-    first = hearing(last)
-    if first.run(QUICK).held:
-        return conclude(verdict(first), last)
-    if named and _is_a_root(named, last) and Hearing(converse(first.claim), memory).run(QUICK).held:
-        return conclude(
-            Verdict(step_for(first.claim, OK, "is one solution of the equation before")), last
-        )
-    if last.sound and hearing(last.sound[0]).run(QUICK).held:
-        chain.ledger.add_repair(step_for(first.claim, WRONG, ""), last.sound[1])
-        chain.equation = _equation(chain, last.sound[0])
-        return True
-    for premises in [*([e] for e in earlier[1:]), *([earlier[1::-1]] if earlier[1:] else [])]:
-        theirs = memory.letters(*(side for e in premises for side in (e.left, e.right)))
-        if (
-            memory.letters(left, right) <= theirs
-            and (other := hearing(*premises)).run(QUICK // 2).held
-        ):
-            return conclude(verdict(other), premises[-1])
-    is_meant = not chain.is_stipulated or last.unknowns
-    if not (
-        judge and is_meant and is_run_on(last, named, chain.statement, chain.is_displayed, memory)
-    ):
-        return False
-    if own and own.run().held:
-        return False
-    return conclude(verdict(first.run()), last)
+    # 3x + 1 = x + 5 is there to be solved.
+    letters = memory.letters(chain.forms[0])
+    is_lone = len(head.free | value.free) == 1 and min(head.free | value.free).islower()
+    return letters == memory.letters(chain.forms[1]) and (is_chain or not is_lone)

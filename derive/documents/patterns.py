@@ -140,12 +140,18 @@ def names_in(written: Node) -> frozenset[str]:
     return frozenset(filter(None, found))
 
 
-def transposed_examples(written: Node) -> set[str]:
-    """The y of y_iᵀ and of (y_i − μ)ᵀ, which shows that y_i is a vector."""
-    flipped = [ungrouped(n.args[0]) for n in walk(written) if n.op == "transpose" and n.data != "'"]
-    terms = [term for node in flipped for term in (node.args[:1] if node.op == "add" else (node,))]
-    indexed = [t for t in terms if t.op in ("sub", "example") and t.data.label in (*"ijkn",)]
-    return {name for term in indexed if (name := full_name(term.args[0]))}
+def example_kinds(written: Node) -> dict[str, str]:
+    """y_iᵀ and (y_i − μ)ᵀ show that y_i is one of the "rows" of a table; y_i² and (y_i − μ)² that
+    it is an entry of a "vector"."""
+    kinds = {}
+    for node in walk(written):
+        is_squared = node.op == "sup" and is_number(node.args[1], 2)
+        if is_squared or (node.op == "transpose" and node.data != "'"):
+            base = ungrouped(node.args[0])
+            term = base.args[0] if base.op == "add" else base
+            if term.op in ("sub", "example") and term.data.label in (*"ijkn",):
+                kinds[f"{full_name(term.args[0])}_i"] = "vector" if is_squared else "rows"
+    return kinds
 
 
 def plain(name: str) -> str:

@@ -10,6 +10,7 @@ from derive.documents.patterns import symbols
 from derive.documents.records import OK, UNCHECKED, Step, step_for
 from derive.formula.inference import Reading
 from derive.formula.scope import Scope
+from derive.formula.shapes import Shape
 from derive.formula.tree import walk
 from derive.notation.writing import name_to_latex, name_to_unicode
 
@@ -52,15 +53,11 @@ def with_properties(claim: Claim, reading: Reading, memory: Memory) -> Step | No
     for properties in islice(
         _candidates(claim, reading, memory), _MOST_TRIED if claim.kind == IDENTITY else 4
     ):
-        scope = reading.scope
-        for name, quality in properties.items():
-            # Logarithms of determinants and square roots need more than symmetry to have a value.
-            is_definite = quality == "symmetric" and claim.kind != INEQUALITY
-            scope = scope.assuming(name, "spd" if is_definite else quality)
+        scope = _assuming(claim, reading.scope, properties)
         if not holds(claim, reading.nodes, scope):
             continue
         clauses = tuple(f"{name_to_unicode(name)} is {q}" for name, q in properties.items())
-        is_square = all(len(set(scope.declared[name].shape)) == 1 for name in properties)
+        is_square = all(_is_square(scope.declared[name].shape) for name in properties)
         if is_square and set(properties.values()) <= set(_ASSUMED):
             return step_for(claim, OK, f"holds if {' and '.join(clauses)}")._replace(
                 assumes=clauses
@@ -72,13 +69,35 @@ def with_properties(claim: Claim, reading: Reading, memory: Memory) -> Step | No
     return None
 
 
+def as_conventional(claim: Claim, reading: Reading, memory: Memory) -> Reading | None:
+    """The reading with U, V and Q orthogonal and other square matrices symmetric, if it has any.
+    A slip in a step that leans on these can be mended only there."""
+    declared = reading.scope.declared
+    names = sorted(symbols(reading.nodes) & declared.keys() - memory.givens.names())
+    squares = [n for n in names if _is_square(declared[n].shape) and n[0] not in "XΦ"]
+    properties = {name: "orthogonal" if name[0] in "UVQ" else "symmetric" for name in squares}
+    return reading._replace(scope=_assuming(claim, reading.scope, properties)) if squares else None
+
+
+def _is_square(shape: Shape) -> bool:
+    return shape.is_matrix and shape.rows == shape.columns
+
+
+def _assuming(claim: Claim, scope: Scope, properties: dict[str, str]) -> Scope:
+    for name, quality in properties.items():
+        # Logarithms of determinants and square roots need more than symmetry to have a value.
+        is_definite = quality == "symmetric" and claim.kind != INEQUALITY
+        scope = scope.assuming(name, "spd" if is_definite else quality)
+    return scope
+
+
 def _candidates(claim: Claim, reading: Reading, memory: Memory) -> Iterator[dict[str, str]]:
     declared = reading.scope.declared
     names = sorted(symbols(reading.nodes) & declared.keys() - memory.givens.names())
     shapes = {n: declared[n].shape for n in names if "random" not in declared[n].properties}
     matrices = [name for name, shape in shapes.items() if shape.is_matrix]
     # Data are square only by accident.
-    squares = [name for name in matrices if len(set(shapes[name])) == 1 and name[0] not in "XΦ"]
+    squares = [name for name in matrices if _is_square(shapes[name]) and name[0] not in "XΦ"]
     yield from ({name: quality} for quality in _ASSUMED for name in squares)
     if len(squares) > 1:
         yield dict.fromkeys(squares, "symmetric")

@@ -3,11 +3,11 @@
 import re
 
 from derive.documents.cutting import Form
-from derive.documents.ellipses import DOTS, without_dots
 from derive.documents.functions import with_named_probabilities
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node
+from derive.notation.ellipses import dots_as_names, without_dots
 from derive.notation.parser import parse_tokens
 from derive.notation.tokens import Token, tokenize
 
@@ -15,6 +15,7 @@ MAX_LENGTH = 20_000
 # Σ is a matrix, and no sum, in a document that inverts it or takes its determinant.
 _MATRIX_SIGMA = re.compile(r"(?:\\Sigma|Σ)\}*\s*(?:\^\s*\{?\s*[-−]|⁻|\\?\||\\[rv]+ert|\\right)")
 _CHOOSE = re.compile(r"\{([^{}]*[^{}\s])\s*\\choose ([^{}]*)\}")
+_PRIMES = re.compile(r"\^\{('{2,})\}")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060-\u2064\ufeff]")
 
 
@@ -63,14 +64,16 @@ class Reader:
     def _parsed(self, text: str, doubts: Doubts) -> Node:
         if len(text) > MAX_LENGTH:
             raise NotationError(f"this is over the limit of {MAX_LENGTH:,} characters a formula")
-        tokens = [
-            token._replace(kind="name", text=DOTS) if token.kind == DOTS else token
-            for token in tokenize(_CHOOSE.sub(_binomial, _INVISIBLE.sub(" ", text)), self.known)
-        ]
+        spelt = _CHOOSE.sub(_binomial, _PRIMES.sub(_unraised, _INVISIBLE.sub(" ", text)))
+        tokens = dots_as_names(tokenize(spelt, self.known))
         if mended := _balanced(tokens):
             self.unbalanced.add(text)
             tokens = mended
         return with_named_probabilities(without_dots(parse_tokens(tokens, self.known, doubts)))
+
+
+def _unraised(match: re.Match[str]) -> str:
+    return match[1].rjust(len(match[0]))
 
 
 def _binomial(match: re.Match[str]) -> str:

@@ -13,9 +13,11 @@ from derive.documents.memory import Meaning, Memory
 from derive.documents.patterns import derivatives, has_moment, letters, loosely, names_in
 from derive.formula.names import other_case
 from derive.formula.tree import OPTIMA, Node, walk
+from derive.formula.written import full_name
 
 MAX_DEFINITIONS = 14
 MAX_SETTINGS = 7
+MAX_PARTS = 600  # of the definitions in a claim, each counted as often as it is used
 Chosen = dict[str, Meaning]
 
 
@@ -28,19 +30,16 @@ class Setting(NamedTuple):
 def settings(claim: Claim, trees: Sequence[Node], memory: Memory) -> list[Setting]:
     """The likeliest first: those that leave the old forms and the new with the same names."""
     fixed = _variables(trees) | claim.variables
-    found = [
-        Setting(chosen, False, stale) for chosen, stale in _choices(claim, trees, memory, fixed)
-    ]
-    unique = list(
-        {tuple(sorted((n, id(m)) for n, m in s.meanings.items())): s for s in found[::-1]}.values()
-    )[::-1]
+    found: dict[frozenset[int], Setting] = {}
+    for chosen, stale in _choices(claim, trees, memory, fixed):
+        key = frozenset(map(id, chosen.values()))
+        if key not in found and (not chosen or _written_out(trees, chosen, memory) <= MAX_PARTS):
+            found[key] = Setting(chosen, False, stale)
+    unique = list(found.values())
     if len(unique) > 1:
-        ranked = sorted(
-            (_distance(claim, trees, s.meanings, memory), at) for at, s in enumerate(unique)
-        )
-        unique = [
-            unique[at] for distance, at in ranked[:MAX_SETTINGS] if distance <= ranked[0][0] + 2
-        ]
+        distances = [_distance(claim, trees, setting.meanings, memory) for setting in unique]
+        ranked = sorted(range(len(unique)), key=distances.__getitem__)[:MAX_SETTINGS]
+        unique = [unique[at] for at in ranked if distances[at] <= min(distances) + 2]
     if all(setting.meanings for setting in unique):
         unique.append(Setting({}))
     is_converse = claim.sign == "⇐"  # it would only restate the equation that it is to prove
@@ -49,6 +48,28 @@ def settings(claim: Claim, trees: Sequence[Node], memory: Memory) -> list[Settin
     ):
         unique[1:1] = [setting._replace(values=True) for setting in unique[:2]]
     return unique
+
+
+def _written_out(trees: Sequence[Node], chosen: Chosen, memory: Memory) -> int:
+    """How many parts the chosen definitions add to the trees. It can double at every level."""
+    sizes: dict[str, int] = {}
+
+    def added(tree: Node) -> int:
+        used = (full_name(part) for part in walk(tree) if part.op in ("name", "sub"))
+        return sum(
+            size(name)
+            for found in used
+            if found
+            for name in {found, other_case(found)} & chosen.keys()
+        )
+
+    def size(name: str) -> int:
+        if name not in sizes:
+            body, sizes[name] = memory.reader.tree(chosen[name].form), 0
+            sizes[name] = sum(1 for _ in walk(body)) + added(body)
+        return sizes[name]
+
+    return sum(map(added, trees))
 
 
 def _variables(trees: Sequence[Node]) -> frozenset[str]:
@@ -78,6 +99,7 @@ def _choices(
         yield reach(values - _depending(everything, fixed, memory)), False
     yield reach(values), False
     yield reach(values & before & after), False
+    yield reach({name for name in values if everything[name].section != memory.section}), False
     yield everything, False
     for name in sorted(values):
         yield reach(values - {name}), False

@@ -23,6 +23,9 @@ _DECORATION = re.compile(rf"\\\\|\\({'|'.join(_DECORATIONS)})(?![A-Za-z])\*?")
 _STACKED = re.compile(r"\\(?:overset|stackrel|underset)(?![A-Za-z])")
 _RELATION = re.compile(r"\s*(?:[=<>]|\\(?:[lg]eq?|sim|approx|propto|implies|iff|[LR]\w+arrow))\s*")
 _BRACED_SIGN = re.compile(r"(?<![\^_}A-Za-z])\{\s*(=?)\s*\}(?![\^_])|\$|\\\[|\\\]|&amp;")
+# An arrow with nothing on its left is no relation: →x is a vector, as \vec x is.
+_ARROW_PREFIX = re.compile(r"(?:^|[(\[{_,;=|+-])\s*[→⇉]\w")
+_GLUED_ARROW = re.compile(r"[→⇉](?=\w)")
 _SCRIPT = re.compile(r"\s*[_^]")
 
 
@@ -33,6 +36,8 @@ class Tidy(NamedTuple):
 
 
 def tidy(text: str) -> Tidy:
+    if _ARROW_PREFIX.search(text):
+        text = _GLUED_ARROW.sub(" ", text)
     letters, boxes, notes = list(text), [], {}
 
     def erase(start: int, end: int) -> None:

@@ -1,13 +1,14 @@
 """Trying a claim under each reading of it, until one makes it hold."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from derive.documents.claims import EQUATION, OPTIMUM, Claim, bound, is_agreement, test
 from derive.documents.memory import Memory, preferring
 from derive.documents.patterns import has_moment, symbols
-from derive.documents.preparing import USUAL, Prepared, Way, prepared, stated_names
+from derive.documents.preparing import USUAL, Choice, Prepared, Way, prepared, stated_names
 from derive.documents.properties import with_labels
 from derive.documents.randomness import Randomness, guesses_at_randomness
 from derive.documents.settings import Setting, settings
@@ -90,10 +91,16 @@ class Hearing:
         for way in likeliest:
             yield from islice(self.tried(way, slack=1), 1, 4)
         for way in likeliest if failed else [trial.way for trial in self.trials[:1]]:
-            old, new = ([d for d in met if self._is_plausible(d)] for met in self._met)
-            choices = [((doubt,), (doubt,)) for doubt in old if doubt in new]
-            for choice in [*choices, *(((), (d,)) for d in new), *(((d,), ()) for d in old)]:
-                yield from self.tried(way._replace(choice=choice))
+            yield from self.doubted(way)
+
+    def doubted(self, way: Way) -> Iterator[Trial]:
+        """`way` with each doubt that has come up settled the second way: on both sides, or one."""
+        old, new = ([d for d in met if self._is_plausible(d)] for met in self._met)
+        both: list[Choice] = [((doubt,), (doubt,)) for doubt in old if doubt in new]
+        for choice in [*both, *(((), (d,)) for d in new), *(((d,), ()) for d in old)]:
+            doubted = way._replace(choice=choice)
+            if not any(trial.way == doubted for trial in self.trials):
+                yield from self.tried(doubted)
 
     def _is_plausible(self, doubt: Doubt) -> bool:
         """Bars around a square matrix are its determinant, whatever else would make a step hold."""
@@ -109,7 +116,7 @@ class Hearing:
             return
         trial = Trial(way, opaque=ready.opaque, unmatched=ready.unmatched)
         try:
-            readings = self._readings(ready, len(ready.trees), slack)
+            readings = self._readings(ready, slack)
         except FormulaError as error:
             readings = []
             yield trial._replace(error=error)
@@ -120,6 +127,7 @@ class Hearing:
             if settled is None:
                 yield trial._replace(error=NotationError("nothing here is known to be random"))
             elif self._is_bent(ready, reading):
+                self.habits = self.memory.habits
                 yield trial._replace(error=ShapeError("its shapes do not fit the form before it"))
             else:
                 for sized in _with_fillers_sized(settled):
@@ -147,12 +155,12 @@ class Hearing:
             return self.claim.kind != EQUATION
         return not ready.unmatched and len(fresh - self.memory.givens.names()) < 2
 
-    def _readings(self, ready: Prepared, count: int, slack: int) -> list[Reading]:
+    def _readings(self, ready: Prepared, slack: int) -> list[Reading]:
         fitting: list[Guesses] = []
 
         def read(binder: Binder) -> list[Node]:
             try:
-                nodes = bound(self.claim, binder, ready.trees[:count], ready.doubts)
+                nodes = bound(self.claim, binder, ready.trees, ready.doubts)
             finally:
                 self._toil += binder.work / _BINDS_PER_TRIAL
             if not binder.errors and binder.guesses:
@@ -164,13 +172,23 @@ class Hearing:
         attempts = _ATTEMPTS if slack > 0 or self._searches < 2 else _ATTEMPTS // 6
         self._searches += 1
         readings = infer(read, ready.scope, habits=self.habits, slack=slack, attempts=attempts)
-        if slack == _FIRST_ONLY and count == len(ready.trees):
+        if slack == _FIRST_ONLY:
             self.habits = self.habits | _habits_of(min(fitting, key=lambda g: g.cost + g.oddness))
         return readings
 
+    def _old_reading(self, ready: Prepared) -> Reading:
+        """The old forms alone, as they would be read had the new form never been seen."""
+        trees, habits = ready.trees[: self.claim.split], self.memory.habits
+        read = partial(bound, self.claim, trees=trees, doubts=ready.doubts)
+        return infer(read, ready.scope, habits=habits, slack=_FIRST_ONLY, attempts=_ATTEMPTS // 3)[
+            0
+        ]
+
     def _is_bent(self, ready: Prepared, reading: Reading) -> bool:
         """Whether a reading makes an n × d matrix square, or goes far out of its way to fit."""
-        stated = (self.memory.shapes.get(name) for name in _squares(reading))
+        # A letter such as A is soon used for something else, but the data stay the data.
+        names = (n for n in _squares(reading) if n[0] in "XΦ" or n in self.memory.fresh_shapes)
+        stated = (self.memory.shapes.get(name) for name in names)
         if any(found and found.shape.is_matrix and len(set(found.shape)) == 2 for found in stated):
             return True
         declared = reading.scope.declared
@@ -183,7 +201,7 @@ class Hearing:
         if reading.cost < _STRAIN and not flattened:
             return False
         try:
-            old = self._readings(ready, self.claim.split, _FIRST_ONLY)[0]
+            old = self._old_reading(ready)
         except FormulaError:
             return False
         if any(
@@ -201,7 +219,7 @@ class Hearing:
             return trial
         try:
             ready = prepared(self.claim, trial.way, self.memory)
-            old = self._readings(ready, self.claim.split, _FIRST_ONLY)[0]
+            old = self._old_reading(ready)
             binder = Binder(old.scope, None, Guesses({}, self.memory.habits))
             scope, nodes = binder.finish(bound(self.claim, binder, ready.trees, ready.doubts))
         except FormulaError:

@@ -7,13 +7,12 @@ property would, and, where the givens leave something open, one change accounts 
 from itertools import islice
 from typing import NamedTuple
 
-from derive.documents.claims import IDENTITY
+from derive.documents.claims import EQUATION, IDENTITY, holds
 from derive.documents.diagnosis import Diagnosis, diagnosed
 from derive.documents.functions import shown
-from derive.documents.memory import Memory
 from derive.documents.patterns import plain, symbols
 from derive.documents.preparing import USUAL
-from derive.documents.properties import shape_given, with_properties
+from derive.documents.properties import as_conventional, shape_given, with_properties
 from derive.documents.records import OK, UNCHECKED, WRONG, Step, step_for
 from derive.documents.trials import Hearing, Trial
 from derive.evidence.rounding import Rounding, judge_rounding
@@ -55,6 +54,10 @@ def verdict(hearing: Hearing) -> Verdict:
     plainest = min(
         culprits, key=lambda pair: (not pair[0].finding, len(pair[0].way.setting.meanings))
     )
+    # A hearing may have run out of trials before it came to the other readings of this one.
+    if held := next((trial for trial in hearing.doubted(plainest[0].way) if trial.holds), None):
+        hearing.trials.append(held)
+        return verdict(hearing)
     found = _charged(hearing, *plainest)
     return (
         _charged(hearing, *culprits[0]) if found.suspect and plainest is not culprits[0] else found
@@ -64,6 +67,9 @@ def verdict(hearing: Hearing) -> Verdict:
 def _charged(hearing: Hearing, culprit: Trial, reading: Reading) -> Verdict:
     claim = hearing.claim
     found = diagnosed(claim, culprit, reading)
+    if not found.is_exact and (usual := as_conventional(claim, reading, hearing.memory)):
+        other = diagnosed(claim, culprit, usual)
+        found = other if other.is_exact and not holds(claim, usual.nodes, usual.scope) else found
     step = step_for(claim, WRONG, found.message)._replace(
         span=found.span,
         mistake=found.mistake,
@@ -72,8 +78,12 @@ def _charged(hearing: Hearing, culprit: Trial, reading: Reading) -> Verdict:
     )
     if _has_stray_size(hearing, reading):
         return Verdict(step._replace(status=UNCHECKED), suspect=True)
-    if _is_certain(hearing.memory, culprit, reading):
+    if _is_certain(hearing, culprit, reading):
         return Verdict(step)
+    if culprit.error and _hangs_on_layout(hearing, reading) and not found.correction:
+        return Verdict(
+            step_for(claim, UNCHECKED, f"with the shapes that were guessed, {found.message}")
+        )
     if unusual := _with_unusual_shapes(hearing, culprit):
         return Verdict(unusual)
     if _is_telling(found, claim.split, culprit, reading):
@@ -169,6 +179,13 @@ def _with_unusual_shapes(hearing: Hearing, culprit: Trial) -> Step | None:
     return None
 
 
+def _hangs_on_layout(hearing: Hearing, reading: Reading) -> bool:
+    """Whether a misfit may be ours: examples may be columns, and dots may mean something else."""
+    parts = [part for node in reading.nodes for part in walk(node)]
+    is_picked = hearing.claim.kind == EQUATION and any(p.op in ("row", "column") for p in parts)
+    return is_picked or any(part.op in ("stack", "beside", "above") for part in parts)
+
+
 def _has_stray_size(hearing: Hearing, reading: Reading) -> bool:
     """Whether only one side has a count, such as N, that is the size of nothing we know."""
     axes = {name for d in reading.scope.declared.values() for a in d.shape for name in a.names}
@@ -187,9 +204,17 @@ def _has_lost_a_matrix(usual: Trial, other: Reading) -> bool:
     return any(n in declared and declared[n].shape.is_matrix and n[0] not in "XY" for n in scalars)
 
 
-def _is_certain(memory: Memory, culprit: Trial, reading: Reading) -> bool:
+def _is_certain(hearing: Hearing, culprit: Trial, reading: Reading) -> bool:
     """Whether the givens leave nothing open, so that a failure can only be the step's fault."""
-    is_given = symbols(reading.nodes) <= memory.givens.names() and not culprit.opaque
+    memory, split = hearing.memory, hearing.claim.split
+    names, declared = symbols(reading.nodes), reading.scope.declared
+    # Nothing can lie behind a lone number that every form holds.
+    is_lone = len(names) == 1 and all(n in declared and declared[n].shape.is_scalar for n in names)
+    is_lone = is_lone and all(
+        symbols(part) for part in (reading.nodes[:split], reading.nodes[split:])
+    )
+    is_plain = not any(p.op in ("size", "named", "call") for n in reading.nodes for p in walk(n))
+    is_given = (names <= memory.givens.names() or (is_lone and is_plain)) and not culprit.opaque
     is_current = bool(memory.givens.names()) or all(
         memory.redefinitions[name] < 2 for name in culprit.way.setting.meanings
     )

@@ -329,6 +329,6 @@ def _joined(tokens: Iterable[_Token]) -> Traced:
     return Traced("".join(pieces), starts, ends)
 
 
-def expand_macros(text: str) -> Traced:
+def expand_macros(text: str, guess: Callable[[str], Macro | None] = lambda _: None) -> Traced:
     """One formula with the macros that it defines itself, and those of `physics`, expanded."""
-    return Macros().expand(text)
+    return Macros(guess).expand(text)

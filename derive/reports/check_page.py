@@ -76,22 +76,21 @@ def _line(form: Form) -> str:
     return f"line {form.line}" if cell is None else f"cell {cell}, line {form.line}"
 
 
-def _typeset(form: Form) -> str:
-    return (
-        mathml(form.text)
-        if "\\" in form.text or "{" in form.text or form.source.markup != "txt"
-        else f"<code>{escape(form.text)}</code>"
-    )
+def _typeset(form: Form, statement: Statement) -> str:
+    is_plain = statement.passage.style == "bare" and "\\" not in form.text
+    return f"<code>{escape(form.text)}</code>" if is_plain else mathml(form.text)
 
 
 def _chain(statement: Statement, verdicts: Verdicts) -> str:
     first, *rest = statement.forms
-    rows = [(first, statement.arrow, _typeset(first))]
+    rows = [(first, statement.arrow, _typeset(first, statement))]
     if rest and _key(first) not in verdicts and rest[0].line == first.line:
         second = rest.pop(0)
-        both = f"{_typeset(first)} {escape(second.relation)} {_typeset(second)}"
+        both = (
+            f"{_typeset(first, statement)} {escape(second.relation)} {_typeset(second, statement)}"
+        )
         rows = [(second, statement.arrow, both)]
-    rows += [(form, form.relation, _typeset(form)) for form in rest]
+    rows += [(form, form.relation, _typeset(form, statement)) for form in rest]
     body = "".join(_row(form, link, math, verdicts.get(_key(form))) for form, link, math in rows)
     return f'<div class="chain">{body}</div>'
 
