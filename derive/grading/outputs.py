@@ -3,8 +3,8 @@
 import csv
 import hashlib
 import io
+import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -54,15 +54,14 @@ def file_names(identifiers: Sequence[str]) -> list[str]:
 def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     """Put `files` in `folder` once all are complete. A file of the same name is replaced."""
     folder.mkdir(parents=True, exist_ok=True)
-    stage = Path(tempfile.mkdtemp(prefix=".writing-", dir=folder))
-    try:
-        names: list[str] = []
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as stage:
+        # Paths are plain text here: with a file for each student, pathlib takes most of the time.
+        moves: list[tuple[str, str]] = []
         for name, content in files:
-            (stage / str(len(names))).write_bytes(content)
-            names.append(name)
-        for parent in {Path(name).parent for name in names}:
-            (folder / parent).mkdir(exist_ok=True)
-        for index, name in enumerate(names):
-            (stage / str(index)).replace(folder / name)
-    finally:
-        shutil.rmtree(stage)
+            moves.append((os.path.join(stage, str(len(moves))), os.path.join(folder, name)))
+            with open(moves[-1][0], "wb") as file:
+                file.write(content)
+        for parent in {os.path.dirname(target) for _, target in moves}:
+            os.makedirs(parent, exist_ok=True)
+        for staged, target in moves:
+            os.replace(staged, target)

@@ -1,6 +1,6 @@
 """What a student is told. Unless the assignment reveals the key, nothing here derives from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derive.grading.course import Entry, Graded, Outcome
 from derive.grading.keys import Key
@@ -51,19 +51,24 @@ def remarks(entry: Entry, key: Key, *, reveal: bool) -> Iterator[str]:
         yield f"Key: {key.text}"
 
 
-def feedback_text(outcome: Outcome, graded: Graded) -> str:
-    settings, student = outcome.assignment.settings, graded.student
-    total = f"Total: {score(graded.total, outcome.possible)}"
-    if graded.pending:
-        total += f" so far; {graded.pending} still to be marked"
-    lines = [settings.title, _line(f"{student.id} {student.name}"), total]
-    if graded.attempts > 1:
-        lines.append(f"Of your {graded.attempts} attempts, the {settings.attempts} counts.")
-    for name, entry in graded.entries.items():
-        key = outcome.keys[name]
-        lines += ["", f"{name}: {score(entry.points, key.points)}"]
-        lines += [f"  {remark}" for remark in remarks(entry, key, reveal=settings.reveal)]
-    return "\n".join(lines) + "\n"
+def feedback_texts(outcome: Outcome, students: Iterable[Graded]) -> Iterator[str]:
+    settings, possible = outcome.assignment.settings, outcome.possible
+    sections: dict[int, str] = {}  # students who wrote the same answer share its entry
+    for graded in students:
+        total = f"Total: {score(graded.total, possible)}"
+        if graded.pending:
+            total += f" so far; {graded.pending} still to be marked"
+        lines = [settings.title, _line(f"{graded.student.id} {graded.student.name}"), total]
+        if graded.attempts > 1:
+            lines.append(f"Of your {graded.attempts} attempts, the {settings.attempts} counts.")
+        for name, entry in graded.entries.items():
+            if id(entry) not in sections:
+                key = outcome.keys[name]
+                told = remarks(entry, key, reveal=settings.reveal)
+                heading = f"\n{name}: {score(entry.points, key.points)}"
+                sections[id(entry)] = "\n  ".join([heading, *told])
+            lines.append(sections[id(entry)])
+        yield "\n".join(lines) + "\n"
 
 
 def gradescope_results(outcome: Outcome, visibility: str) -> dict[str, object]:

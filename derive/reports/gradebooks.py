@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from derive.grading.course import Graded, Outcome
 from derive.grading.outputs import Cell
-from derive.reports.feedback import feedback_text
+from derive.reports.feedback import feedback_texts
 
 Rows = Iterator[list[Cell]]
 
@@ -35,9 +35,9 @@ def _canvas(outcome: Outcome, students: list[Graded]) -> Rows:
 def _moodle(outcome: Outcome, students: list[Graded]) -> Rows:
     modified = "Last modified (grade)"
     yield ["Identifier", "Full name", "Grade", "Maximum grade", modified, "Feedback comments"]
-    for graded in students:
+    for graded, feedback in zip(students, feedback_texts(outcome, students), strict=True):
         # Moodle shows a feedback comment as HTML.
-        comment = html.escape(feedback_text(outcome, graded).strip()).replace("\n", "<br>")
+        comment = html.escape(feedback.strip()).replace("\n", "<br>")
         identifier = f"Participant {graded.student.id}"
         yield [identifier, graded.student.name, graded.total, outcome.possible, "-", comment]
 

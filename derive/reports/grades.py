@@ -7,7 +7,7 @@ from pathlib import Path
 from derive.grading.course import Entry, Outcome
 from derive.grading.outputs import csv_text, file_names
 from derive.grading.records import number
-from derive.reports.feedback import feedback_text
+from derive.reports.feedback import feedback_texts
 from derive.reports.gradebooks import gradebook, grades, importable
 from derive.reports.review import review_page
 from derive.reports.terminal import WIDTH, inert, paint, wrap
@@ -27,8 +27,8 @@ def output_files(outcome: Outcome) -> Iterator[tuple[str, bytes]]:
     )
     yield "review.html", review_page(outcome).encode(errors="replace")
     names = file_names([graded.student.id for graded in outcome.students])
-    for name, graded in zip(names, outcome.students, strict=True):
-        yield f"feedback/{name}.txt", feedback_text(outcome, graded).encode(errors="replace")
+    for name, text in zip(names, feedback_texts(outcome, outcome.students), strict=True):
+        yield f"feedback/{name}.txt", text.encode(errors="replace")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -231,7 +231,7 @@ def test_a_failed_run_leaves_the_last_outputs(course, monkeypatch):
     def full_disk(*_):
         raise OSError("no space left")
 
-    monkeypatch.setattr("derive.reports.grades.feedback_text", full_disk)
+    monkeypatch.setattr("derive.reports.grades.feedback_texts", full_disk)
     assert "no space" in course.refusal(course.table([["student", "q1", "q2"], ["z", G, W]]))
     assert {path: path.read_bytes() for path in course.out.rglob("*") if path.is_file()} == before
 
