@@ -19,9 +19,9 @@ from derive.notation.reading import read_claims
 from derive.symbolic import derivations
 from derive.symbolic.board import Board
 from derive.symbolic.checking import has_value
-from derive.symbolic.differentials import symbol_of
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.records import Derivation
+from derive.symbolic.variables import symbol_of
 
 Formula = Any  # text, or a SymPy expression
 Formulas = Any  # one formula, or several

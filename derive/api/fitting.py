@@ -16,8 +16,8 @@ from derive.formula.tree import Node, number, walk
 from derive.notation.givens import read_givens
 from derive.notation.reading import read_formula
 from derive.notation.writing import to_unicode
-from derive.symbolic.bridge import to_sympy
-from derive.symbolic.differentials import differential
+from derive.symbolic.bridge.to_sympy import to_sympy
+from derive.symbolic.calculus.differentials import differential
 from derive.symbolic.errors import OutsideRules
 from numeric import datasets
 from numeric.arrays import listed

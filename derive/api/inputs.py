@@ -13,7 +13,7 @@ def as_text(formula: object) -> tuple[str, list[str]]:
     # Whoever holds a SymPy expression has imported SymPy already.
     sympy = sys.modules.get("sympy")
     if sympy and isinstance(formula, (sympy.Basic, sympy.MatrixBase)):
-        from derive.symbolic.from_sympy import from_sympy
+        from derive.symbolic.bridge.from_sympy import from_sympy
 
         is_mutable = not isinstance(formula, sympy.Basic)
         return from_sympy(sympy.ImmutableMatrix(formula) if is_mutable else formula)

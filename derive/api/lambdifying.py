@@ -9,7 +9,7 @@ from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.notation.givens import read_givens
 from derive.notation.reading import read_formula
-from derive.symbolic.bridge import properties_of, to_sympy
+from derive.symbolic.bridge.to_sympy import properties_of, to_sympy
 from derive.symbolic.closed_forms import closed_form
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from numeric import lambdifying

@@ -48,7 +48,7 @@ def explicit_solution(topic: str | Path, rows: int, columns: int) -> Explicit:
 
 
 def _at_size(lesson: Lesson, size: str | tuple[int, int]) -> Explicit:
-    from derive.symbolic.entries import OutOfReach
+    from derive.symbolic.bridge.entries import OutOfReach
 
     text = size if isinstance(size, str) else "x".join(map(str, size))
     found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", text)
@@ -66,7 +66,7 @@ def _at_size(lesson: Lesson, size: str | tuple[int, int]) -> Explicit:
 
 def _solved(lesson: Lesson, rows: int, columns: int) -> Explicit:
     sizes = _sizes(lesson, rows, columns)
-    from derive.symbolic.explicit import solve_by_entries
+    from derive.symbolic.bridge.explicit import solve_by_entries
 
     assert lesson.objective
     return solve_by_entries(lesson.objective, lesson.optimum, lesson.derivation.scope, sizes)
@@ -127,7 +127,7 @@ def _broken_relation(lesson: Lesson, sizes: Sizes) -> str | None:
 
 
 def _confirmation(lesson: Lesson) -> Confirmation:
-    from derive.symbolic.entries import OutOfReach
+    from derive.symbolic.bridge.entries import OutOfReach
 
     derivation, (tall, wide) = lesson.derivation, _axes(lesson)
     columns = USUAL_COLUMNS if wide.names else wide.offset

@@ -8,9 +8,9 @@ from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.notation.writing import to_unicode
 from derive.symbolic import checking, trees
-from derive.symbolic.differentials import MARK
 from derive.symbolic.errors import OverBudget, StepError
 from derive.symbolic.records import Derivation, Result, Step
+from derive.symbolic.variables import MARK
 
 __all__ = ["Board", "StepError"]
 

@@ -6,19 +6,20 @@ from derive.formula.building import apply
 from derive.formula.scope import Scope
 from derive.formula.shapes import ONE, SCALAR
 from derive.formula.tree import Node, rewrite, size, substitute, walk
-from derive.symbolic import trees, unfolding
-from derive.symbolic.algebra import Algebra
-from derive.symbolic.atoms import Atoms, at_least
-from derive.symbolic.derivative_rules import Differentiator
-from derive.symbolic.derivatives import jacobian
-from derive.symbolic.differentials import symbol_of
+from derive.symbolic import trees
+from derive.symbolic.calculus.derivative_rules import Differentiator
+from derive.symbolic.calculus.derivatives import jacobian
 from derive.symbolic.errors import OutsideRules
-from derive.symbolic.multiplying import prime_factors
-from derive.symbolic.normalizing import Normalizer
-from derive.symbolic.rendering import plain_tree, term_tree, word_tree
-from derive.symbolic.stacking import matrix_form
-from derive.symbolic.terms import Poly, Term, Word, constant, content, of_atom, powered
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.normal_form.atoms import Atoms, at_least
+from derive.symbolic.normal_form.multiplying import prime_factors
+from derive.symbolic.normal_form.normalizing import Normalizer
+from derive.symbolic.normal_form.rendering import plain_tree, term_tree, word_tree
+from derive.symbolic.normal_form.terms import Poly, Term, Word, constant, content, of_atom, powered
+from derive.symbolic.rules import unfolding
+from derive.symbolic.rules.stacking import matrix_form
 from derive.symbolic.trees import inverted, times, transposed
+from derive.symbolic.variables import symbol_of
 
 
 class Canonical(Normalizer):

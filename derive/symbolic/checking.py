@@ -17,8 +17,8 @@ from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node
 from derive.symbolic import trees
-from derive.symbolic.differentials import symbol_of, tangent
 from derive.symbolic.errors import OverBudget
+from derive.symbolic.variables import symbol_of, tangent
 from numeric.balls.values import (
     BITS,
     NoValue,

@@ -3,12 +3,13 @@
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import MOMENTS, OPTIMA, Node, inlined, rewrite, substitute, walk
-from derive.symbolic import derivations, expectations
-from derive.symbolic.algebra import Algebra
+from derive.symbolic import derivations
 from derive.symbolic.board import Board
-from derive.symbolic.derivatives import jacobian, names_of
-from derive.symbolic.differentials import symbol_of
+from derive.symbolic.calculus.derivatives import jacobian
 from derive.symbolic.errors import OutsideRules
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.rules import expectations
+from derive.symbolic.variables import names_of, symbol_of
 
 
 def closed_form(node: Node, scope: Scope) -> Node:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from derive.formula.building import apply
 from derive.formula.tree import Node
-from derive.symbolic.algebra import Algebra
 from derive.symbolic.board import Board
-from derive.symbolic.curvature import write_sign
-from derive.symbolic.derivatives import (
+from derive.symbolic.calculus.curvature import write_sign
+from derive.symbolic.calculus.derivatives import (
     differentiate,
     hessian_blocks,
-    names_of,
     prepare,
     second_derivative,
 )
-from derive.symbolic.optimizing import optimize
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.optima.optimizing import optimize
 from derive.symbolic.records import Result, Step
+from derive.symbolic.variables import names_of
 
 __all__ = ["gradient", "hessian", "optimize"]
 

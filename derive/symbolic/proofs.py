@@ -10,12 +10,12 @@ from derive.formula.errors import FormulaError
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.symbolic import trees
-from derive.symbolic.algebra import cleared
 from derive.symbolic.canonical import Canonical
 from derive.symbolic.checking import has_value
 from derive.symbolic.errors import OutsideRules
-from derive.symbolic.rendering import word_tree
-from derive.symbolic.terms import Poly, Word, constant, of_word, powered, word_shape
+from derive.symbolic.normal_form.algebra import cleared
+from derive.symbolic.normal_form.rendering import word_tree
+from derive.symbolic.normal_form.terms import Poly, Word, constant, of_word, powered, word_shape
 
 FOR_ALL_SIZES = "proved for all sizes, by reducing the difference to zero"
 _MAX_REDUCTIONS = 200
@@ -40,7 +40,7 @@ def prove(first: Node, second: Node, scope: Scope) -> str | None:
     """What a proof rests on: the rules, for all sizes, or else SymPy, at small ones."""
     if holds_for_all_sizes(first, second, scope):
         return FOR_ALL_SIZES
-    from derive.symbolic.exact import exactly_equal
+    from derive.symbolic.bridge.exact import exactly_equal
 
     found = exactly_equal(first, second, scope)
     return found and f"proved {found}"

@@ -128,7 +128,7 @@ class Derivation:
     @cached_property
     def result(self) -> Any:
         """The first result as a SymPy expression. SymPy is imported only now."""
-        bridge = import_module("derive.symbolic.bridge")
+        bridge = import_module("derive.symbolic.bridge.to_sympy")
         return bridge.to_sympy(self.results[0].value)
 
     def line(self, step: Step) -> str:
@@ -140,7 +140,7 @@ class Derivation:
         return "\n".join(f"{self.line(step)}    [{step.name}]" for step in self.steps)
 
     def _repr_markdown_(self) -> str:
-        return str(import_module("derive.symbolic.markdown").markdown(self))
+        return str(import_module("derive.symbolic.layout.markdown").markdown(self))
 
     def __repr__(self) -> str:
         results = (f"{self.unicode(r.label)} = {self.unicode(r.value)}" for r in self.results)

@@ -7,21 +7,15 @@ from derive.formula.errors import InputError
 from derive.formula.scope import Declaration
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, symbol, walk
-from derive.symbolic import (
-    checking,
-    curvature,
-    designs,
-    expectations,
-    recognizing,
-    rewriting,
-    systems,
-    trees,
-    unfolding,
-)
-from derive.symbolic.algebra import Algebra
+from derive.symbolic import checking, trees
 from derive.symbolic.board import Board
+from derive.symbolic.calculus import curvature
+from derive.symbolic.equations import numeric_systems
 from derive.symbolic.errors import OutsideRules
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.optima import least_squares
 from derive.symbolic.records import Step
+from derive.symbolic.rules import expectations, recognizing, rewriting, unfolding
 from derive.topics.notebook import Notebook
 
 
@@ -111,7 +105,7 @@ def _gather(notebook: Notebook, matrix: str, vector: str, objective: str) -> Non
     board = notebook.board
     if notebook.head.op != "call" or any(arg.op != "symbol" for arg in notebook.head.args[1:]):
         raise InputError("“gather” needs a function of its unknowns, such as L(b, w)")
-    design, column = designs.gather(board, notebook.head.args[1:])
+    design, column = least_squares.gather(board, notebook.head.args[1:])
     form = board.form
     named = notebook.define(notebook.new_name(matrix), design, rule="the design matrix")
     unknown = symbol(notebook.new_name(vector), column.shape)
@@ -129,7 +123,7 @@ def _reducing(sense: str) -> Move:
         head, form = notebook.head, notebook.board.form
         if unknown.op != "symbol" or head.shape != SCALAR:
             raise InputError(f"“arg{sense}” needs a scalar, and a declared name to vary")
-        core = designs.same_optimum(board, head, unknown, sense)
+        core = least_squares.same_optimum(board, head, unknown, sense)
         scale = notebook.take_scale()
         value, rule = trees.times(scale, core), "name what is left"
         short = notebook.define(notebook.new_name(name), value, unknown, rule=rule)
@@ -149,17 +143,17 @@ MOVES = {
     "multiply": _plain(_multiply),
     "cancel": _plain(_cancel),
     "logs": _plain(rewriting.take_logs),
-    "intercept": _plain(designs.fold_intercept),
-    "inner": _plain(designs.inner_products),
-    "means": _plain(designs.centre),
+    "intercept": _plain(least_squares.fold_intercept),
+    "inner": _plain(least_squares.inner_products),
+    "means": _plain(least_squares.centre),
     "matrix": _plain(rewriting.to_matrix_form),
     "expand": _plain(rewriting.expand),
     "simplify": _plain(rewriting.tidy),
     "moments": _plain(expectations.moments),
     "eigenpair": _plain(recognizing.eigenpairs),
     "square": _plain(recognizing.squares),
-    "columns": _plain(systems.columns),
-    "arithmetic": _plain(systems.arithmetic),
+    "columns": _plain(numeric_systems.columns),
+    "arithmetic": _plain(numeric_systems.arithmetic),
     "sign": Move(_sign),
     "equate": Move(_equate),
     "gather": Move(_gather, range(3, 4), "gather A; w; L"),

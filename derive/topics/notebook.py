@@ -14,8 +14,8 @@ from derive.notation.heads import definition_head, parse_name
 from derive.notation.parser import parse
 from derive.notation.reading import read_formula
 from derive.notation.writing import to_latex, to_unicode
-from derive.symbolic.algebra import Algebra
 from derive.symbolic.board import Board
+from derive.symbolic.normal_form.algebra import Algebra
 from derive.symbolic.records import Formula, Prose
 from derive.topics.conventions import Conventions
 

@@ -8,12 +8,14 @@ from derive.formula.binding.calculus import is_variable
 from derive.formula.errors import FormulaError, InputError
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, is_number, number
-from derive.symbolic import derivations, designs, solving, systems
-from derive.symbolic.algebra import Algebra
-from derive.symbolic.differentials import symbol_of
+from derive.symbolic import derivations
+from derive.symbolic.equations import numeric_systems, solving
 from derive.symbolic.errors import NoOptimum, OutsideRules
-from derive.symbolic.premises import answer_givens
+from derive.symbolic.layout.premises import answer_givens
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.optima import least_squares
 from derive.symbolic.records import Derivation, Prose, Result, Step
+from derive.symbolic.variables import symbol_of
 from derive.topics import moves
 from derive.topics.abridging import abridged
 from derive.topics.conventions import Conventions
@@ -212,7 +214,7 @@ class _Teacher:
     def _jacobian(self, part: Part, _: str, text: str) -> list[Result]:
         notebook = self.notebook
         notebook.head = notebook.read(text)
-        matrix = designs.jacobian_columns(self.board, notebook.head, self._unknowns(part))
+        matrix = least_squares.jacobian_columns(self.board, notebook.head, self._unknowns(part))
         name = notebook.new_name(part.name or "J")
         notebook.head = notebook.define(name, matrix, rule="the Jacobian")
         return [Result(notebook.head, matrix)]
@@ -225,8 +227,8 @@ class _Teacher:
         if others or unknown.op != "symbol":
             raise InputError("an equation is solved for one name", hint="Stack them in a vector.")
         board.append(Step(part.label or "the equation", left, "=", right, kind="equation"))
-        if systems.is_numeric_system(left, right, unknown, Algebra(board.scope)):
-            value = systems.eliminate(board, left, right, unknown)
+        if numeric_systems.is_numeric_system(left, right, unknown, Algebra(board.scope)):
+            value = numeric_systems.eliminate(board, left, right, unknown)
         else:
             value = solving.solve_equation(board, left, right, unknown)
         name = notebook.new_name(part.name) if part.name else board.hatted(unknown.data, value).data

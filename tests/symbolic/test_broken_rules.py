@@ -4,16 +4,11 @@ import pytest
 
 import derive
 from derive.formula.tree import number
-from derive.symbolic import (
-    curvature,
-    derivative_rules,
-    derivatives,
-    rewriting,
-    solving,
-    trees,
-    unfolding,
-)
+from derive.symbolic import trees
+from derive.symbolic.calculus import curvature, derivative_rules, derivatives
+from derive.symbolic.equations import solving
 from derive.symbolic.errors import StepError
+from derive.symbolic.rules import rewriting, unfolding
 
 GIVEN = ["X: n x d", "y: n", "w: d", r"\sigma: scalar positive", "n > d"]
 SSE = (derive.minimize, r"\sum_i (w^T x_i - y_i)^2", "w")

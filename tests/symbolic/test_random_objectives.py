@@ -8,10 +8,10 @@ import derive
 from derive.evidence.comparison import compare
 from derive.notation.givens import read_givens
 from derive.notation.reading import read_formula
-from derive.symbolic.algebra import Algebra
 from derive.symbolic.canonical import Canonical
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.normal_form.rendering import plain_tree
 from derive.symbolic.proofs import holds_for_all_sizes
-from derive.symbolic.rendering import plain_tree
 
 GIVEN = [
     "x, a: d",

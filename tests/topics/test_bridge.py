@@ -19,7 +19,7 @@ from derive.formula.functions import FUNCTIONS
 from derive.formula.tree import walk
 from derive.notation.givens import read_givens
 from derive.notation.parser import parse
-from derive.symbolic.bridge import properties_of, to_sympy
+from derive.symbolic.bridge.to_sympy import properties_of, to_sympy
 from numeric.balls.values import entries
 from numeric.keywords import keyword_for
 

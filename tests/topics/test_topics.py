@@ -12,8 +12,9 @@ import numeric
 from derive.formula.building import apply
 from derive.formula.tree import number
 from derive.notation.writing import to_latex
-from derive.symbolic import designs, expectations, rewriting
 from derive.symbolic.errors import StepError
+from derive.symbolic.optima import least_squares
+from derive.symbolic.rules import expectations, rewriting
 from derive.topics import files, problem_of, summaries
 
 LIBRARY = Path(files.__file__).with_name("library")
@@ -122,7 +123,7 @@ def doubled(rule):
         ("sse", rewriting, "multiplied_out"),
         ("mle", rewriting.unfolding, "log_of_product"),
         ("moments", expectations._Noise, "mapped"),
-        ("simple", designs, "_mean"),
+        ("simple", least_squares, "_mean"),
     ],
 )
 def test_a_broken_rule_is_caught_and_nothing_is_shown(topic, owner, rule, monkeypatch, run):

@@ -8,7 +8,7 @@ _HOMES = {
     "text": "derive.reports.derivations.text",
     "json": "derive.reports.derivations.data",
     "latex": "derive.reports.derivations.latex",
-    "markdown": "derive.symbolic.markdown",  # a notebook draws a derivation with it too
+    "markdown": "derive.symbolic.layout.markdown",  # a notebook draws a derivation with it too
     "html": "derive.reports.derivations.html",
     "numpy": "derive.reports.derivations.data",
 }

@@ -4,8 +4,8 @@ from json import dumps
 from typing import Any
 
 from derive.formula.tree import Node, walk
-from derive.symbolic.outline import as_unicode
-from derive.symbolic.premises import givens_of
+from derive.symbolic.layout.outline import as_unicode
+from derive.symbolic.layout.premises import givens_of
 from derive.symbolic.records import Derivation, Explicit
 from numeric.keywords import keyword_for
 
@@ -64,7 +64,7 @@ def _explicit(explicit: Explicit) -> dict[str, Any]:
 
 def numpy(derivation: Derivation) -> str:
     """One module, with the function that `lambdify` runs for each result."""
-    from derive.symbolic.bridge import properties_of, to_sympy
+    from derive.symbolic.bridge.to_sympy import properties_of, to_sympy
     from numeric import lambdify
 
     scope = derivation.scope

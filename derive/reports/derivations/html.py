@@ -5,7 +5,7 @@ from html import escape
 
 from derive.reports.derivations.prose import with_mathematics
 from derive.reports.mathml import mathml
-from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.layout.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
 from derive.symbolic.records import Derivation, Formula
 
 _STYLE = """

@@ -1,9 +1,9 @@
 """A derivation as a LaTeX document that needs only the packages of a minimal installation."""
 
 from derive.reports.derivations.prose import escaped, with_mathematics
-from derive.symbolic.markdown import aligned
-from derive.symbolic.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
-from derive.symbolic.premises import givens_of
+from derive.symbolic.layout.markdown import aligned
+from derive.symbolic.layout.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.layout.premises import givens_of
 from derive.symbolic.records import Derivation, Formula
 
 _PREAMBLE = r"""\documentclass[11pt]{article}

@@ -3,7 +3,7 @@
 import re
 
 from derive.reports.terminal import WIDTH, columns, inert, paint, wrap
-from derive.symbolic.outline import (
+from derive.symbolic.layout.outline import (
     Block,
     Givens,
     Heading,

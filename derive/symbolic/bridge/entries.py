@@ -1,0 +1,318 @@
+"""A formula at explicit sizes: every array is written out as a matrix of SymPy symbols."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, reduce
+from operator import add, mul
+from typing import Any
+
+import sympy
+
+from derive.formula.functions import FUNCTIONS
+from derive.formula.names import other_case
+from derive.formula.scope import Declaration, Scope
+from derive.formula.shapes import ONE, SCALAR, Size
+from derive.formula.tree import FILLERS, Node
+from derive.symbolic.bridge.to_sympy import RELATIONS, power, scalar_function
+
+Value = Any  # an `Expr` for a scalar, and otherwise a `Matrix`
+MAX_ORDER = 6  # of a determinant, which has factorially many terms
+MAX_ENTRIES = 400
+
+
+class OutOfReach(Exception):
+    """The formula cannot be written out, or grows too long when it is."""
+
+
+def as_matrix(value: Value) -> Value:
+    return value if value.is_Matrix else sympy.Matrix([[value]])
+
+
+def entries_of(value: Value) -> list[Value]:
+    return value.flat() if value.is_Matrix else [value]
+
+
+def _each(function: Callable[..., Value], *values: Value) -> Value:
+    arrays = [value for value in values if value.is_Matrix]
+    if not arrays:
+        return function(*values)
+    columns = [entries_of(v) * (1 if v.is_Matrix else len(arrays[0])) for v in values]
+    return sympy.Matrix(*arrays[0].shape, list(map(function, *columns)))
+
+
+def _product(*factors: Value) -> Value:
+    result = sympy.S.One
+    for factor in factors:
+        result = result * factor
+        result = result[0] if result.is_Matrix and len(result) == 1 else result
+    return result
+
+
+def _minors(matrix: Value) -> Callable[[tuple[int, ...], tuple[int, ...]], Value]:
+    """Determinants by cofactors, left unexpanded. SymPy's own would simplify at every pivot."""
+    if matrix.rows > MAX_ORDER:
+        raise OutOfReach(f"it needs the determinant of a {matrix.rows} × {matrix.rows} matrix")
+    cells = matrix.tolist()
+
+    @cache
+    def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> Value:
+        terms = (
+            (-1) ** place * cells[rows[0]][j] * minor(rows[1:], _without(columns, j))
+            for place, j in enumerate(columns)
+            if cells[rows[0]][j] != 0
+        )
+        return sympy.Add(*terms) if rows else sympy.S.One
+
+    return minor
+
+
+def _without(places: tuple[int, ...], dropped: int) -> tuple[int, ...]:
+    return tuple(place for place in places if place != dropped)
+
+
+def determinant_of(value: Value) -> Value:
+    matrix = as_matrix(value)
+    return _minors(matrix)(*[tuple(range(matrix.rows))] * 2)
+
+
+def inverse_of(value: Value) -> Value:
+    matrix = as_matrix(value)
+    minor, every = _minors(matrix), tuple(range(matrix.rows))
+    if minor(every, every) == 0:
+        raise OutOfReach("it inverts a singular matrix")
+    scale = 1 / minor(every, every)
+    cofactors = (
+        (-1) ** (i + j) * minor(_without(every, j), _without(every, i)) * scale
+        for i in every
+        for j in every
+    )
+    return sympy.Matrix(*matrix.shape, list(cofactors))
+
+
+def _matrix_power(value: Value, times: Value) -> Value:
+    if not times.is_Integer or abs(times) > 8:
+        raise OutOfReach("it holds a matrix power that is not a small whole number")
+    base = inverse_of(value) if times < 0 else as_matrix(value)
+    return reduce(mul, [base] * abs(int(times)), sympy.eye(base.rows))
+
+
+def _total(value: Value) -> Value:
+    return sympy.Add(*entries_of(value))
+
+
+def _mean(value: Value) -> Value:
+    return _total(value) / len(entries_of(value))
+
+
+def _covariance(first: Value, second: Value) -> Value:
+    products = _each(lambda a, b: (a - _mean(first)) * (b - _mean(second)), first, second)
+    return _total(products) / (len(entries_of(first)) - 1)
+
+
+def _density(point: Value, centre: Value, spread: Value) -> Value:
+    gap = as_matrix(point - centre)
+    distance = _product(gap.T, inverse_of(spread), gap)
+    volume = (2 * sympy.pi) ** len(gap) * determinant_of(spread)
+    return scalar_function("exp", -distance / 2) / sympy.sqrt(volume)
+
+
+def _exponentials(value: Value) -> Value:
+    return _each(lambda entry: scalar_function("exp", entry), value)
+
+
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "add": lambda *terms: reduce(add, terms),
+    "neg": lambda value: -value,
+    "mul": _product,
+    "div": lambda top, bottom: _each(lambda a, b: a / b, top, bottom),
+    "pow": lambda base, exponent: _each(power, base, exponent),
+    "hadamard": lambda left, right: _each(mul, left, right),
+    "pi": lambda: sympy.pi,
+    "transpose": lambda value: as_matrix(value).T,
+    "inverse": inverse_of,
+    "matpow": _matrix_power,
+    "trace": lambda value: _total(as_matrix(value).diagonal()),
+    "det": determinant_of,
+    "diagonal": lambda value: as_matrix(value).diagonal().T,
+    "diag": lambda value: sympy.diag(*entries_of(value)),
+    "beside": lambda *blocks: sympy.Matrix.hstack(*map(as_matrix, blocks)),
+    "above": lambda *blocks: sympy.Matrix.vstack(*map(as_matrix, blocks)),
+    "norm": lambda value: sympy.sqrt(_total(_each(lambda entry: entry**2, value))),
+    "total": _total,
+    "total_product": lambda value: sympy.Mul(*entries_of(value)),
+    "mean": _mean,
+    "cov": _covariance,
+    "sd": lambda value: sympy.sqrt(_covariance(value, value)),
+    "cor": lambda x, y: _covariance(x, y) / sympy.sqrt(_covariance(x, x) * _covariance(y, y)),
+    "logsumexp": lambda value: scalar_function("log", _total(_exponentials(value))),
+    "softmax": lambda value: _exponentials(value) / _total(_exponentials(value)),
+    "normal_density": _density,
+}
+
+
+class Entries:
+    """Writes formulas out at `sizes`. Setting `values[node]` puts something else in its place."""
+
+    def __init__(self, scope: Scope, sizes: Mapping[str, int]) -> None:
+        self.scope, self.sizes = scope, sizes
+        self.values: dict[Node, Value] = {}
+        self.indices: dict[str, int] = {}
+        self.made: dict[Value, str] = {}  # every symbol, with the name that it is an entry of
+        self._memory: dict[object, Value] = {}
+
+    def length(self, size: Size) -> int:
+        # An I or a 0 that nothing gives a size to may have any.
+        return size.offset + sum(self.sizes.get(name, 2) for name in size.names)
+
+    def of(self, node: Node) -> Value:
+        """Raises `OutOfReach`."""
+        if node in self.values:
+            return self.values[node]
+        key = (node, *(item for item in self.indices.items() if item[0] in node.free))
+        if key not in self._memory:
+            if self.length(node.shape.rows) * self.length(node.shape.columns) > MAX_ENTRIES:
+                raise OutOfReach(f"a matrix in it has more than {MAX_ENTRIES} entries")
+            value = self._worked(node)
+            self._memory[key] = value[0] if node.shape == SCALAR and value.is_Matrix else value
+        return self._memory[key]
+
+    def symbol(self, label: str, owner: str, is_positive: bool = False) -> Value:
+        """A symbol that no other name has: a scalar x_1 is not the first entry of x."""
+        while any(made.name == label and by != owner for made, by in self.made.items()):
+            label += "′"
+        made = sympy.Symbol(label, positive=True) if is_positive else sympy.Symbol(label)
+        self.made[made] = owner
+        return made
+
+    def symbols(self, name: str, declaration: Declaration) -> Value:
+        """Entries with the declared structure, where that is linear; otherwise general ones."""
+        shape, properties = declaration.shape, declaration.properties
+        if shape == SCALAR:
+            return self.symbol(name, name, is_positive="positive" in properties)
+        stem = other_case(name) if shape.is_matrix and name[0].isupper() else name
+        stem += "," if "_" in stem else "_"
+        comma = "," * (max(map(self.length, shape)) > 9)
+
+        def entry(i: int, j: int) -> Value:
+            if "intercept" in properties and j == 0:
+                return sympy.S.One
+            if "diagonal" in properties and i != j:
+                return sympy.S.Zero
+            places = zip(sorted((i, j)) if declaration.is_symmetric else (i, j), shape, strict=True)
+            labels = [str(place + axis.origin) for place, axis in places if axis != ONE]
+            return self.symbol(stem + comma.join(labels), name)
+
+        rows, columns = map(self.length, shape)
+        cells = [[entry(i, j) for j in range(columns)] for i in range(rows)]
+        if "centered" in properties:
+            cells[-1] = [-sympy.Add(*column[:-1]) for column in zip(*cells, strict=True)]
+        return sympy.Matrix(cells)
+
+    def _worked(self, node: Node) -> Value:
+        op = "filler" if node.op in FILLERS else node.op
+        if op in _FUNCTIONS:
+            return _FUNCTIONS[op](*map(self.of, node.args))
+        if op in FUNCTIONS and FUNCTIONS[op].sympy:
+            return _each(lambda entry: _function(op, entry), self.of(node.args[0]))
+        method = getattr(self, f"_of_{op}", None)
+        if method is None:
+            raise OutOfReach(f"its {op.replace('_', ' ')} cannot be written out entry by entry")
+        return method(node)
+
+    def _whole(self, node: Node) -> int:
+        value = self.of(node)
+        if not value.is_Integer or abs(value) > MAX_ENTRIES:
+            raise OutOfReach("an index in it is not a small whole number")
+        return int(value)
+
+    def _place(self, position: Node, axis: Size) -> int:
+        place = self._whole(position) - axis.origin
+        if not 0 <= place < self.length(axis):
+            raise OutOfReach("an index in it is out of range at this size")
+        return place
+
+    def _of_number(self, node: Node) -> Value:
+        return sympy.Rational(*node.data.as_integer_ratio())
+
+    def _of_symbol(self, node: Node) -> Value:
+        return self.symbols(node.data, self.scope.declared[node.data])
+
+    def _of_index(self, node: Node) -> Value:
+        if node.data not in self.indices:
+            return self.symbol(node.data, node.data)
+        return sympy.Integer(self.indices[node.data])
+
+    def _of_size(self, node: Node) -> Value:
+        return sympy.Integer(self.length(node.data))
+
+    def _of_named(self, node: Node) -> Value:
+        return self.of(node.args[0])
+
+    _of_call = _of_named
+
+    def _of_filler(self, node: Node) -> Value:
+        make = {"identity": sympy.eye, "ones": sympy.ones, "zeros": sympy.zeros}[node.op]
+        return make(*map(self.length, node.shape))
+
+    def _of_broadcast(self, node: Node) -> Value:
+        value = as_matrix(self.of(node.args[0]))
+        rows, columns = map(self.length, node.shape)
+        return sympy.Matrix(rows, columns, lambda i, j: value[i % value.rows, j % value.cols])
+
+    def _of_entry(self, node: Node) -> Value:
+        array, *positions = node.args
+        axes = array.shape if positions[1:] else [array.shape.length]
+        places = tuple(map(self._place, positions, axes))
+        return as_matrix(self.of(array))[places if places[1:] else places[0]]
+
+    def _of_row(self, node: Node) -> Value:
+        array, position = node.args
+        return as_matrix(self.of(array)).row(self._place(position, array.shape.rows)).T
+
+    def _of_column(self, node: Node) -> Value:
+        array, position = node.args
+        return as_matrix(self.of(array)).col(self._place(position, array.shape.columns))
+
+    def _terms(self, node: Node) -> list[Value]:
+        body, lower, upper, *conditions = node.args
+        outer, terms = self.indices, []
+        for position in range(self._whole(lower), self._whole(upper) + 1):
+            self.indices = outer | {node.data: position}
+            if not conditions or self._whole(conditions[0]):
+                terms.append(self.of(body))
+        self.indices = outer
+        return terms
+
+    def _of_sum(self, node: Node) -> Value:
+        return reduce(add, self._terms(node), self.of(Node("zeros", shape=node.shape)))
+
+    def _of_prod(self, node: Node) -> Value:
+        return _product(self.of(Node("identity", shape=node.shape)), *self._terms(node))
+
+    def _of_stack(self, node: Node) -> Value:
+        return sympy.Matrix([entries_of(term) for term in self._terms(node)])
+
+    def _of_holds(self, node: Node) -> Value:
+        sides = map(sympy.Integer, map(self._whole, node.args))
+        return sympy.Integer(bool(getattr(sympy, RELATIONS[node.data])(*sides)))
+
+    def _of_derivative(self, node: Node) -> Value:
+        body, variable = map(self.of, node.args)
+        unknowns = entries_of(variable)
+        if not all(u.is_Symbol for u in unknowns) or node.args[1].op == "named":
+            raise OutOfReach("it differentiates by something that is not a free symbol")
+        # An entry that stands twice in a symmetric matrix shares its derivative between the two.
+        slopes = [f.diff(u) / unknowns.count(u) for f in entries_of(body) for u in unknowns]
+        return sympy.Matrix(*map(self.length, node.shape), slopes)
+
+    def _of_at(self, node: Node) -> Value:
+        body, variable, value = map(self.of, node.args)
+        pairs = dict(zip(entries_of(variable), entries_of(value), strict=True))
+        if not all(key.is_Symbol for key in pairs) or len(pairs) < len(entries_of(value)):
+            raise OutOfReach("it gives a value to something that is not a free symbol")
+        return body.xreplace(pairs)
+
+
+def _function(op: str, entry: Value) -> Value:
+    value = scalar_function(op, entry)
+    is_composite = op in ("sigmoid", "softplus")
+    return value.rewrite(sympy.exp, deep=False) if is_composite else value

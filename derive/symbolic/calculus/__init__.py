@@ -1,0 +1,1 @@
+"""Differentials, gradients, Hessians and their signs."""

@@ -1,0 +1,1 @@
+"""What every layout of a derivation shares, and the Markdown that a notebook draws."""

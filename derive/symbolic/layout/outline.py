@@ -1,0 +1,163 @@
+"""A derivation as headings, paragraphs and runs of lines. Every layout draws this outline."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, number, symbol
+from derive.symbolic.board import UNCHECKED
+from derive.symbolic.layout.premises import givens_of
+from derive.symbolic.records import Confirmation, Derivation, Explicit, Formula, Prose, Step
+
+_RELATIONS = {
+    "≻": r"\succ",
+    "⪰": r"\succeq",
+    "≺": r"\prec",
+    "⪯": r"\preceq",
+    "∼": r"\sim",
+    "≥": r"\ge",
+    "≤": r"\le",
+    "≠": r"\ne",
+    "∝": r"\propto",
+    "≈": r"\approx",
+}
+
+
+class Line(NamedTuple):
+    left: Formula | None
+    relation: Formula
+    form: Formula
+    number: int = 0  # of the step; 0 for a line that is none
+    name: str = ""
+    note: str = ""
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    pieces: Prose
+
+
+class Givens(NamedTuple):
+    items: list[Prose]
+
+    @property
+    def pieces(self) -> Prose:
+        """All of them as one paragraph."""
+        return ("Given ", *[piece for item in self.items for piece in ("; ", *item)][1:], ".")
+
+
+class Lines(NamedTuple):
+    lines: list[Line]
+    # "steps", "results", or "entries" for those that hold at one size only.
+    role: str = "steps"
+
+
+Block = Heading | Paragraph | Givens | Lines | Confirmation
+
+
+def relation(sign: str) -> Formula:
+    return Formula(sign, _RELATIONS.get(sign, sign))
+
+
+def as_unicode(prose: Prose) -> str:
+    return "".join(piece if isinstance(piece, str) else piece.unicode for piece in prose)
+
+
+def outline(derivation: Derivation) -> list[Block]:
+    blocks: list[Block] = [*map(Paragraph, derivation.introduction)]
+    if givens := [given.shown for given in givens_of(derivation) if given.shown]:
+        blocks.append(Givens(givens))
+    blocks += _working(derivation)
+    blocks += _ending(derivation)
+    if derivation.explicit:
+        blocks += _by_entries(derivation, derivation.explicit)
+    return [*blocks, Heading("Checks"), _of_steps(derivation.steps), *derivation.confirmations]
+
+
+def _of_steps(steps: tuple[Step, ...]) -> Confirmation:
+    claims = [(place, step) for place, step in enumerate(steps, 1) if step.check]
+    missed = [
+        f"step {p} was {step.check}" for p, step in claims if step.check.startswith(UNCHECKED)
+    ]
+    detail = "every computed line holds at random points, in ball arithmetic"
+    return Confirmation("Steps", "skipped" if missed else "ok", "; ".join(missed) or detail)
+
+
+def _working(derivation: Derivation) -> list[Block]:
+    blocks: list[Block] = []
+    left, notes = None, set()
+    for place, step in enumerate([*derivation.steps, None]):
+        passages = derivation.passages.get(place, [])
+        blocks += [Heading(p) if isinstance(p, str) else Paragraph(p) for p in passages]
+        if step is None:
+            break
+        # A topic has headings of its own, and those of the rules only part its lines.
+        if step.heading and not derivation.passages:
+            blocks.append(Heading(step.heading))
+        if step.heading or not blocks or not isinstance(last := blocks[-1], Lines):
+            blocks.append(last := Lines([]))
+        # After a break, a chain says again what it is about. A law is stated once.
+        left = step.left or left
+        step = step._replace(left=step.left if last.lines else left)
+        is_law = "=" in step.note or len(step.note) > 30
+        step = step._replace(note="" if is_law and step.note in notes else step.note)
+        notes.add(step.note)
+        last.lines.append(_line(derivation, step, place + 1))
+    return blocks
+
+
+def _line(derivation: Derivation, step: Step, place: int = 0) -> Line:
+    left = derivation.formula(step.left) if step.left else None
+    form = derivation.formula(step.form)
+    return Line(left, relation(step.relation), form, place, step.name, step.note)
+
+
+def _equalities(derivation: Derivation, pairs: Iterable[tuple[Node, Node]], role: str) -> Lines:
+    return Lines([_line(derivation, Step("", left, "=", form)) for left, form in pairs], role)
+
+
+def _ending(derivation: Derivation) -> Iterator[Block]:
+    if derivation.conclusion and not derivation.passages:
+        yield Paragraph((derivation.conclusion,))
+    yield Heading("Result" + "s" * (len(derivation.results) > 1))
+    yield _equalities(derivation, (result[:2] for result in derivation.results), "results")
+    if derivation.assumptions:
+        yield Paragraph((f"This assumes that {', and that '.join(derivation.assumptions)}.",))
+
+
+def _breakable(node: Node) -> Node:
+    """A long sum over Δ as 1/Δ times the sum, since a fraction cannot be broken across lines."""
+    if node.op != "div" or node.args[0].op != "add" or len(node.args[0].args) < 3:
+        return node
+    top, bottom = node.args
+    return Node("mul", (node.with_args(number(1), bottom), top), None, SCALAR)
+
+
+def _by_entries(derivation: Derivation, explicit: Explicit) -> Iterator[Block]:
+    from derive.symbolic.bridge.from_sympy import entry_tree
+
+    def lines(pairs: Iterable[tuple[Any, Any]]) -> Lines:
+        trees = (
+            (a if isinstance(a, Node) else entry_tree(a), _breakable(entry_tree(b)))
+            for a, b in pairs
+        )
+        return _equalities(derivation, trees, "entries")
+
+    yield Heading("Entry by entry, in SymPy")
+    yield Paragraph(("Give every entry of the data a symbol of its own:",))
+    unknowns = {unknown for unknown, _ in explicit.solution}
+    inverted = {node.args[0].data for node, _ in explicit.inverses}
+    arrays = (
+        (symbol(name, SCALAR), array)
+        for name, array in explicit.arrays.items()
+        if array.is_Matrix and not array.free_symbols & unknowns and name not in inverted
+    )
+    yield lines([*arrays, *explicit.inverses])
+    yield Paragraph(("SymPy differentiates by each unknown, and sets each derivative to zero:",))
+    yield lines(explicit.equations)
+    if explicit.names:
+        yield from (Paragraph(("where",)), lines(explicit.names))
+    yield from (Paragraph(("Its solution is",)), lines(explicit.solution))

@@ -1,0 +1,1 @@
+"""Sums of non-commuting products, through which trees are tidied, expanded and compared."""

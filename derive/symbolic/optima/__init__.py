@@ -1,0 +1,1 @@
+"""From an objective to its optimum: reformulate, set ∇ = 0, solve, and classify."""

@@ -1,0 +1,98 @@
+"""Where a derivation with no closed form ends: the stationarity equations, and a step to repeat."""
+
+from contextlib import suppress
+
+from derive.formula.building import apply
+from derive.formula.shapes import SCALAR
+from derive.symbolic import checking, trees
+from derive.symbolic.calculus.derivatives import hessian_blocks, second_derivative
+from derive.symbolic.errors import NoOptimum, OutsideRules
+from derive.symbolic.optima import second_order, stationary
+from derive.symbolic.optima.search import Search
+from derive.symbolic.optima.second_order import Hessians
+from derive.symbolic.records import Result, Step
+from derive.symbolic.variables import symbol_of
+
+
+def write_equations(search: Search) -> list[Result]:
+    """Set each gradient to zero. With no step to repeat, the gradients are the results."""
+    search.board.closed_form = False
+    search.board.heading("Set the gradient to zero")
+    for variable in search.gradients:
+        stationary.write_condition(search, variable)
+    return [Result(apply("derivative", search.head, v), g, v) for v, g in search.gradients.items()]
+
+
+def iterate(search: Search, reason: str) -> list[Result]:
+    board, equations = search.board, write_equations(search)
+    if _is_eigenproblem(search):
+        board.conclusion = (
+            "There is no closed form: this is an eigenvalue equation. Each eigenvector is "
+            f"stationary, and the {search.goal} is at the one where the objective is best."
+        )
+        return equations
+    board.conclusion = f"The rules find no closed form: {reason}."
+    if search.multipliers:
+        return equations
+    hessians = second_order.write_hessians(search)
+    if why := second_order.convexity(search, hessians):
+        board.conclusion += f" {why}, and any solution is a {search.goal}."
+    has_hessian = len(hessians) == len(search.variables)
+    return (has_hessian and _newton(search, hessians)) or _alternate(search) or equations
+
+
+def _is_eigenproblem(search: Search) -> bool:
+    """Whether the gradient is Ax − λBx, where only the scalar λ stands in the way."""
+    vector, *others = search.variables
+    if others or vector.op != "symbol" or vector.shape == SCALAR or vector.shape.is_matrix:
+        return False
+    poly = search.algebra.opening(vector.data).form(search.gradients[vector])
+    words = {term.word for term, _ in poly.terms}
+    is_linear = all([a for a in word if vector.data in a.free] == [vector] for word in words)
+    return is_linear and len(words) == 2 and len(search.multipliers) < 2
+
+
+def _newton(search: Search, hessians: Hessians) -> list[Result]:
+    board, variables, algebra = search.board, search.variables, search.algebra
+    blocks = [
+        [
+            hessians[row]
+            if row == column
+            else second_derivative(board, search.head, gradient, (row, column), algebra)
+            for column in variables
+        ]
+        for row, gradient in search.gradients.items()
+    ]
+    inverse = trees.inverted(hessian_blocks(blocks))
+    if not checking.has_value(inverse, board.scope):
+        board.conclusion += " The Hessian is singular, so there is no Newton step."
+        return []
+    here, gradient = (
+        hessian_blocks([[v] for v in vs]) for vs in (variables, search.gradients.values())
+    )
+    change, stem = trees.times(inverse, gradient), "θ"
+    if len(variables) == 1:
+        tidy = algebra.collected(change)
+        board.vouch("Newton step", checking.equal(change, tidy, board.scope))
+        change, stem = tidy, symbol_of(variables[0]).data.partition("_")[0]
+    value = trees.minus(here, change)
+    label = board.named(board.fresh(f"{stem}_new"), value)
+    board.heading("Newton's method")
+    note = "subtract the inverse Hessian times the gradient, and repeat"
+    board.append(Step("Newton step", label, "=", value, note, "definition"))
+    board.assume("the Hessian is invertible")
+    return [Result(label, value, here)]
+
+
+def _alternate(search: Search) -> list[Result]:
+    """With the others held fixed, each unknown may still have a closed form."""
+    board, results = search.board, []
+    for variable, gradient in search.gradients.items() if search.variables[1:] else ():
+        with suppress(OutsideRules, NoOptimum):
+            solution = stationary.solved(search, gradient, variable)
+            board.heading(f"Solve for {board.text(variable)} with the rest held fixed")
+            stationary.write_stage(search, stationary.Stage(variable, variable, gradient, solution))
+            results.append(Result(variable, solution.value, variable))
+    if results:
+        board.conclusion += " Each formula holds the other unknowns fixed: apply them in turn."
+    return results

@@ -1,0 +1,113 @@
+"""Putting an objective in the form in which its optimum is easiest to find."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from derive.formula.building import apply
+from derive.formula.scope import Declaration
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, symbol, walk
+from derive.symbolic import trees
+from derive.symbolic.calculus.derivatives import prepare
+from derive.symbolic.errors import OutsideRules, OverBudget
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.optima.least_squares import same_optimum
+from derive.symbolic.optima.search import Search
+from derive.symbolic.records import Step
+from derive.symbolic.rules import rewriting, unfolding
+from derive.symbolic.rules.stacking import matrix_form
+from derive.symbolic.variables import names_of
+
+Constraint = tuple[Node, Node]
+_MAX_EXPANDED_TERMS = 4
+
+
+def reformulate(search: Search, constraints: Sequence[Constraint]) -> None:
+    board = search.board
+    rewriting.unfold(board, names_of(search.variables))
+    _pass_to_monotone(search)
+    if constraints:
+        _add_multipliers(search, constraints)
+    search.forms.append(board.form)
+    prepare(board, search.variables)
+    vector = next((v for v in search.variables if v.shape != SCALAR and v.op == "symbol"), None)
+    if vector and _is_least_squares(search, vector):
+        search.forms.append(rewriting.to_matrix_form(board))
+        if _is_worth_expanding(search, vector):
+            rewriting.expand(board)
+    search.forms.append(board.form)
+    search.algebra = Algebra(board.scope, names_of(search.unknowns))
+    if vector and not constraints:
+        _drop_constants(search, vector)
+
+
+def _pass_to_monotone(search: Search) -> None:
+    """An increasing function of the objective has the same optimum."""
+    board, form = search.board, search.board.form
+    if form.op in ("norm", "sqrt"):
+        name, rule, value = board.fresh("S", "Q"), "square it", trees.raised(search.head, 2)
+        inner = form.args[0] if form.op == "sqrt" else trees.raised(form, 2)
+        note = f"it is never negative, so its square has the same {search.goal}"
+    elif _is_likelihood(form, search.algebra):
+        name, rule, value = board.fresh("ℓ", "G"), "take the log", apply("log", search.head)
+        inner, note = apply("log", form), f"log is increasing, so it has the same {search.goal}"
+    else:
+        return
+    search.head = board.named(name, value, *search.variables)
+    board.append(Step(rule, search.head, "=", value, note, "definition"))
+    board.rewrite("definition", inner)
+
+
+def _is_likelihood(form: Node, algebra: Algebra) -> bool:
+    """Whether it is a positive product of exponentials and powers."""
+    if not unfolding.is_exponential(form) or form.op == "pow":
+        return False
+    sign = algebra.signs.entrywise(algebra.closed.form(form))
+    return form.op == "prod" or (sign is not None and sign.direction > 0 and sign.is_strict)
+
+
+def _add_multipliers(search: Search, constraints: Sequence[Constraint]) -> None:
+    board, terms = search.board, []
+    board.scope = board.scope.copy()
+    for left, right in constraints:
+        gap = trees.minus(left, right)
+        letters = ("Λ", "M", "N") if gap.shape.is_matrix else ("λ", "ν", "μ", "η")
+        multiplier = symbol(board.fresh(*letters), gap.shape)
+        board.named(multiplier.data, multiplier)
+        board.scope.declare(multiplier.data, Declaration(gap.shape))
+        search.multipliers.append(multiplier)
+        terms.append(trees.times(trees.rational(search.sense), trees.dot(multiplier, gap)))
+    value = trees.plus(board.form, *terms)
+    search.head = board.define(board.fresh("F", "G"), value, *search.unknowns, rule="Lagrangian")
+
+
+def _is_least_squares(search: Search, vector: Node) -> bool:
+    """Whether the matrix form reads better: with exp or log, or with 1μᵀ, the sum does."""
+    stacked = search.algebra.collected(matrix_form(search.board.form, search.algebra))
+    return not any(
+        part.op in trees.ENTRYWISE or (part.shape.is_matrix and "ones" in (a.op for a in part.args))
+        for part in walk(stacked)
+        if vector.data in part.free
+    )
+
+
+def _is_worth_expanding(search: Search, vector: Node) -> bool:
+    """Whether it has brackets, and multiplies out to a few linear and quadratic forms."""
+    form = search.board.form
+    has_brackets = any(p.op == "add" and p.shape != SCALAR for p in walk(form))
+    if len(search.unknowns) > 1 or vector.shape.is_matrix or not has_brackets:
+        return False
+    try:
+        terms = [term for term, _ in search.algebra.open.form(form).terms]
+    except OverBudget:
+        return False
+    is_plain = all(atom.op in ("mul", "symbol", "size") for term in terms for atom in term.atoms)
+    return is_plain and len(terms) <= _MAX_EXPANDED_TERMS
+
+
+def _drop_constants(search: Search, vector: Node) -> None:
+    """Show that an objective such as c − S(w)/(2σ²) has the optimum of S alone."""
+    own, rest = search.algebra.closed.form(search.board.form).split(vector.data)
+    if len(own.terms) == 1 and rest.terms:
+        with suppress(OutsideRules):
+            same_optimum(search.board, search.head, vector, search.goal[:3])

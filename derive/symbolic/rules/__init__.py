@@ -1,0 +1,1 @@
+"""Named rules that rewrite a formula, and need no derivative."""

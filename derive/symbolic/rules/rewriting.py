@@ -1,0 +1,158 @@
+"""Rules that rewrite the board's last line. Each adds a checked line if it changes anything."""
+
+from collections.abc import Callable, Collection
+from itertools import product
+from math import prod
+
+from derive.formula import tree
+from derive.formula.building import apply
+from derive.formula.shapes import SCALAR
+from derive.formula.tree import Node, is_number, walk
+from derive.symbolic import trees
+from derive.symbolic.board import Board
+from derive.symbolic.normal_form.algebra import Algebra
+from derive.symbolic.rules import unfolding
+from derive.symbolic.rules.stacking import matrix_form, unindexed
+from derive.symbolic.trees import plus, times
+
+_MAX_TERMS_SHOWN = 16
+
+
+def flattened(node: Node) -> Node:
+    """One node without the brackets that a new argument has made needless."""
+    if node.op == "neg":
+        return trees.negated(node.args[0])
+    if node.op == "mul":
+        *leading, last = node.args
+        is_run = last.op == "mul" and last.shape == SCALAR and all(f.op != "mul" for f in leading)
+        return times(*leading, *(last.args if is_run and trees.all_scalar(leading) else (last,)))
+    return plus(*node.args) if node.op == "add" else node
+
+
+def apply_rule(board: Board, name: str, law: str, rule: Callable[[Node], Node]) -> Node:
+    """Apply `rule` to every part of the last line. Defined names are not looked into."""
+    done: dict[Node, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if node not in done:
+            args = node.args if node.op in ("named", "call") else tuple(map(visit, node.args))
+            done[node] = rule(node if args == node.args else flattened(node.with_args(*args)))
+        return done[node]
+
+    return board.rewrite(name, visit(board.form), law)
+
+
+def unfold(board: Board, names: Collection[str] | None = None) -> Node:
+    """Write out definitions and compound functions: all, or those that hold one of `names`."""
+
+    def only_wanted(rule: Callable[[Node], Node]) -> Callable[[Node], Node]:
+        return lambda node: (
+            node if names is not None and node.free.isdisjoint(names) else rule(node)
+        )
+
+    def definition(node: Node) -> Node:
+        return tree.rewrite(node, only_wanted(unfolding.definition))
+
+    ops = {part.op for part in walk(board.form)}
+    if ops & {"named", "call"}:
+        apply_rule(board, "definition", "", only_wanted(definition))
+    if ops & {"cov", "sd", "cor"}:
+        apply_rule(board, "sample statistics", "", only_wanted(unfolding.statistic))
+    if "normal_density" in ops:
+        apply_rule(board, "log of a product", "log ∏ aᵢ = ∑ log aᵢ", unfolding.log_of_product)
+        apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
+    return board.form
+
+
+def name_sigmoids(board: Board) -> Node:
+    return apply_rule(board, "sigmoid", "sigmoid(u) = 1/(1 + exp(−u))", unfolding.sigmoid)
+
+
+def take_logs(board: Board) -> Node:
+    """Turn the logarithm of a product into a sum, and take the constants out of it."""
+    before = board.form
+    apply_rule(board, "log of a product", "log ∏ aᵢ = ∑ log aᵢ", unfolding.log_of_product)
+    apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
+    apply_rule(board, "logarithms", "log ab = log a + log b, log exp u = u", unfolding.logarithm)
+    if board.form == before:
+        return before
+    split = tree.rewrite(board.form, _constants_apart)
+    return board.rewrite(
+        "constants out of the sum", Algebra(board.scope).collected(split), "∑ c = n c"
+    )
+
+
+def _constants_apart(node: Node) -> Node:
+    terms = trees.signed_terms(node.args[0]) if node.op == "sum" else []
+    if all(node.data in term.free for term in terms):
+        return node
+    moving = [term for term in terms if node.data in term.free]
+    parts = [*(term for term in terms if term not in moving), *([plus(*moving)] if moving else [])]
+    return plus(*(trees.with_body(node, part) for part in parts))
+
+
+def to_matrix_form(board: Board, names: Collection[str] | None = None) -> Node:
+    """Of every sum, or of those that run over the entries of `names`."""
+    algebra = Algebra(board.scope, names or ())
+    form = (
+        matrix_form(board.form, algebra) if names is None else unindexed(board.form, names, algebra)
+    )
+    if form == board.form:
+        return form
+    return board.rewrite("matrix form", algebra.collected(form), "stack the terms: ∑ aᵢbᵢ = aᵀb")
+
+
+def expand(board: Board) -> Node:
+    apply_rule(board, "squared norm", "‖v‖² = vᵀv", _squared_norm)
+    apply_rule(board, "transpose", "(A + B)ᵀ = Aᵀ + Bᵀ, (AB)ᵀ = BᵀAᵀ", _transpose)
+    apply_rule(board, "multiply out", "", multiplied_out)
+    algebra = Algebra(board.scope)
+    form = algebra.collected(board.form)
+    is_scalar = form.shape == SCALAR and "transpose" in {part.op for part in walk(form)}
+    return board.rewrite("collect", form, "a scalar is its own transpose" * is_scalar)
+
+
+def _squared_norm(node: Node) -> Node:
+    if node.op == "pow" and node.args[0].op == "norm" and is_number(node.args[1], 2):
+        return trees.dot(*node.args[0].args * 2)
+    return node
+
+
+def _transpose(node: Node) -> Node:
+    inner = node.args[0] if node.op == "transpose" else node
+    if node.op != "transpose" or inner.op not in ("add", "neg", "mul", "transpose"):
+        return node
+    if inner.op == "transpose":
+        return inner.args[0]
+    parts = trees.runs(inner) if inner.op == "mul" else inner.args
+    flipped = [p if p.shape == SCALAR else _transpose(apply("transpose", p)) for p in parts]
+    if inner.op != "mul":
+        return flattened(apply(inner.op, *flipped))
+    scalars = [part for part in flipped if part.shape == SCALAR]
+    return times(*scalars, *flipped[len(scalars) :][::-1])
+
+
+def multiplied_out(node: Node) -> Node:
+    """Sums of arrays are multiplied out. A scalar in front stays in front."""
+    if node.op != "mul":
+        return node
+    scalars = [factor for factor in node.args if factor.shape == SCALAR]
+    choices = [trees.signed_terms(factor) for factor in node.args if factor.shape != SCALAR]
+    if not 1 < prod(map(len, choices)) <= _MAX_TERMS_SHOWN or len(choices) < 2:
+        return node
+    terms = (times(*factors) for factors in product(*choices))
+    return times(*scalars, plus(*map(scalars_first, terms)))
+
+
+def scalars_first(node: Node) -> Node:
+    if node.op == "neg":
+        return trees.negated(scalars_first(node.args[0]))
+    return times(*sorted(node.args, key=lambda f: f.shape != SCALAR)) if node.op == "mul" else node
+
+
+def tidy(board: Board, name: str = "simplify") -> Node:
+    return board.rewrite(name, Algebra(board.scope).tidy(board.form))
+
+
+def substitute(board: Board, name: str, value: Node) -> Node:
+    return board.rewrite("substitute", tree.substitute(board.form, name, value))

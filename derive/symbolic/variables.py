@@ -1,0 +1,56 @@
+"""What can be varied: a name, a part of one such as wⱼ, or a stand-in such as σ² or Σ⁻¹."""
+
+from collections.abc import Sequence
+
+from derive.formula.building import apply
+from derive.formula.tree import Node, number, symbol
+from derive.symbolic import trees
+from derive.symbolic.trees import inverted, negated, over, times
+
+MARK = "\u200b"  # is in the name of a differential such as dw, so that it is nobody else's
+
+
+def names_of(variables: Sequence[Node]) -> list[str]:
+    return [symbol_of(variable).data for variable in variables]
+
+
+def symbol_of(variable: Node) -> Node:
+    """The name that moves when w, w_j, σ² or Σ⁻¹ does."""
+    return variable if variable.op == "symbol" else variable.args[0]
+
+
+def direction(variable: Node) -> Node:
+    """A symbol for the change in `variable`."""
+    stem, bar, label = symbol_of(variable).data.partition("_")
+    return symbol(f"d{stem}{MARK}{bar}{label}", variable.shape)
+
+
+def tangent(variable: Node, change: Node) -> Node:
+    """How the symbol behind `variable` moves when `variable` moves by `change`."""
+    if variable.op == "symbol":
+        return change
+    base, *positions = variable.args
+    if variable.op == "pow":
+        return over(change, times(number(2), base))
+    if variable.op == "inverse":
+        return negated(times(base, change, base))
+    return scattered(variable.op, base, positions, change)
+
+
+def scattered(op: str, array: Node, positions: list[Node], value: Node) -> Node:
+    """An array of zeros, but for `value` in one entry, row or column."""
+    rows, columns = array.shape
+    if op == "entry" and len(positions) == 1:
+        unit = trees.unit(array.shape.length, positions[0])
+        return times(value, unit if unit.shape == array.shape else trees.transposed(unit))
+    down, across = trees.unit(rows, positions[0]), trees.unit(columns, positions[-1])
+    if op == "row":
+        return times(down, trees.transposed(value))
+    return times(value, *([down] if op == "entry" else []), trees.transposed(across))
+
+
+def symbol_value(variable: Node, value: Node) -> Node:
+    """The value of σ or Σ, given that of σ² or Σ⁻¹."""
+    if variable.op == "symbol":
+        return value
+    return apply("sqrt", value) if variable.op == "pow" else inverted(value)
