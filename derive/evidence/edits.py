@@ -128,7 +128,10 @@ def _inverses(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
             "Multiply by the inverse of {}: a matrix cannot divide.",
             bottom,
         )
-    elif is_square and node.op != "identity":
+    elif is_square and "identity" not in (
+        node.op,
+        *(arg.op for arg in node.args if node.op == "mul"),
+    ):
         yield Edit(_of("inverse", node), "{} should be inverted.")
     if node.op == "mul" and len(node.args) > 2:
         for start in range(len(node.args) - 1):
@@ -203,7 +206,8 @@ def _entrywise(site: Site, _: Sequence[Node]) -> Iterator[Edit]:
         )
     elif node.op == "pow" and node.args[0].shape.is_matrix:
         yield Edit(
-            _of("matpow", *bare), "{} raises each entry, where the power of the matrix is needed."
+            _of("matpow", *bare),
+            "This power acts on each entry, where the power of the matrix is needed.",
         )
     elif node.op == "div" and bare[1].shape.is_matrix:
         yield Edit(
@@ -255,8 +259,9 @@ def _factors(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
                 yield Edit(_without(node, place), "The factor {} should not be there.", factor)
     elif node.op == "div" and node.args[1].shape == SCALAR:
         yield Edit(node.args[0], "It should not be divided by {}.", node.args[1])
-    if site.is_term or node.op == "number":
-        subject = "{}" if site.parent else "The whole expression"
+    role = site.parent.op if site.parent else ""
+    if site.is_term or (node.op == "number" and role != "p_norm"):
+        subject = {"": "The whole expression", "pow": "The number {} in this power"}.get(role, "{}")
         yield Edit(_of("mul", number(2), node), f"{subject} is too small by a factor of 2.")
         yield Edit(
             _of("mul", number(Fraction(1, 2)), node), f"{subject} is too large by a factor of 2."
@@ -281,7 +286,11 @@ def _symbols(site: Site, leaves: Sequence[Node]) -> Iterator[Edit]:
         for leaf in leaves:
             fits = leaf.shape == node.shape and (leaf.op == "size") == (node.op == "size")
             if fits and leaf != node and leaf.op != "index":
-                yield Edit(leaf, "{} is the wrong symbol here.")
+                is_count = node.op == "size"
+                advice = (
+                    f"{{}} should be {leaf.data}." if is_count else "{} is the wrong symbol here."
+                )
+                yield Edit(leaf, advice)
     elif node.op in ("sum", "mul", "add") and site.parent and node.shape != UNSHAPED:
         arrays = [leaf for leaf in leaves if leaf.op == "symbol" and leaf.shape.is_vector]
         for old in (leaf for leaf in arrays if leaf.data in node.free):

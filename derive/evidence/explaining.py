@@ -76,7 +76,7 @@ def _diagnosed(
             told = told._replace(mistake=name, message=message, span=span)
         elif point and is_plain:
             told = told._replace(message="It does not equal the reference.")
-    proviso = _proviso(ruling, scope)
+    proviso = _proviso(ruling, scope) if told.mistake != "index" else None
     return (
         told._replace(hint=f"{told.hint} It would be right if {proviso}.".strip())
         if proviso

@@ -225,6 +225,8 @@ def _weighed(usual: Ruling, other: Ruling, doubt: Doubt) -> Ruling:
         is_better = other.status == "correct" or (
             usual.mistake == "shape" != other.mistake and other.claims
         )
+        fits_better = _has_shape(other) and usual.answer is not None and not _has_shape(usual)
+        is_better = is_better or fits_better
         return (
             other
             if is_better or (other.status, usual.status) == ("undecided", "incorrect")
@@ -243,6 +245,11 @@ def _weighed(usual: Ruling, other: Ruling, doubt: Doubt) -> Ruling:
     return Ruling(
         "undecided", f"it can be read in two ways: {readings}", hint=hint, claims=usual.claims
     )
+
+
+def _has_shape(ruling: Ruling) -> bool:
+    answer, expected = ruling.answer, ruling.expected
+    return answer is not None and expected is not None and answer.shape == expected.shape
 
 
 def shown(claims: Sequence[Claim]) -> str:

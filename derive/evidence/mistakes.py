@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from flint import arb
 
+from derive.evidence import rearrangements  # noqa: F401 (it adds its edits)
 from derive.evidence.comparison import compare
 from derive.evidence.edits import EDITS, Site, sites
 from derive.evidence.evaluation import Point
+from derive.evidence.locating import faulty_part
 from derive.evidence.points import general_points, with_indices
 from derive.evidence.sampling import Sample
 from derive.evidence.survey import MAX_WORK, Survey
@@ -65,7 +67,20 @@ def name_mistake(
                 return Mistake(name or None, blamed.span or site.node.span, message, mended)
     if accepts or answer.shape == UNSHAPED:
         return None
-    return _multiple(answer, reference, scope) or _omission(answer, reference, scope)
+    return (
+        _multiple(answer, reference, scope)
+        or _omission(answer, reference, scope)
+        or _located(answer, reference, scope)
+    )
+
+
+def _located(answer: Node, reference: Node, scope: Scope) -> Mistake | None:
+    is_cheap = Survey(reference).work <= _EDIT_WORK // 8
+    part = faulty_part(answer, reference, scope) if is_cheap else None
+    if part is None:
+        return None
+    part = part.args[0] if part.op == "neg" else part
+    return Mistake(None, part.span, f"Look again at {_shown(part, scope)}: the rest fits.")
 
 
 def _shown(node: Node, scope: Scope) -> str:
@@ -197,6 +212,8 @@ def _multiple(answer: Node, reference: Node, scope: Scope) -> Mistake | None:
         return None
     elsewhere = (_ratio(answer, reference, p) for p in islice(general_points(scope), 4))
     is_constant = all(ratio is not None and ratio.overlaps(first) for ratio in elsewhere)
+    if answer.shape == SCALAR and not answer.free and "." in to_text(first):
+        return None  # any number is some multiple of any other
     amount = (
         f"is {to_text(first)} times what it should be"
         if is_constant
@@ -225,7 +242,7 @@ def _omission(answer: Node, reference: Node, scope: Scope) -> Mistake | None:
     for site, replacement, part in islice(_parts_removed(reference), 40):
         lessened = _edited(reference, site, replacement, loose)
         if lessened is not None and target.matches(lessened):
-            names = ", ".join(sorted(part.free - answer.free))
+            names = ", ".join(sorted((part.free - answer.free) & scope.names()))
             kind = "term" if site.node.op == "add" else "factor"
             is_scale = site.node.op == "mul" and part.shape == SCALAR
             message = f"A {kind}{f' in {names}' if names else ''} is missing."

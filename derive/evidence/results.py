@@ -97,6 +97,12 @@ class Results:
             square = apply("mul", members[-1], members[-1])
             if self._member(wanted, claim, square, salt).status == "correct":
                 return Ruling("undecided", "it gives the square root of what was asked for")
+        shape = members[-1].shape
+        is_inverted = claim.label.is_inverted and shape != UNSHAPED and shape.rows == shape.columns
+        if ruling.status == "incorrect" and is_inverted:
+            inverse = apply("inverse", members[-1])
+            if self._member(wanted, claim, inverse, salt).status == "correct":
+                return Ruling("undecided", "it gives the inverse of what was asked for")
         if ruling.status == "incorrect" and len(members) > 1:
             if (
                 is_number(members[-1], 0)
@@ -118,7 +124,10 @@ class Results:
         if "normal" in (expected.op, answer.op):
             return self._distribution(wanted, claim, answer, salt)
         if _may_transpose(wanted, claim, answer) and conformed(expected, answer) is None:
-            answer = apply("transpose", answer)
+            flipped = apply("transpose", answer)
+            answer = (
+                flipped if claim.label.is_transposed or conformed(expected, flipped) else answer
+            )
         finding = self.match(expected, answer, self.scope, salt)
         ruling = lenient(Ruling.of(finding, expected, answer), self.scope)
         if not finding.differs:

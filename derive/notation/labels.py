@@ -7,11 +7,14 @@ from typing import NamedTuple
 from derive.formula.errors import NotationError
 from derive.formula.names import GREEK, without_accents
 from derive.formula.scope import Scope
-from derive.formula.tree import OPTIMA, Node
+from derive.formula.tree import OPTIMA, Node, is_number, walk
 from derive.formula.written import core, full_name, ungrouped
+from derive.notation.cursor import split_at
 from derive.notation.tokens import Token
 
 _DERIVATIVE_WORDS = re.compile(r"(?i:grad|deriv|jac|score)|^d[A-Za-zα-ω]$|^d\w+_?d\w+$|∇|∂")
+_LABEL_STARTS = ("name", "accent", "function", "∇", "∂", "frac", "unknown")
+_FUNCTIONS = frozenset("fghlℓJLFE")
 
 
 class Label(NamedTuple):
@@ -19,6 +22,7 @@ class Label(NamedTuple):
     name: str = ""
     is_derivative: bool = False
     is_transposed: bool = False
+    is_inverted: bool = False
 
     @classmethod
     def spelt(cls, text: str, is_transposed: bool = False) -> "Label":
@@ -38,27 +42,34 @@ class Label(NamedTuple):
         label = cls.spelt(
             "".join(word for word in words if word not in ("accent", "mark")), is_transposed
         )
-        return (
-            label._replace(is_derivative=True)
-            if isinstance(form, Node) and form.op == "derivative"
-            else label
-        )
+        if not isinstance(form, Node):
+            return label
+        if form.op == "derivative" or _is_named_derivative(form, Scope()):
+            return label._replace(is_derivative=True)
+        return label._replace(is_inverted=_inverted_name(form) is not None)
 
 
 def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> bool:
     """Whether a form only names a quantity: w*, σ̂², L(w), ∇L, E[β̂], log p(y) or "the slope"."""
     is_first = not isinstance(form, Node) or not form.span or form.span[0] == tokens[0].start
-    if is_first and _is_one_word(tokens, scope):
+    if is_first and (_is_one_word(tokens, scope) or _is_phrase(tokens, scope)):
         return True
     if isinstance(form, NotationError):
-        return tokens[0].kind in ("name", "accent", "function", "∇", "∂", "frac") and not any(
-            token.kind in ("+", "-") for token in tokens
-        )
+        has_terms = bool(split_at(tokens, {"+", "-"})[1])
+        return tokens[0].kind in _LABEL_STARTS and not has_terms
     form = ungrouped(form)
+    if _is_named_derivative(form, scope) or _leaves_one_out(form, scope):
+        return True
+    if name := _inverted_name(form):
+        return bool(scope.declared) and name not in scope
+    if form.op in ("sum", "prod"):  # ∏ p(yᵢ | xᵢ)
+        has_bar = any(part.op == "group" and "|" in part.data.separators for part in walk(form))
+        is_gaussian = "N" in form.args[0].free
+        return has_bar and not is_gaussian and is_label(form.args[0], tokens, scope)
     if form.op == "derivative" or form.op in OPTIMA or full_name(form):
         return True
     if form.op == "transpose" or (
-        form.op == "sup" and form.args[1].op in ("number", "name", "product")
+        form.op == "sup" and form.args[1].op in ("number", "name", "product", "add")
     ):
         return full_name(core(form)) is not None or ungrouped(form.args[0]).op == "derivative"
     if form.op == "apply":
@@ -71,6 +82,55 @@ def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> b
             return head not in scope.declared or bool(form.args[1].data.separators)
         names = [full_name(factor) for factor in form.args]
         return all(names) and any(name and len(name) > 2 and name not in scope for name in names)
+    return False
+
+
+def _inverted_name(form: Node) -> str | None:
+    """The S of S⁻¹, and the β of 1/β."""
+    match form:
+        case Node("sup", (base, Node("neg", (one,)))) | Node("frac", (one, base)) if is_number(
+            one, 1
+        ):
+            return full_name(base)
+    return None
+
+
+def _is_phrase(tokens: list[Token], scope: Scope) -> bool:
+    """Only words, as in "cost function", though some of their letters may spell a function."""
+    has_word = any(t.kind == "name" and len(t.text) > 3 and t.text not in scope for t in tokens)
+    return has_word and all(t.kind in ("name", "function") and t.text.isascii() for t in tokens)
+
+
+def _is_named_derivative(form: Node, scope: Scope) -> bool:
+    """f′(x), D_w L and δL/δw: spellings of a derivative that only a label has."""
+    if form.op == "frac":
+        heads = [part.args[0].data for part in form.args if part.op == "product"]
+        return heads == ["δ", "δ"] and "δ" not in scope
+    if form.op != "product":
+        return False
+    first, second = form.args[:2]
+    name = full_name(core(first)) or ""
+    if name == "D":
+        return first.op == "sub" and "D" not in scope
+    is_primed = first.op == "transpose" and first.data == "'" and len(form.args) == 2
+    is_call = second.op == "group" and all(map(full_name, second.args))
+    definition = scope.definitions.get(name)
+    is_function = (
+        bool(definition.parameters) if definition else name in _FUNCTIONS and name not in scope
+    )
+    return is_primed and is_call and is_function
+
+
+def _leaves_one_out(form: Node, scope: Scope) -> bool:
+    """yᵢ − ŷ₍ᵢ₎ names a residual of the fit without example i, which no given can define."""
+    for part in walk(form) if form.op == "add" else ():
+        stem = full_name(part.args[0]) if part.op in ("sub", "example", "sup") else None
+        if stem and full_name(part) not in scope:
+            if part.op == "sup":
+                if ungrouped(part.args[1]).op == "neg" and part.args[1].free == {"i"}:
+                    return True
+            elif part.op == "sub" and part.data.label in ("(i)", "-i", "(-i)", "[i]", "i(i)"):
+                return True
     return False
 
 

@@ -20,3 +20,13 @@ def numeral(text: str, span: Span) -> Node:
     value.digits = len(mantissa.replace(".", "").lstrip("0"))
     value.unit = Fraction(10) ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
     return number(value, span)
+
+
+def is_mixed_number(factors: list[Node]) -> bool:
+    """A number and then a proper fraction, as in 1½."""
+    match factors:
+        case [Node("number"), Node("frac", (Node("number", _, top), Node("number", _, bottom)))]:
+            return bool(top < bottom)
+        case [Node("number"), Node("number", _, part)]:
+            return bool(0 < part < 1)
+    return False

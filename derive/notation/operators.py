@@ -11,6 +11,7 @@ from derive.formula.tree import Node, cover, is_number
 from derive.formula.written import ungrouped
 from derive.notation import scripts
 from derive.notation.cursor import split_at
+from derive.notation.ellipses import DOTS
 from derive.notation.reach import MISSING, index_letters
 from derive.notation.tokens import GAP, TIGHT, Token
 
@@ -25,6 +26,8 @@ def prefixed(parser: Parser) -> Node | None:
     token = parser.token
     if token.kind in ("∑", "∏"):
         return _loop(parser, "sum" if parser.advance().kind == "∑" else "prod", token)
+    if _is_sigma_sum(parser):
+        return _loop(parser, "sum", parser.advance())
     if token.kind == "function":
         return _function(parser, parser.advance())
     if token.kind == "∇" or (token.kind == "∂" and parser.peek().kind == "_"):
@@ -32,6 +35,12 @@ def prefixed(parser: Parser) -> Node | None:
     if token.kind in ("frac", "∂") or token.text == "d":
         return _quotient(parser)
     return None
+
+
+def _is_sigma_sum(parser: Parser) -> bool:
+    if parser.token.text != "Σ" or not parser.known or "Σ" in parser.known:
+        return False
+    return parser.peek().kind in ("name", "(", "^") and parser.doubts.choose(Doubt.SIGMA_IS_SUM)
 
 
 def _limits(parser: Parser) -> tuple[list[Node], Node]:
@@ -87,6 +96,10 @@ def _loop(parser: Parser, op: str, first: Token) -> Node:
                     paired = right.op == "name" and right.data in INDEX_LETTERS and sign in "<>≤≥"
                     if paired and right.data not in parser.sum_indices:
                         ranges.append((right.data, MISSING, upper))
+            case Node(
+                "chain", (Node("name", _, name), Node("group", (lower, *between, last))), ("∈",)
+            ) if _counts_up(lower, between):
+                ranges.append((name, lower, last))
             case Node("chain", (member, _), ("∈",)) if _member_index(member):
                 _require_all_data(item)
                 ranges.append((_member_index(member), MISSING, upper))
@@ -109,6 +122,12 @@ def _loop(parser: Parser, op: str, first: Token) -> Node:
         body = Node(op, (body, lower, last, *conditions), name, span=span)
         conditions = []
     return Node("product", (body, *outside), span=span) if outside else body
+
+
+def _counts_up(first: Node, between: list[Node]) -> bool:
+    """{1, …, n} or {1, 2, …, n}."""
+    following = [part.data for part in between]
+    return first.op == "number" and following in ([DOTS], [first.data + 1, DOTS])
 
 
 def _member_index(member: Node) -> str | None:
@@ -159,6 +178,8 @@ def _function(parser: Parser, first: Token) -> Node:
         else:
             scripts.skip_script(parser)
     arguments, bracketed = _arguments(parser, lower)
+    if lower == "logit" and power and power.op == "neg" and is_number(power.args[0], 1):
+        word, power = "sigmoid", None
     node = Node("apply", (*arguments, *([base] if base else [])), word, span=parser.since(first))
     if power:
         if power.op == "neg":

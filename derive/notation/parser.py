@@ -17,14 +17,17 @@ The tree says what was written, and leaves what it means to `formula.binding`:
     chain         (*forms), data: the relations between them
 """
 
+from itertools import pairwise
+
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.names import BAR, bold
 from derive.formula.tree import Node, cover
 from derive.formula.written import Brackets, marked
 from derive.notation import operators, scripts
+from derive.notation.commands import unknown_command
 from derive.notation.cursor import Cursor
-from derive.notation.numerals import numeral
+from derive.notation.numerals import is_mixed_number, numeral
 from derive.notation.reach import joined
 from derive.notation.spellings import CLOSING, RELATIONS
 from derive.notation.tokens import TIGHT, Token, tokenize
@@ -47,6 +50,9 @@ def parse(text: str, known: frozenset[str] = frozenset(), doubts: Doubts | None 
 def parse_tokens(tokens: list[Token], known: frozenset[str], doubts: Doubts | None = None) -> Node:
     while tokens and tokens[-1].kind in (".", ",", ";"):
         tokens = tokens[:-1]
+    for token in tokens:
+        if token.kind == "unknown":
+            raise unknown_command(token.text, token.span)
     return Parser(tokens, known, doubts or Doubts()).whole()
 
 
@@ -100,7 +106,7 @@ class Parser(Cursor):
         after = self.peek()
         return (
             self.token.kind == "."
-            and after.kind in ("name", "(")
+            and after.kind in ("name", "(", "function")
             and after.space == self.token.space
         )
 
@@ -111,6 +117,8 @@ class Parser(Cursor):
                 factors.append(Node("over", (self.factor(),), span=self.since(slash)))
             elif self.starts_factor():
                 factors.append(self.factor())
+            elif is_mixed_number(factors) and self.doubts.choose(Doubt.MIXED_NUMBER):
+                return Node("add", tuple(factors), span=cover(*factors))
             else:
                 return product(factors)
 
@@ -167,11 +175,18 @@ class Parser(Cursor):
             return self._environment()
         if kind in CLOSING:
             return self.group()
+        if kind == "ones" and self._is_identity():
+            return Node("name", (), "I", span=self.advance().span)
         if kind in ("ones", "zeros", "∞"):
             return Node("infinity" if kind == "∞" else kind, span=self.advance().span)
         if kind in _STARTS - _PREFIXES:
             return self._command(self.advance())
         raise self.unexpected()
+
+    def _is_identity(self) -> bool:
+        is_double = self.token.text == "𝟙"
+        doubt = Doubt.DOUBLE_ONE_IS_IDENTITY if is_double else Doubt.BOLD_ONE_IS_IDENTITY
+        return self.peek().kind not in ("^", "'", "[", "⦃") and self.doubts.choose(doubt)
 
     def _command(self, token: Token) -> Node:
         if token.kind == "accent":
@@ -194,6 +209,8 @@ class Parser(Cursor):
             )
         pair = (self.argument(), self.argument())
         if token.kind == "binom":
+            if self.doubts.choose(Doubt.BINOMIAL_IS_COLUMN):
+                return Node("matrix", pair, (1, 1), span=self.since(token))
             return Node("apply", pair, "binom", span=self.since(token))
         return Node("frac", pair, span=self.since(token))
 
@@ -235,9 +252,16 @@ class Parser(Cursor):
         self.close(opening)
         self.open_bar, self.given_bar = outer
         kind = opening.kind
+        if kind == "[" and not separators and self._is_row_of_blocks(items[0]):
+            items, separators = list(items[0].args), "," * (len(items[0].args) - 1)
         if kind == "{" and not separators and items[0].op in ("name", "number", "group"):
             return items[0]
         return Node("group", tuple(items), Brackets(kind, separators), span=self.since(opening))
+
+    def _is_row_of_blocks(self, inside: Node) -> bool:
+        spans = [factor.span or (0, 0) for factor in inside.args if inside.op == "product"]
+        is_spaced = bool(spans) and all(one[1] < other[0] for one, other in pairwise(spans))
+        return is_spaced and self.doubts.choose(Doubt.SPACES_PART_BLOCKS)
 
     def _find_given_bar(self) -> int:
         """In a group with an odd number of bars, the first is the one of p(y | x)."""

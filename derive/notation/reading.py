@@ -12,9 +12,11 @@ from derive.formula.tree import Node, is_number, walk
 from derive.formula.written import core, full_name
 from derive.notation.characters import normalised
 from derive.notation.code import is_program, languages, read_code
+from derive.notation.conventions import customary_macro, with_customary_fonts
 from derive.notation.givens import define
+from derive.notation.iterates import with_current_iterate
 from derive.notation.labels import Label, is_label
-from derive.notation.macros import expand_macros
+from derive.notation.macros import Macro, expand_macros
 from derive.notation.statements import Statement, statements
 from derive.notation.tokens import tokenize
 from derive.notation.wrapping import unwrapped
@@ -62,12 +64,17 @@ def formula_text(text: str) -> tuple[str, Callable[[Span], Span] | None]:
         return text, None
     if "\\" not in text:
         return unwrapped(text), None
-    expanded = expand_macros(text)
+    expanded = expand_macros(with_customary_fonts(text), _private_macro)
     try:
         return unwrapped(expanded.text), expanded.origin
     except NotationError as error:
         error.span = error.span and expanded.origin(error.span)
         raise
+
+
+def _private_macro(command: str) -> Macro | None:
+    r"""One letter is left alone, since X\y may be a division."""
+    return customary_macro(command) if len(command) > 2 else None
 
 
 def prepare(
@@ -197,7 +204,12 @@ def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
     for form in forms:
         if isinstance(form, NotationError):
             raise form
-    members = [binder.bind(form) for form in forms if isinstance(form, Node)]
+    written = [form for form in forms if isinstance(form, Node)]
+    if labels and not binder.guesses:
+        first = statement.forms[0]
+        head = first if isinstance(first, Node) and label.name else None
+        written = [with_current_iterate(head, form, scope) for form in written]
+    members = [binder.bind(form) for form in written]
     is_helper = statement.role == "helper"
     return Claim(label, members, tuple(relations), False, is_aside, is_helper, statement.joint)
 

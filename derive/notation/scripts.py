@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from derive.formula.doubts import Doubt
@@ -90,6 +91,8 @@ def _is_star(parser: Parser, node: Node) -> bool:
     if node.op != "name" or parser.token.space != TIGHT:
         return False
     following = parser.peek()
+    if following.kind in ("|", "‖") and not parser.open_bar:  # λ*‖w‖
+        return False
     return following.kind in _ENDINGS or (following.kind == "-" and following.space != TIGHT)
 
 
@@ -122,6 +125,8 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
         parser.advance()
         signs = ["-", "T"]
     label = "".join(signs)
+    if _may_be_adjoint(parser, base, label) and parser.doubts.choose(Doubt.STAR_IS_ADJOINT):
+        signs = ["⊤"]
     if special := _special_power(base, signs, first):
         skip_script(parser)
         return special
@@ -159,6 +164,12 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
     return Node("sup", (base, exponent))
 
 
+def _may_be_adjoint(parser: Parser, base: Node, label: str) -> bool:
+    if label not in ("*", "H") or not (base.op == "group" or base.data in parser.known):
+        return False
+    return (f"{base.data}*" if label == "*" else label) not in parser.known
+
+
 def _sign_of(token: Token) -> str:
     return token.text if token.kind == "name" else token.kind
 
@@ -171,10 +182,18 @@ def _special_power(base: Node, signs: list[str], first: Token) -> Node | None:
         case ["-", "⊤" | "T" | "t" | "'"] if base.data != "e":
             inverse = Node("sup", (base, Node("neg", (minus_one,))), span=base.span)
             return Node("transpose", (inverse,), "⊤")
+        case ["-", "1", "⊤" | "T" | "'"] if base.data != "e":
+            return _special_power(base, ["-", "T"], first)
         case ["+" | "†"]:
             return Node("pinv", (base,))
+        case ["-"] if first.kind == "{" and base.op == "group":  # a generalised inverse
+            return Node("pinv", (base,))
+        case ["+" | "†", sign] if sign in _TRANSPOSES:
+            return Node("transpose", (Node("pinv", (base,), span=base.span),), sign)
+        case ["⊙", "2"]:
+            return Node("hadamard", (base, base))
         case ["*"]:
-            return _with_mark(base, first)
+            return _with_mark(base, first, "*")
         case ["*", sign] if sign in _TRANSPOSES:
             return Node("transpose", (_with_mark(base, first, "*"),), sign)
         case [word] if word in MARK_WORDS:
@@ -210,6 +229,9 @@ def _lowered(parser: Parser, base: Node, bold: bool) -> Node:
     if label == "+" and base.op == "group":  # [1 − m]₊
         skip_script(parser)
         return Node("apply", (base,), "relu")
+    if label == "F" and base.op == "group" and base.data.opening == "⟨":
+        skip_script(parser)
+        return base
     if label in MARK_WORDS:
         skip_script(parser)
         return _with_mark(base, first, MARK_WORDS[label])
@@ -225,6 +247,8 @@ def _lowered(parser: Parser, base: Node, bold: bool) -> Node:
 
 def _subscripted(base: Node, indices: list[Node], subscript: Subscript) -> Node:
     if base.op == "norm" and len(base.args) == 1:
+        if order := re.fullmatch(r"[ℓlL][_^]?([12])", subscript.label):
+            indices = [number(int(order[1]))]
         return Node(
             "norm", (base.args[0], Node("name", (), subscript.label) if not indices else indices[0])
         )

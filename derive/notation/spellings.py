@@ -17,7 +17,7 @@ SIGNS = _table(
         "+": "+",
         "-": "- − – — ‐ ‑",
         "*": r"* ∗ \ast \star ⋆",
-        "·": r"· ⋅ ∙ • × \cdot \cdotp \times \bullet",
+        "·": r"· ⋅ ∙ • × \cdot \cdotp \times \bullet times",
         "/": r"/ ∕ ⁄ ÷ \div \slash",
         "⊙": r"⊙ ∘ \odot \circ",
         "⊘": r"⊘ \oslash",
@@ -114,7 +114,7 @@ FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\
 SPACES = _words(
     r"~ $ & \, \; \: \! \> \enspace \thinspace \space \displaystyle \textstyle \scriptstyle"
     r" \limits \nolimits \nonumber \notag \it \small \large \Large \normalsize \( \) \[ \]"
-    r" \hline"
+    r" \hline \scriptscriptstyle"
 )
 GAPS = frozenset({"\\\\", r"\quad", r"\qquad", r"\newline", r"\cr"})
 SIZERS = {r"\left": -1, r"\right": 1, r"\middle": 0, r"\mleft": -1, r"\mright": 1} | {
@@ -133,7 +133,8 @@ MATRICES = _words(
 )
 
 # Words that are called like functions but need more than a row of the table.
-OPERATORS = _words("argmin argmax arg var cov dot outer eye ones zeros len length")
+OPERATORS = _words("argmin argmax arg var cov dot outer eye ones zeros len length adj cof")
 FUNCTION_WORDS = frozenset(SPELLINGS) | OPERATORS
+POSTFIX_WORDS = {"transpose": "⊤", "transposed": "⊤", "inverse": "-1", "squared": "2"}
 JOINING_WORDS = _words("and or where with so thus hence then therefore")
 ACRONYMS = _words("RSS SSE SSR SST TSS ESS MSE RMSE MAE NLL OLS MLE MAP WLS GLS ELBO")

@@ -6,6 +6,7 @@ from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node
 from derive.notation.cursor import split_at
+from derive.notation.ellipses import dots_as_names, without_dots
 from derive.notation.parser import parse_tokens
 from derive.notation.spellings import CLOSING, RELATIONS
 from derive.notation.tokens import GAP, TIGHT, Token
@@ -60,7 +61,7 @@ def statements(tokens: list[Token], known: frozenset[str], doubts: Doubts) -> li
 
 def _form(tokens: list[Token], known: frozenset[str], doubts: Doubts) -> Node | NotationError:
     try:
-        return parse_tokens(tokens, known, doubts)
+        return without_dots(parse_tokens(dots_as_names(tokens), known, doubts))
     except NotationError as error:
         return error
 

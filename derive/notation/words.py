@@ -31,6 +31,8 @@ def whole_word(word: str, known: frozenset[str]) -> Piece | None:
         return Piece("name", word, len(word))
     if word in GREEK and not (word == "xi" and "x" in stems(known) and "ξ" not in known):
         return Piece("name", GREEK[word], len(word))
+    if word in ("Id", "Identity", "identity") and "I" not in known:
+        return Piece("name", "I", len(word))
     if word == "lam":
         return Piece("name", "λ", len(word))
     if word.lower() in FUNCTION_WORDS and not set(word) <= known:
@@ -48,6 +50,8 @@ def split_word(word: str, known: frozenset[str], latex: bool) -> tuple[Piece, ..
         return (found,)
     if re.fullmatch("(?:SS?|s)[xyXY]{2}", word) and word[0] not in known:  # Sxy
         return Piece("name", word[:-2], len(word) - 2), Piece("index", word[-2:], 2)
+    if word == "SS" and "S" not in known:
+        return (Piece("name", word, 2),)
     if len(word) > 10 * LONGEST_WORD:
         return (Piece("name", word[:LONGEST_WORD] + "…", len(word)),)
     best: list[tuple[float, int]] = [(0.0, 0)]  # for each prefix: its cost, and its unknown letters

@@ -10,7 +10,8 @@ _DELIMITED = re.compile(
 )
 # A list's number, quotation marks, and at the end an equation's number or a box.
 _ORNAMENT = re.compile(
-    r"^\s*\d\.\s(?=\s*[^\s*/^+-])|[“”]|(?:\\q?quad\s?|\s\s)\(\d+(?:\.\d+)?\)\s?$"
+    r"^[-*•] (?=\$[^$=]{1,40}=)|^\s*\d\.\s(?=\s*[^\s*/^+-])|[“”]"
+    r"|(?:\\q?quad\s?|\s\s)\(\d+(?:\.\d+)?\)\s?$"
     r"|(?:[∎□■?]|\\(?:blacksquare|square|Box|qed)|\bQED)\s?$"
 )
 _PROSE = r"(?:(?:[^\W\d_][\w'’-]*\*?|\([A-Za-z ]{3,}\))[\s,.]+)"
@@ -24,7 +25,8 @@ _LEAD_IN = re.compile(
 )
 _COMMENT = re.compile(
     r"(?:[,.;]\s*|\s)\(?(?i:because|since|assuming|provided|if|which|when|whenever|given that"
-    r"|by the|by using|using|as (?:required|desired|expected|long)|for (?:all|each|every|any|\w(?= ?[<>≥≤]))"
+    r"|by the|by using|using|as (?:required|desired|expected|long)"
+    r"|for (?:all|each|every|any|\w(?= ?[<>≥≤]))"
     r"|this is|note that|is the|i think|i believe|from the)\b.*",
     re.DOTALL,
 )
@@ -53,7 +55,8 @@ def unwrapped(text: str) -> str:
     comment = None if "cases" in text or "#" in text else _COMMENT.search(text, start + 1)
     end = comment.start() if comment else len(text)
     _require_harmless(text, 0, start, before_formula=True)
-    if re.search(r"\b(?:or|but)\b", text[end:]):
+    # A condition may hold for one alternative alone.
+    if comment and re.search(r"\b(?:or|but)\b", text[start:]):
         raise NotationError("the words after the formula may change its meaning", (end, len(text)))
     return " " * start + text[start:end]
 

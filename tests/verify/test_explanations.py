@@ -53,7 +53,7 @@ def test_mistake_is_named_and_placed(marked, reference, mistake):
         ("X^T y «+»", "missing after +"),
         (r"«\|»w^T w", "never closed"),
         ("X^T y «#»", "no meaning"),
-        ("y_1 + «...» + y_n", "Write a sum"),
+        ("y_1 + «...» + w_d", "Write a sum"),
     ],
 )
 def test_unreadable_answer_points_at_the_cause(marked, words):

@@ -174,8 +174,14 @@ def _power(binder: Binder, written: Node) -> Node:
         if exponent.shape != SCALAR:
             binder.frown(2, exponent)
         return binder.apply("exp", exponent, span=written.span)
-    is_index = exponent.op == "index" and operand.op == "name" and is_array(binder, operand.data)
-    if is_index and binder.doubts.choose(Doubt.RAISED_INDEX):
+    letter = operand.args[0] if operand.op == "sub" else operand
+    is_index = exponent.op == "index" and letter.op == "name" and is_array(binder, letter.data)
+    # With no x of its own, xⁱ cannot be a power.
+    is_row = is_index and operand.op == "name" and not binder.knows(operand.data)
+    is_row |= (
+        is_index and operand.op == "sub" and not binder.knows(letter.data) and exponent.data == "i"
+    )
+    if is_index and (is_row or binder.doubts.choose(Doubt.RAISED_INDEX)):
         return binder.bind(
             Node("example", written.args, Subscript(exponent.data), span=written.span)
         )

@@ -16,6 +16,10 @@ _COMPARISONS = frozenset("=≠<>≤≥")
 def _group(binder: Binder, written: Node) -> Node:
     opening, separators = written.data
     items = written.args
+    if opening == "⟨" and not written.free and "|" not in separators:  # ⟨1, 2⟩ is a vector
+        rows = [[binder.bind(item)] for item in items]
+        if all(row[0].shape == SCALAR for row in rows):
+            return assembled(binder, rows, written.span)
     if opening == "⟨" and separators in (",", "|"):
         return inner_product(binder, *map(binder.bind, items)).placed(written.span)
     if opening in "⌊⌈" and not separators:

@@ -177,6 +177,8 @@ def _apply(binder: Binder, written: Node) -> Node:
         return normed(binder, binder.bind(written.args[0]), *written.args[1:]).placed(written.span)
     if lower in ("mean", "avg", "average"):
         return binder.bind(Node("mean", written.args, span=written.span))
+    if lower == "diag" and len(written.args) == 1:
+        written = written.with_args(_over_free_index(binder, written.args[0]))
     values = [binder.bind(argument) for argument in written.args]
     if lower in _MOMENT_WORDS:
         return _moment(binder, written, _MOMENT_WORDS[lower], values).placed(written.span)
@@ -189,6 +191,15 @@ def _apply(binder: Binder, written: Node) -> Node:
     if node is None:
         raise NotationError(f"{word} cannot be called with these arguments", written.span)
     return node.placed(written.span)
+
+
+def _over_free_index(binder: Binder, entry: Node) -> Node:
+    """diag(pᵢ) holds every pᵢ."""
+    letters = [letter for letter in sorted(entry.free & {"i", "j"}) if not binder.knows(letter)]
+    if len(letters) != 1 or binder.bind(entry).shape != SCALAR:
+        return entry
+    binder.free_indices.pop(letters[0], None)
+    return Node("stack", (entry, Node("missing"), Node("missing")), letters[0], span=entry.span)
 
 
 def _special(binder: Binder, word: str, values: list[Node]) -> Node | None:
@@ -208,6 +219,11 @@ def _special(binder: Binder, word: str, values: list[Node]) -> Node | None:
             return _special(binder, word, [apply(SPELLINGS[word], first, second), *rest])
         case "diag", [value] if shapes[0].is_matrix:
             return apply("diagonal", value)
+        case "diag", [value] if shapes[0] == SCALAR and not binder.guesses:
+            return apply("mul", value, binder.filler("identity"))
+        case "adj" | "cof", [value]:
+            adjugate = apply("mul", apply("det", value), apply("inverse", value))
+            return adjugate if word == "adj" else apply("transpose", adjugate)
         case "diag", [_, _, *_]:
             return _block_diagonal(binder, values)
         case "dot", [left, right]:

@@ -65,6 +65,8 @@ def is_array(binder: Binder, name: str) -> bool:
 def _conventional(binder: Binder, name: str, span: Span | None) -> Node | None:
     if name == "I":
         return binder.filler("identity", span=span)
+    if name == "ι" and not binder.guesses:
+        return binder.filler("ones", span=span)
     if name == "π":
         return binder.apply("pi", span=span)
     if name == "e" and not binder.guesses:

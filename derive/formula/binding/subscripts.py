@@ -35,6 +35,8 @@ def _subscripted(binder: Binder, written: Node) -> Node:
             # x^{(i)}_j and x_j^{(i)} are both entry j of example i.
             positions = inner + positions if base.op == "example" else positions + inner
             base = base.args[0]
+            if positions[0].data != "i" and binder.doubts.choose(Doubt.RAISED_INDEX_IS_FEATURE):
+                positions.reverse()
     if special := _standard(binder, written, base, positions):
         return special
     is_indexed = positions and all(_is_position(binder, part) for part in positions)
@@ -131,7 +133,8 @@ def _array(binder: Binder, written: Node, base: Node, indices: list[Node]) -> No
     """The part of an array that the indices pick, or None if there is no such array."""
     name = (
         full_name(ungrouped(base))
-        if base.op != "sub" or binder.knows(full_name(base) or "")
+        if ungrouped(base).op not in ("sub", "example")
+        or binder.knows(full_name(ungrouped(base)) or "")
         else None
     )
     definition = binder.scope.definitions.get(name or "")
@@ -151,6 +154,14 @@ def _array(binder: Binder, written: Node, base: Node, indices: list[Node]) -> No
         )
     with binder.setting(implicit_index=None):
         array = _named_array(binder, written, name, indices) if name else binder.bind(base)
+    if (
+        array
+        and name
+        and name.endswith(BAR)
+        and array.shape == SCALAR
+        and indices[0].data in binder.scope.sizes
+    ):
+        return array  # x̄ₙ is the mean of all n
     if array is None or (name and array.shape == SCALAR):
         return None
     shape = binder.shape(array)
@@ -240,7 +251,10 @@ def _line(binder: Binder, written: Node, name: str, matrix: Node, position: Node
     """One index on a matrix picks a row, unless something says that it picks a column."""
     declaration = binder.declaration(matrix.data) if matrix.op == "symbol" else None
     properties = declaration.properties if declaration else frozenset()
-    if "diagonal" in properties and name[:1].islower():
+    is_leverage = name == "h" and matrix.shape.rows == matrix.shape.columns
+    if ("diagonal" in properties and name[:1].islower()) or (
+        is_leverage and binder.doubts.choose(Doubt.INDEX_PICKS_LEVERAGE)
+    ):
         return pick(binder, "entry", matrix, position, position, span=written.span)
     shape, use = binder.shape(matrix), use_of(binder, position)
     axis = use and (use.axis or use.upper)

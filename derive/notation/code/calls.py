@@ -68,6 +68,8 @@ def _index(code: Reader, syntax: Syntax) -> Value:
 @reads("call", "broadcast")
 def _call(code: Reader, syntax: Syntax) -> Value:
     head, *parts = syntax.parts
+    if head.kind == "attribute" and head.parts[0].text == "self":
+        head = Syntax("name", head.text.lstrip("_"), (), head.span)
     word = head.text if head.kind == "name" else ""
     own = code.value(head) if head.kind == "function" else code.variables.get(word)
     defined = _defined(code, word) if word and word not in code.variables else None

@@ -12,22 +12,22 @@ _OWN = {
     r"|[\w)\]]\.(?:(?:m?T|shape|size)\b|(?:dot|sum|mean|var|std|transpose|reshape|t|mm|matmul"
     r"|inverse|trace|diagonal|pow|clamp|clip|ravel|flatten|max|min|prod|norm)\()"
     r"|[\w)\]] *@(?!\.)|^[ \t]*(?:def |import \w|from [\w.]+ import |>>> )"
-    r"|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=",
+    r"|\b(?:mean_squared_error|mse_loss)\(|\blambda \w+(?:, ?\w+)*:| in range\(|\baxis ?=",
     "r": r"%[*ox]%|\b(?:t?crossprod|qr\.(?:solve|coef)|chol2inv|ginv|nrow|ncol|[cr]bind|rep"
     r"|(?:col|row)(?:Sums|Means)|as\.(?:numeric|vector|matrix)|[dp]logis|dnorm|sweep|ifelse"
     r"|library)\("
     r"|\w::[a-z]\w*\(|\bmatrix\( ?c\(|(?:<-|=) *function ?\(",
     "matlab": r"(?:^|=) *@\(|\b(?:numel|repmat|bsxfun|mldivide|linsolve|lsqminnorm|sumsq)\("
-    r"|^function +(?:\w+|\[[\w, ]+\]) *=",
+    r"|\b(?:regress|lscov|normpdf)\(|^function +(?:\w+|\[[\w, ]+\]) *=",
     "julia": r"\w\.\(|\babs2\b"
     r"|\b(?:dims|corrected) ?=|(?:^|[=( ])@\. |^using [A-Z]|\bDiagonal\(|\bdiagm\("
-    r"|^julia>",
+    r"|^julia>|\bLinearAlgebra\.",
 }
 _CLOSING_SEMICOLON = r";\s*(?:%.{0,200})?\Z"
 _ARRAY_LANGUAGES = ("matlab", "julia")
 # Marks that count only if the whole text is also well formed in the language.
 _SHARED = {
-    r"\.[*/^]|\b(?:size|zeros|ones)\(|/ *\( *\w+' *\*": _ARRAY_LANGUAGES,
+    r"\.[*/^]|\b(?:size|zeros|ones)\(|/ *\( *\w+(?:' *\*| *\* *\w+')": _ARRAY_LANGUAGES,
     r"=[^;=]{1,200}; \w[^;]{0,200}' ?\*": _ARRAY_LANGUAGES,
     # A backslash divides where it cannot start a command: X\y, a \ b, Phi'*Phi\Phi'*t.
     r"[\w)\]'] *\\(?:[(\[]|[^\W\d_](?![A-Za-z])|eye\()| \\ |[)']\\ \(": _ARRAY_LANGUAGES,
@@ -37,6 +37,7 @@ _SHARED = {
     r"\[[^\[\],;]{0,80}[\w)] +-?[\w.][^\[\],;]{0,80}[;\n]": _ARRAY_LANGUAGES,
     rf"{_CLOSING_SEMICOLON}|;[ \t]*\n": ("matlab",),
     r"\b(?:eye|svd|eig)\(|\.'|\w\((?::,|\w+, ?:\)|\d+:end)|'fro'": ("matlab",),
+    r"\b(?:var|std)\(\w+, ?[01]\)": ("matlab",),
     r"\.[-+] |\bI\(\w\)|^function \w+\(| for \w+ (?:in|=|∈) ": ("julia",),
     r"\b(?:logdet|opnorm|eigvals|svdvals|[hv]cat)\(": ("julia",),
     r"\bt\([A-Z]\w*\)|(?<![\w.])c\([^()]{1,80},|\b(?:matrix|drop|scale)\(": ("r",),
@@ -53,7 +54,7 @@ _MATHEMATICS = r"\^ ?[T⊤]|[_^]\{|[ᵀ⁻‖∑]|\\(?:frac|hat|sum|math|text|le
 _LEFT_DIVISION = re.compile(r"[^\\{]* \\ [^\\{]*")
 _SUMMARY_OF_MATRIX = r"\b(?:sum|mean|std|var)\([A-Z]\w{0,20}\)"
 _COMMAND = r"\\(?!eye\()([A-Za-z]{2,})"
-_SIGNS_OF_CODE = re.compile(r"[.@%#;\[<]|[-+]=|\w\(|[\w)\]'] *\\|return|import")
+_SIGNS_OF_CODE = re.compile(r"[.@%#;\[<]|[-+]=|\w\(|[\w)\]'] *\\|/ *\( *\w+ *['*]|return|import")
 
 
 @lru_cache(maxsize=256)

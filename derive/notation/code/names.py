@@ -20,11 +20,11 @@ _MARKS = "|".join(MARK_WORDS)
 _LAMBDA = re.compile(
     r"(?:reg|l2)?(?:lam|lamb|lambd|lamda|lmbda|lmbd|lmda|lmb|lbd|lbda|lambda)(?:reg|val)?"
 )
-_SHORT = {"sig": "sigma", "eps": "epsilon"}
+_SHORT = {"sig": "sigma", "eps": "epsilon", "PHI": "Phi"}
 _SQUARED = re.compile(r"(.+?)[._]?(?:2|²|sq|sqr|squared)")
 _MEAN = re.compile(r"(.+?)[._]?(?:bar|mean|\u0304)|mean[._]?(.+)")
 _SUBSCRIPTED = re.compile(r"([^\W\d_]+)_([ijk]{1,2})|(SS?)_?([xy]{2})")
-_NUMBERED = re.compile(r"(.+?)[._]?([0-9])")
+_NUMBERED = re.compile(rf"(.+?)[._]?([0-9])((?:[._]?(?:{_MARKS}))?)")
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +93,7 @@ def _derived(binder: Binder, word: str, span: Span) -> Node | None:
             # b2 might be a second coefficient, but nobody numbers their σ.
             if base.shape == SCALAR and (is_spread or not word.endswith("2")):
                 return binder.apply("pow", base, number(2), span=span)
-    if (found := _NUMBERED.fullmatch(word)) and (name := known_name(binder, found[1])):
+    if (found := _NUMBERED.fullmatch(word)) and (name := known_name(binder, found[1] + found[3])):
         vector = known_value(binder, name, span)
         if vector and vector.shape.is_vector and vector.shape.length.origin == 0:
             return pick(binder, "entry", vector, number(int(found[2])), span=span)

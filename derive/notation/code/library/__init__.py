@@ -5,6 +5,7 @@ from derive.notation.code.library import (
     contractions,
     entrywise,
     factors,
+    fitting,
     making,
     norms,
     spreads,
@@ -12,4 +13,14 @@ from derive.notation.code.library import (
 from derive.notation.code.library.table import call
 
 # Importing a module adds its functions to the table.
-__all__ = ["algebra", "call", "contractions", "entrywise", "factors", "making", "norms", "spreads"]
+__all__ = [
+    "algebra",
+    "call",
+    "contractions",
+    "entrywise",
+    "factors",
+    "fitting",
+    "making",
+    "norms",
+    "spreads",
+]

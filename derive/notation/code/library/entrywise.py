@@ -13,7 +13,7 @@ from derive.notation.code.operators import OPERATORS
 from derive.notation.code.values import Array, Context, Value, constant
 
 Unary = Callable[[Context, Array], Array]
-_OTHER_SPELLINGS = {"abs": ("absolute", "fabs"), "sigmoid": ("plogis",), "logit": ("qlogis",)}
+_OTHER_SPELLINGS = {"abs": ("absolute", "fabs"), "sigmoid": ("plogis", "σ"), "logit": ("qlogis",)}
 
 
 def _each(op: str, code: Context, a: Array) -> Array:
@@ -27,7 +27,7 @@ def _undotted(word: str, function: Unary, code: Context, a: Array) -> Array:
         return function(code, a)
     if shape.is_matrix and word == "sqrt":
         return matrix_root(code, a)
-    if shape.is_matrix or word in FUNCTIONS["sigmoid"].spellings:
+    if shape.is_matrix or word in (*FUNCTIONS["sigmoid"].spellings, "σ"):
         raise code.unreadable(
             f"{word} of a whole array cannot be read", f"Did you mean {word}.( )?"
         )

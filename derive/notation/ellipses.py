@@ -5,9 +5,15 @@ from collections.abc import Callable, Sequence
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node, cover, number, rewrite, unused_index, walk
 from derive.formula.written import Brackets, Subscript, ungrouped
+from derive.notation.tokens import Token
 
 DOTS = "…"
 Loop = Callable[[Node], Node]
+
+
+def dots_as_names(tokens: list[Token]) -> list[Token]:
+    """Tokens that the parser takes, giving a tree for `without_dots`."""
+    return [t._replace(kind="name", text=DOTS) if t.kind == DOTS else t for t in tokens]
 
 
 def without_dots(written: Node) -> Node:
@@ -17,7 +23,9 @@ def without_dots(written: Node) -> Node:
     result = rewrite(written, _closed)
     if DOTS in result.free:
         dots = next(node for node in walk(result) if node.data == DOTS)
-        raise NotationError("the pattern of these dots cannot be followed", dots.span)
+        raise NotationError(
+            "the pattern of these dots cannot be followed", dots.span, "Write a sum with ∑."
+        )
     return result
 
 
@@ -94,11 +102,17 @@ def _collapsed(items: Sequence[Node], op: str, finish: Loop = _same) -> list[Nod
     (first, last), start = ends[0], at - 1
     while start and _is_term(items[start - 1], items[at + 1], first.data - 1, body, letter):
         first, start = number(first.data - 1), start - 1
+    if start and _skips(items[start - 1], items[at + 1], body, letter):  # x₁ + x₃ + … + xₙ
+        return list(items)
     span = cover(*items[start : at + 2])
     loop = Node(
         "group", (Node(op, (body, first, last), letter, span=span),), Brackets("(", ""), span=span
     )
     return [*items[:start], finish(loop), *items[at + 2 :]]
+
+
+def _skips(item: Node, last: Node, body: Node, letter: str) -> bool:
+    return _pattern(item, last, letter, []) == body
 
 
 def _is_term(item: Node, last: Node, position: int, body: Node, letter: str) -> bool:

@@ -1,10 +1,10 @@
-"""What a macro means when its definition is in a file that we were not given."""
+"""What a macro means when we were not given its definition."""
 
 import re
 
 from derive.formula.names import GREEK
 from derive.notation import spellings
-from derive.notation.macros import Macro
+from derive.notation.macros import DEFINERS, Macro
 
 _CUSTOMARY = {
     **dict.fromkeys((r"\mat", r"\matr", r"\mtx", r"\vect", r"\bvec"), Macro(r"\mathbf{#1}", 1)),
@@ -17,9 +17,17 @@ _CUSTOMARY = {
     r"\N": Macro(r"\mathcal{N}"),
 }
 _LETTER = re.compile(
-    rf"\\(?P<font>b|bf|bm|v|m)?(?P<letter>{'|'.join(GREEK)}|[A-Za-z])(?P<mark>hat|bar|tilde)?"
+    rf"\\(?P<font>b|bold|bf|bm|v|m)?(?P<letter>{'|'.join(GREEK)}|[A-Za-z])(?P<mark>hat|bar|tilde)?"
 )
 _STANDARD = re.compile(r"\\(?:[EPST]|bf|bm|mp|[bvm]ar|hbar|vec)")
+_FONT = re.compile(r"\\(?:mbf?|bs|bsym|vv)(?=\{)")
+
+
+def with_customary_fonts(text: str) -> str:
+    r"""\mb{X} is a bold X, though \mb alone is a bold b. Every character keeps its place."""
+    if any(definer in text for definer in DEFINERS):
+        return text
+    return _FONT.sub(lambda font: r"\bm".ljust(len(font[0])), text)
 
 
 def customary_macro(command: str) -> Macro | None:
