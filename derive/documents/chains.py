@@ -126,7 +126,7 @@ class Chain:
                 self.values.append(new)
 
     def _ends_in_a_condition(self, old: Form, new: Form, found: Verdict) -> bool:
-        """Whether a closing `= 0` that does not hold is an equation to solve, as det(A − λI) = 0 is."""
+        """Whether a closing `= 0` that fails is an equation to solve, like det(A − λI) = 0."""
         after = self.tree(new)
         if found.holds or new is not self.forms[-1] or new.relation != "=":
             return False

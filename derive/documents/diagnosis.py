@@ -42,6 +42,8 @@ class Diagnosis(NamedTuple):
 def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
     example = _example(claim, trial, reading)
     error = trial.error
+    if trial.opaque:  # its stand-in has no name that could be shown, and no edit of it tells
+        return Diagnosis(error.message if error else _PLAINLY[claim.kind])
     if claim.kind == INEQUALITY and not error:
         flipped = claim._replace(sign=_REVERSED.get(claim.sign, claim.sign))
         if holds(flipped, reading.nodes, reading.scope):
@@ -49,47 +51,60 @@ def diagnosed(claim: Claim, trial: Trial, reading: Reading) -> Diagnosis:
                 "this inequality points the wrong way", "sign", None, example, "", True
             )
         return Diagnosis(_PLAINLY[claim.kind], None, None, example)
+    hint = None
     for place in range(len(claim.forms) - 1, claim.split - 1, -1):
-        if mistake := _mistake(claim, reading, place):
-            advice = _clause(mistake.message)
-            span = claim.forms[place].math.origin(mistake.span)
-            return Diagnosis(
-                f"{error.message}; {advice}" if error else advice,
-                mistake.name,
-                span,
-                example,
-                _corrected(claim, reading, place, mistake.mended),
-                not mistake.message.startswith("It leaves out"),
-            )
+        mistake = _mistake(claim, reading, place)
+        if mistake is None:
+            continue
+        advice = _clause(mistake.message)
+        found = Diagnosis(
+            f"{error.message}; {advice}" if error else advice,
+            mistake.name,
+            claim.forms[place].math.origin(mistake.span),
+            example,
+            _corrected(claim, reading, place, mistake.mended),
+            _is_exact(mistake),
+        )
+        if found.is_exact:
+            return found
+        hint = hint or found
     if error:
         # Unless a number has become a matrix, the sizes that misfit may have been guessed badly.
         is_exact = "a scalar" in error.message and "matrix" in error.message
-        return Diagnosis(
-            error.message, getattr(error, "mistake", "shape"), error.span, is_exact=is_exact
-        )
-    old, new = (
-        _free_indices(reading.nodes[: claim.split]),
-        _free_indices(reading.nodes[claim.split :]),
-    )
-    if new and not old and not any(p.op == "cases" for p in walk(reading.nodes[-1])):
+        name = getattr(error, "mistake", "shape")
+        return Diagnosis(error.message, name, error.span, is_exact=is_exact)
+    found = _beyond_edits(claim, reading) or hint or Diagnosis(_PLAINLY[claim.kind])
+    return found._replace(counterexample=example)
+
+
+def _beyond_edits(claim: Claim, reading: Reading) -> Diagnosis | None:
+    """Slips that no edit of the new form mends, but that show all the same."""
+    nodes = reading.nodes
+    old, new = _free_indices(nodes[: claim.split]), _free_indices(nodes[claim.split :])
+    if new and not old and not any(part.op == "cases" for part in walk(nodes[-1])):
         message = f"the index {min(new)} is free here, but the form before it has no such index"
-        return Diagnosis(message, "index", None, example, is_exact=True)
-    # A slip in a form that nothing has checked shows only in the step after it.
-    earlier = claim.kind == IDENTITY and _mistake(claim, reading, 0)
-    if earlier and earlier.mended:
+        return Diagnosis(message, "index", is_exact=True)
+    # A wrong power in a form that nothing has checked shows only in the step after it.
+    earlier = _mistake(claim, reading, 0) if claim.kind == IDENTITY else None
+    if earlier and earlier.mended and earlier.name is None:
         message = f"{_PLAINLY[claim.kind]}, in which {_clause(earlier.message)}"
-        # A sign or a term there may only cancel what the prose has said to be zero.
-        return Diagnosis(message, earlier.name, None, example, is_exact=earlier.name is None)
-    return Diagnosis(_PLAINLY[claim.kind], None, None, example)
+        return Diagnosis(message, is_exact=True)
+    return None
 
 
 def _free_indices(nodes: Sequence[Node]) -> set[str]:
     return {p.data for node in nodes for p in walk(node) if p.op == "index" and p.data in node.free}
 
 
+def _is_exact(mistake: Mistake) -> bool:
+    """An edit, a constant ratio or one lost part accounts for a difference. A hint does not."""
+    is_measured = mistake.name in ("factor", "missing-term") and "leaves out" not in mistake.message
+    return is_measured or mistake.mended is not None
+
+
 def _clause(sentence: str) -> str:
     first, _, rest = sentence.removesuffix(".").partition(" ")
-    is_word = first in ("The", "It", "In", "This", "Multiply") or (
+    is_word = first in ("The", "It", "In", "This", "Multiply", "Look") or (
         first == "A" and rest.startswith(("term", "factor", "matrix f"))
     )
     return f"{first.lower() if is_word else first} {rest}"
@@ -152,10 +167,10 @@ def _is_latex(form: Form) -> bool:
 
 
 def _example(claim: Claim, trial: Trial, reading: Reading) -> str:
-    if trial.finding and trial.finding.example and not trial.opaque:
+    if trial.finding and trial.finding.example:
         return str(trial.finding.example() or "")
     point = trial.finding.point if trial.finding else None
     pair = conformed(*reading.nodes[-2:])
-    if point is None or pair is None or trial.opaque or claim.kind != IDENTITY:
+    if point is None or pair is None or claim.kind != IDENTITY:
         return ""
     return str(counterexample(*pair, reading.scope, point) or "")

@@ -10,7 +10,7 @@ from derive.documents.reading import Reader
 from derive.formula.doubts import Doubts
 from derive.formula.errors import InputError
 from derive.formula.guesses import Options, usual_kinds
-from derive.formula.names import other_case
+from derive.formula.names import BAR, HAT, other_case
 from derive.formula.scope import Declaration, Definition, Scope
 from derive.formula.tree import Node
 from derive.formula.written import core, full_name, ungrouped
@@ -108,6 +108,8 @@ class Memory:
             return
         if other_case(name) in tree.free and ungrouped(core(tree)).op in ("matrix", "group"):
             return  # X = [x₁ᵀ; …; xₙᵀ] only says what x_i means already
+        if name.endswith(BAR) and any(HAT in other for other in tree.free):
+            return  # ȳ = β̂₀ + β̂₁x̄ says something of the estimates, and ȳ stays the mean
         if name in _COUNTERS and not head.parameters and (tree.free <= _COUNTERS or name in "ij"):
             return  # i = 1 says where a count starts
         earlier = [m for m in self.meanings.get(name, []) if self.reader.readable(m.form) != tree]

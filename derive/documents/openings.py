@@ -100,34 +100,44 @@ def _named(chain: Chain, named: Head, value: Node) -> None:
     if _is_given(chain, named):
         if _is_another(chain, named) or (chain.is_stipulated and not value.free):
             chain.values = []
-            return
-        chain.link(latest.form if latest else left, right)
+        else:
+            chain.link(latest.form if latest else left, right)
         return
     is_update = named.name in names_in(value) and not (named.parameters or chain.statement.arrow)
-    if right.relation == ":=" or is_update or (latest and chain.tree(latest.form) == value):
+    if right.relation == ":=" or is_update:
         return
-    old, restated = latest.form if latest else left, None
-    has_meaning = named.name.endswith(BAR) or (named.parameters and named.name in memory.meanings)
+    is_repeated = bool(latest and chain.tree(latest.form) == value)
     # `λ = 0.1` and then `λ = 1` are two examples.
     is_example = not value.free and not memory.givens.names()
-    if (latest or has_meaning) and not is_example:
-        restated = chain.judged(chain.claims(old, right))
-        if restated.holds:
-            chain.link(old, right, restated)
+    is_near = bool(latest and _is_near(chain, latest) and chain.is_displayed)
+    is_near = is_near and not is_repeated and not is_example
+    old = latest.form if latest else left
+    has_meaning = named.name.endswith(BAR) or (named.parameters and named.name in memory.meanings)
+    if (latest or has_meaning) and not is_repeated and not is_example:
+        hearing = Hearing(chain.claims(old, right)[0], memory)
+        if hearing.run(QUICK if is_near else QUICK // 2).held:
+            chain.link(old, right, verdict(hearing))
             return
-    is_near = bool(restated and latest and _is_near(chain, latest) and chain.is_displayed)
     # It is the next step of whichever is more recent: its own last form, or another equation.
     is_restated = is_near and latest and all(e.number <= latest.number for e in memory.equations)
-    if not named.parameters and follows(chain, named, judge=not is_restated):
+    if (not named.parameters and follows(chain, named, judge=not is_restated)) or is_repeated:
         return
-    if restated and latest and is_near and (restated.fails or chain.head in memory.slips):
-        # After prose, a new form may as well be a new definition, unless the next one undoes it.
-        is_next = latest.number == memory.number - 1 and len(chain.statement.prose.split()) < 3
-        is_run = is_next or bool(memory.givens.names())
-        chain.link(old, right, restated, hidden=not is_run)
-    else:
+    if not (latest and is_near and _restate(chain, latest)):
         memory.slips.pop(chain.head, None)
         memory.redefinitions[named.name] += 1
+
+
+def _restate(chain: Chain, latest: Meaning) -> bool:
+    """Judge a name's new form against its last. False if it is a new definition instead."""
+    memory, right = chain.memory, chain.forms[1]
+    found = chain.judged(chain.claims(latest.form, right))
+    if not found.holds and not found.fails and chain.head not in memory.slips:
+        return False
+    # After prose, a failing form may as well be a new definition, unless the next one undoes it.
+    is_next = latest.number == memory.number - 1 and len(chain.statement.prose.split()) < 3
+    is_run = found.holds or is_next or bool(memory.givens.names())
+    chain.link(latest.form, right, found, hidden=not is_run)
+    return True
 
 
 def _expression(chain: Chain, head: Node, value: Node) -> None:
@@ -138,21 +148,12 @@ def _expression(chain: Chain, head: Node, value: Node) -> None:
             chain.statement.arrow or (has_moment(head) and is_nought(value) and head.op == "add")
         )
     own = Hearing(chain.claims(left, right)[0], memory)
-    if head not in memory.slips and not is_nought(head) and own.run(QUICK).held:
+    may_repair = head in memory.slips or any(e.sound for e in memory.equations[-1:])
+    if not may_repair and not is_nought(head) and own.run(QUICK).held:
         chain.link(left, right, verdict(own))
         return
-    if latest:
-        restated = chain.judged(chain.claims(latest.form, right), facts=False)
-        carries_on = is_quantity and _is_near(chain, latest) and not own.run().held
-        if (
-            restated.holds
-            or (is_quantity and head in memory.slips)
-            or (carries_on and restated.fails)
-        ):
-            chain.link(latest.form, right, restated)
-            source = next((e for e in memory.equations if e.right is latest.form), None)
-            chain.equation = None if is_quantity else derived(chain, source)
-            return
+    if latest and _carry_on(chain, latest, own, is_quantity):
+        return
     memory.slips.pop(head, None)
     if not is_quantity and follows(chain, None, own=own):
         return
@@ -166,6 +167,24 @@ def _expression(chain: Chain, head: Node, value: Node) -> None:
         memory.define(name, left)
     else:
         chain.equation = Equation(left, right, memory.number, premise=True)
+
+
+def _carry_on(chain: Chain, latest: Meaning, own: Hearing, is_quantity: bool) -> bool:
+    """Judge the new form of a left side that comes again against its last, if it is its next."""
+    memory, right = chain.memory, chain.forms[1]
+    claims, has_slipped = chain.claims(latest.form, right), chain.head in memory.slips
+    if is_quantity and (has_slipped or _is_near(chain, latest)):
+        found = chain.judged(claims, facts=False)
+        if not (found.holds or has_slipped or (found.fails and not own.run().held)):
+            return False
+    elif (hearing := Hearing(claims[0], memory).run(QUICK)).held:
+        found = verdict(hearing)
+    else:
+        return False
+    chain.link(latest.form, right, found)
+    source = next((e for e in memory.equations if e.right is latest.form), None)
+    chain.equation = None if is_quantity else derived(chain, source)
+    return True
 
 
 def _is_claimed(chain: Chain, head: Node, value: Node, found: Verdict) -> bool:

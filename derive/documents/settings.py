@@ -159,9 +159,10 @@ def _closure(names: set[str], memory: Memory, skipped: frozenset[str], replacing
             meaning = replacing.get(name) or memory.meanings[name][-1]
             own = {part for parameter in meaning.head.parameters for part in names_in(parameter)}
             inside = names_in(memory.reader.tree(meaning.form)) - own
-            if inside & path:
-                continue
             seen.add(name)
+            borrowed = {other_case(other) for other in inside if other[0].islower()}
+            if (inside | borrowed) & (path | {name}):
+                continue
             chosen[name] = meaning
             for other in sorted(inside):
                 visit(other, path | {name})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from derive.documents.claims import EQUATION, OPTIMUM, Claim, bound, is_agreement, test
@@ -97,7 +97,11 @@ class Hearing:
         """`way` with each doubt that has come up settled the second way: on both sides, or one."""
         old, new = ([d for d in met if self._is_plausible(d)] for met in self._met)
         both: list[Choice] = [((doubt,), (doubt,)) for doubt in old if doubt in new]
-        for choice in [*both, *(((), (d,)) for d in new), *(((d,), ()) for d in old)]:
+        choices = [*both, *(((), (d,)) for d in new), *(((d,), ()) for d in old)]
+        if not any(trial.reading for trial in self.trials if trial.way == way):
+            # Shapes that misfit may need two doubts settled at once.
+            choices += [(pair, pair) for pair in combinations(dict.fromkeys(old + new), 2)][:10]
+        for choice in choices:
             doubted = way._replace(choice=choice)
             if not any(trial.way == doubted for trial in self.trials):
                 yield from self.tried(doubted)

@@ -48,16 +48,17 @@ def verdict(hearing: Hearing) -> Verdict:
     culprits = _culprits(hearing)
     if not culprits:
         return Verdict(_undecided(hearing))
-    if excuse := _excuse(hearing, *culprits[0]):
-        return Verdict(excuse)
     # The fewer definitions are written out, the nearer the diagnosis is to what is on the page.
     plainest = min(
         culprits, key=lambda pair: (not pair[0].finding, len(pair[0].way.setting.meanings))
     )
     # A hearing may have run out of trials before it came to the other readings of this one.
-    if held := next((trial for trial in hearing.doubted(plainest[0].way) if trial.holds), None):
-        hearing.trials.append(held)
-        return verdict(hearing)
+    for trial in hearing.doubted(plainest[0].way):
+        hearing.trials.append(trial)
+        if trial.holds:
+            return verdict(hearing)
+    if excuse := _excuse(hearing, *culprits[0]):
+        return Verdict(excuse)
     found = _charged(hearing, *plainest)
     return (
         _charged(hearing, *culprits[0]) if found.suspect and plainest is not culprits[0] else found
@@ -84,10 +85,8 @@ def _charged(hearing: Hearing, culprit: Trial, reading: Reading) -> Verdict:
         return Verdict(
             step_for(claim, UNCHECKED, f"with the shapes that were guessed, {found.message}")
         )
-    if unusual := _with_unusual_shapes(hearing, culprit):
-        return Verdict(unusual)
     if _is_telling(found, claim.split, culprit, reading):
-        return Verdict(step)
+        return Verdict(_with_unusual_shapes(hearing, culprit) or step)
     return Verdict(step._replace(status=UNCHECKED, wants=_wanted(reading)), suspect=True)
 
 
@@ -163,7 +162,8 @@ def _excuse(hearing: Hearing, culprit: Trial, reading: Reading) -> Step | None:
             return step_for(claim, OK, "agrees to the digits shown")
         if rounding is Rounding.NEAR or claim.forms[-1].relation == "≈":
             return step_for(claim, UNCHECKED, "it is not exact, and may be an approximation")
-    others = [t for t in hearing.trials if t.way.choice == USUAL and t.way != culprit.way]
+    others = [t for t in hearing.trials if t.way.choice == USUAL or not culprit.finding]
+    others = [trial for trial in others if trial.way != culprit.way]
     readings = [trial.reading for trial in (culprit, *others) if trial.finding and trial.reading]
     steps = (with_properties(claim, found, hearing.memory) for found in readings[:3])
     return next(filter(None, steps), None)

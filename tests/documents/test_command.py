@@ -130,7 +130,7 @@ def test_github_annotations_escape_their_properties(run):
 
 
 def test_the_page_marks_each_step_and_keeps_text_as_text(run):
-    text = WRONG + r"$$g = 2a = b^{\text{<script>x y</script>}}$$"
+    text = WRONG + r"$$g = 2a = \int_{\text{<script>x y</script>}}$$"
     page = run({"<i>.md": text}, "<i>.md", "--format", "html").stdout
     assert page.count('class="row wrong"') == page.count('class="row unchecked"') == 1
     assert "<math" in page and "<script" not in page and "<i>" not in page
