@@ -57,6 +57,10 @@ def is_work(word: Word) -> bool:
     return bool(_SAYS.match(word.text)) and not _LAYOUT.match(word.text)
 
 
+def _is_command(word: Word) -> bool:
+    return word.kind == "word" and word.text.startswith("\\")
+
+
 def is_math(word: Word) -> bool:
     return word.kind == "formula" or word.text == "="
 
@@ -119,7 +123,8 @@ class Template:
         self.handout = Handout(self.words)
         placed = [Placed(at, self.words[at], place) for at, place in enumerate(self.places)]
         self.layout = Layout(placed, self.places)
-        spare = _placeholders(placed)
+        # Commands, such as an \ifnum around the solutions, may go without changing the question.
+        spare = _placeholders(placed) | {it.at for it in wording if _is_command(it.word)}
         self.wording = {it.at for it in wording if it.place.slot is None and it.at not in spare}
         self.by_position: dict[Position, list[int]] = defaultdict(list)
         for at in sorted(self.wording):

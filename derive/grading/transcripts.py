@@ -25,6 +25,7 @@ def _spelt(word: Word, hide_code: bool) -> str:
     if word.passage is None:
         return word.text
     math = re.sub(r"^(?:\$\$|\\\[)|(?:\$\$|\\])$", "", word.passage.math.text.strip())
+    math = re.sub(r"(?=\\(?:short)?intertext\b)", r"\\\\ ", math)  # it ends a row, as \\ does
     if word.passage.style == "inline":
         return f"${math} $" if math.endswith("\\") else f"${math}$"
     opening = re.match(r"\\begin\s*(\{\w+\*?\})", math)

@@ -224,3 +224,22 @@ def test_otter_names_in_the_question_cell(course):
 )
 def test_only_layout_is_blank(course, text, expected):
     assert points(course, "lists.tex", {"a": text})[0] == expected
+
+
+def test_solution_files_switched_on_by_hand(course):
+    def sheet(switch):
+        items = [rf"\item {text} {switch % name}" for name, text in zip("ab", (A, B), strict=True)]
+        return r"\begin{document}\begin{enumerate}\item Two. \begin{enumerate}" + " ".join(items)
+
+    course.assign('template = "hw"\n' + KEY.rpartition("[[")[0])
+    course.write("hw/main.tex", sheet(r"\ifnum\solutions=1 \input{%s-sol} \fi"))
+    files = {"s/main.tex": sheet(r"\input{%s-sol}")}
+    for name, answer in {"a": "$11$", "b": ""}.items():
+        course.write(f"hw/{name}-sol.tex", r"\begin{answer}\end{answer}")
+        files[f"s/{name}-sol.tex"] = rf"\begin{{answer}}{answer}\end{{answer}}"
+    assert course.points(course.files(files)) == {"s": [1, 0]}
+
+
+def test_the_result_after_an_intertext_is_the_last_form(course):
+    work = r"\begin{align*} x &= 11 \intertext{and by rounding for ease,} x &= 10 \end{align*}"
+    assert points(course, "lists.tex", {"a": work})[0] == 0

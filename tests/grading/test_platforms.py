@@ -254,3 +254,20 @@ def test_a_superscript_that_canvas_dropped_costs_nothing(course):
     assert course.points(
         course.table([header, [*first[:4], "X^T(Xw - y)", "0", "w2", "0", "0"]])
     ) == {"00012": [0, None]}
+
+
+def test_a_workbook(course):
+    rows = "".join(
+        "<row>" + "".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row) + "</row>"
+        for row in SHEETS["plain"]
+    )
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = '<Relationships><Relationship Id="r" Type="{}/{}" Target="{}"/></Relationships>'
+    parts = {
+        "_rels/.rels": link.format(office, "officeDocument", "xl/workbook.xml"),
+        "xl/_rels/workbook.xml.rels": link.format(office, "worksheet", "worksheets/sheet1.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>'
+        '<sheet name="A" sheetId="1" r:id="r"/></sheets></workbook>',
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+    }
+    assert course.points(course.zip(parts, "r.xlsx")) == {"00012": [2, 3], "b": [2, 0]}
