@@ -1,7 +1,22 @@
 """Derive, check and grade the matrix mathematics of regression."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # Editors and type checkers cannot see into `_HOMES`.
+    from derive.api.checking import check as check
+    from derive.api.crosschecking import crosscheck as crosscheck
+    from derive.api.deriving import gradient as gradient
+    from derive.api.deriving import hessian as hessian
+    from derive.api.deriving import maximize as maximize
+    from derive.api.deriving import minimize as minimize
+    from derive.api.fitting import fit_model as fit_model
+    from derive.api.lambdifying import lambdify as lambdify
+    from derive.api.showing import show as show
+    from derive.api.verifying import verify as verify
+    from derive.evidence.verdict import Verdict as Verdict
+    from derive.formula.errors import InputError as InputError
+    from derive.reports.magic import load_ipython_extension as load_ipython_extension
 
 # Each name loads on first use, so that checking an answer never pays for SymPy or NumPy.
 _HOMES = {

@@ -34,10 +34,3 @@ def require_finite(array: Array, name: str) -> None:
         place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist())
         where = f"{name}[{', '.join(map(str, place))}]" if array.ndim else name
         raise DataError(f"{where} is {np.atleast_1d(array)[place]}. Remove or replace it.")
-
-
-def listed(words: list[str], most: int = 8) -> str:
-    """The words as "a, b and c"."""
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

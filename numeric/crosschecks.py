@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq_mat
 
-from numeric.arrays import EPSILON, Array, listed
+from numeric.arrays import EPSILON, Array
 from numeric.checks import Check, Status, within
 from numeric.errors import SingularError
 from numeric.solvers import rationals
 from numeric.solvers.factors import back_substitute
 from numeric.solvers.functions import norm
 from numeric.solvers.gram import exact_gram
+from numeric.wording import listed
 
 ALL_DIGITS = 16.0
 GOOD_DIGITS = 12.0

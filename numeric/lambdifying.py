@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from numeric.arrays import Array, listed, require_finite
+from numeric.arrays import Array, require_finite
 from numeric.errors import DataError
 from numeric.keywords import keyword_for
 from numeric.planning import source
@@ -17,6 +17,7 @@ from numeric.planning.nodes import Node, call, walk
 from numeric.planning.ordering import TYPICAL_SIZE, Planner
 from numeric.planning.parameters import Properties, integer_symbols, parameters_of, size_rules
 from numeric.planning.translating import Translator
+from numeric.wording import listed
 
 TYPICAL_EXAMPLES = 10_000
 _ALIASES = {"lam": "lambda_", "lambda": "lambda_"}

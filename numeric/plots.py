@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numeric.arrays import Array, listed
+from numeric.arrays import Array
 from numeric.errors import DataError
+from numeric.wording import listed
 
 if TYPE_CHECKING:
     from numeric.regression.linear import Fit

@@ -20,8 +20,10 @@ from derive.symbolic import derivations
 from derive.symbolic.board import Board
 from derive.symbolic.checking import has_value
 from derive.symbolic.errors import NoOptimum, OutsideRules
+from derive.symbolic.layout.premises import in_words
 from derive.symbolic.records import Derivation
 from derive.symbolic.variables import symbol_of
+from numeric.wording import listed
 
 Formula = Any  # text, or a SymPy expression
 Formulas = Any  # one formula, or several
@@ -72,7 +74,7 @@ class _Task(NamedTuple):
 
     @property
     def unknowns(self) -> str:
-        return " and ".join(map(self.board.text, self.variables))
+        return listed([*map(self.board.text, self.variables)])
 
     def has_edge(self, variable: Node) -> bool:
         """Whether it can reach the edge of its domain, where a gradient need not vanish."""
@@ -135,8 +137,8 @@ def _read(objective: Formula, wrt: Formulas, given: Givens, subject_to: Formulas
     variables = _variables(_several(wrt), scope, declared)
     board = Board(scope)
     _require_dependence(board, variables, constraints)
-    guessed = [(n, d.shape) for n, d in scope.declared.items() if d.inferred]
-    board.assume(*(f"{board.text(symbol(n, shape))} is {shape.describe()}" for n, shape in guessed))
+    guessed = [(symbol(n, d.shape), d) for n, d in scope.declared.items() if d.inferred]
+    board.assume(*(f"{board.text(node)} is {in_words(guess)}" for node, guess in guessed))
     if form.op == "call" and all(argument.op == "symbol" for argument in form.args[1:]):
         board.begin(form, form.args[0], "objective")
         return _Task(board, form, variables, constraints)

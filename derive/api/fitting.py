@@ -20,12 +20,12 @@ from derive.symbolic.bridge.to_sympy import to_sympy
 from derive.symbolic.calculus.differentials import differential
 from derive.symbolic.errors import OutsideRules
 from numeric import datasets
-from numeric.arrays import listed
 from numeric.expressions import FromEntries
 from numeric.keywords import keyword_for
 from numeric.lambdifying import lambdify
 from numeric.regression.nonlinear import Curve, NonlinearFit, fit_curve
 from numeric.tables.table import quoted
+from numeric.wording import listed
 
 # A whole word that is not called, and is no part of a dotted name such as np.exp.
 _WORD = re.compile(r"(?<![\w.\\])(\\?)([^\W\d]\w*(?:(?<=_)\{\w+\})?)(?![\w{]|\.[^\W\d]|\s*\()")

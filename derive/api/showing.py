@@ -12,6 +12,7 @@ from derive.symbolic.records import Confirmation, Derivation, Explicit
 from derive.topics import read_topic
 from derive.topics.conventions import Conventions
 from derive.topics.teaching import Lesson, teach
+from numeric.wording import listed
 
 MAX_ROWS, MAX_COLUMNS = 10, 5
 USUAL_COLUMNS = 2
@@ -138,7 +139,7 @@ def _confirmation(lesson: Lesson) -> Confirmation:
         words = reason.message if isinstance(reason, InputError) else reason
         return Confirmation("SymPy", "skipped", f"not solved entry by entry: {words}")
     size = " × ".join(str(_length(axis, explicit.sizes)) for axis in (tall, wide))
-    labels = " and ".join(derivation.unicode(result.label) for result in lesson.optimum)
+    labels = listed([derivation.unicode(result.label) for result in lesson.optimum])
     status, verdict = {
         True: ("ok", f"gives exactly this {labels}"),
         False: ("failed", f"does not give this {labels}"),

@@ -9,10 +9,11 @@ from derive.evidence.sampling import Sizes
 from derive.formula.errors import InputError
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, walk
-from numeric.arrays import Array, listed
+from numeric.arrays import Array
 from numeric.keywords import keyword_for
 from numeric.lambdifying import PlannedFunction
 from numeric.seeding import seeded
+from numeric.wording import listed
 
 SEEDED_ROWS, SEEDED_COLUMNS = 40, 4
 MAX_SEEDED_ENTRIES = 10**7

@@ -5,10 +5,10 @@ from typing import Any
 
 from derive.reports.tables import aligned, data_json, finite, missing_note, short, signed
 from derive.reports.terminal import paint, wrap
-from numeric.arrays import listed
 from numeric.regression.linear import Fit
 from numeric.regression.nonlinear import NonlinearFit
 from numeric.regression.validation import Validation
+from numeric.wording import listed
 
 # Past this, the last digits of the data move the coefficients in their leading ones.
 SENSITIVE = 1e8

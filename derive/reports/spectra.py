@@ -5,8 +5,9 @@ from typing import Any
 from derive.reports import tables
 from derive.reports.tables import aligned, short, signed
 from derive.reports.terminal import paint, wrap
-from numeric.arrays import Array, listed
+from numeric.arrays import Array
 from numeric.spectra import Spectrum
+from numeric.wording import listed
 
 SHOWN_VECTORS, SHOWN_ENTRIES, SHOWN_ROWS = 5, 12, 4
 MAX_JSON_ROWS = 10_000

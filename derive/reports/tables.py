@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from derive.reports.terminal import columns, inert, paint, wrap
-from numeric.arrays import listed
 from numeric.checks import Check
 from numeric.tables.columns import Numbers
+from numeric.wording import listed
 
 MARKS = {"ok": ("✓", "green"), "expected": ("~", "yellow"), "failed": ("✗", "red")}
 MARKS |= {"skipped": ("?", "yellow")}

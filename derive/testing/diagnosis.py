@@ -15,6 +15,7 @@ from derive.notation.writing import to_unicode
 from derive.testing.trials import Bench, Trial, exact_value, has_shape
 from numeric.balls.values import NoValue, Unsupported
 from numeric.keywords import keyword_for
+from numeric.wording import listed
 
 _EVIDENCE = 4
 # An edit turns the formula into what the function computes, so it names the opposite slip.
@@ -67,7 +68,7 @@ def _needs_columns(bench: Bench, failure: Trial) -> Iterator[Diagnosis]:
         points = [failure.point, *islice(bench.caller.pins.points(), 3)]
         if not any(trial.fault for trial in bench.trials_like(failure, points, columns)):
             effect = "fails" if failure.fault == "raises" else "broadcasts (n,) against (n, 1)"
-            names = " and ".join(columns)
+            names = listed(columns)
             yield Diagnosis(
                 "shape", f"It is right with {names} of shape (n, 1). With a 1-D array it {effect}."
             )

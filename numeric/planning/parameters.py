@@ -7,11 +7,11 @@ import sympy
 from sympy import Expr
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from numeric.arrays import listed
 from numeric.errors import DataError
 from numeric.expressions import Column, MatrixSum, Row
 from numeric.keywords import keyword_for
 from numeric.planning.properties import KNOWN
+from numeric.wording import listed
 
 Properties = Mapping[str, str | Iterable[str]]
 

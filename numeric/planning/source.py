@@ -12,10 +12,10 @@ from itertools import count
 from sympy import Expr, S, Symbol
 
 from numeric import solvers
-from numeric.arrays import listed
 from numeric.planning import algebra
 from numeric.planning.nodes import Node, integer, number, walk
 from numeric.planning.parameters import Parameter, SizeRule
+from numeric.wording import listed
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 Code = tuple[str, int]  # text, and how tightly it binds

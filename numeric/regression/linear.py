@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from numeric import datasets
-from numeric.arrays import Array, as_floats, listed
+from numeric.arrays import Array, as_floats
 from numeric.errors import DataError, SingularError
 from numeric.regression import validation
 from numeric.regression.design import Design, short_decimals
@@ -19,6 +19,7 @@ from numeric.solvers import rationals
 from numeric.solvers.factors import MAX_CONDITION
 from numeric.tables.columns import Numbers
 from numeric.tables.table import quoted
+from numeric.wording import listed
 
 MAX_DEGREE = 30
 MAX_TERMS = 500

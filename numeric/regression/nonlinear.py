@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from numeric import datasets
-from numeric.arrays import EPSILON, Array, listed
+from numeric.arrays import EPSILON, Array
 from numeric.errors import DataError
 from numeric.regression import validation
 from numeric.regression.validation import Validation
 from numeric.solvers.functions import norm
 from numeric.solvers.rationals import involved
 from numeric.tables.columns import Numbers
+from numeric.wording import listed
 
 # Of the parameters and a matrix of features. It may raise DataError where it is undefined.
 Function = Callable[[Array, Array], Array]

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays import EPSILON, Array, listed
+from numeric.arrays import EPSILON, Array
 from numeric.errors import DataError, SingularError
 from numeric.solvers.functions import log_det, norm
 from numeric.solvers.rationals import involved
+from numeric.wording import listed
 
 # Past this, the rounding of the data to float64 alone leaves hardly a digit of the answer.
 MAX_CONDITION = 1 / (16 * EPSILON)

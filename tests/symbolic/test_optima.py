@@ -4,6 +4,7 @@ import pytest
 
 import derive
 from derive import maximize, minimize
+from derive.reports.derivations import laid_out
 
 DATA = ["X: n x d", "y: n", "w: d", r"\lambda, \sigma, \tau: scalar positive", "n > d"]
 SCALARS = [
@@ -149,3 +150,10 @@ def test_other_objectives_say_why_they_have_no_closed_form(objective, unknowns, 
 def test_refusals_name_their_cause(objective, unknowns, given, constraints, words):
     with pytest.raises(derive.InputError, match=words):
         minimize(objective, unknowns, given, constraints)
+
+
+def test_what_was_guessed_is_stated_in_one_sentence():
+    ridge = laid_out(minimize(r"\|Xw - y\|^2 + \lambda \|w\|^2", "w"), "markdown")
+    assert "w is a vector (d×1), y is a vector (n×1) and λ is a positive scalar." in ridge
+    plain = laid_out(minimize(r"\|Xw - y\|^2", "w"), "markdown")
+    assert "(n×1). It also assumes that XᵀX is invertible, as it is if" in plain

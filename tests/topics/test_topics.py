@@ -59,7 +59,8 @@ def test_a_topic_reaches_the_textbook_results(topic, shown):
 @pytest.mark.parametrize("topic", TEXTBOOK)
 def test_every_claim_is_named_and_checked(topic, shown):
     derivation = shown(topic)
-    assert 10 <= len(derivation.steps) <= 30
+    # The residuals topic works out two expectations after its fit.
+    assert 10 <= len(derivation.steps) <= (30 if topic == "residuals" else 20)
     for step in derivation.steps:
         assert step.name
         assert step.check or step.kind != "identity"

@@ -1,6 +1,7 @@
 """A derivation as headings, paragraphs and runs of lines. Every layout draws this outline."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from derive.formula.shapes import SCALAR
@@ -8,6 +9,7 @@ from derive.formula.tree import Node, number, symbol
 from derive.symbolic.board import UNCHECKED
 from derive.symbolic.layout.premises import givens_of
 from derive.symbolic.records import Confirmation, Derivation, Explicit, Formula, Prose, Step
+from numeric.wording import listed
 
 _RELATIONS = {
     "≻": r"\succ",
@@ -125,7 +127,15 @@ def _ending(derivation: Derivation) -> Iterator[Block]:
     yield Heading("Result" + "s" * (len(derivation.results) > 1))
     yield _equalities(derivation, (result[:2] for result in derivation.results), "results")
     if derivation.assumptions:
-        yield Paragraph((f"This assumes that {', and that '.join(derivation.assumptions)}.",))
+        yield Paragraph((_assuming(derivation.assumptions),))
+
+
+def _assuming(clauses: Iterable[str]) -> str:
+    """Short clauses share a sentence. One with a comma of its own would be lost in a list."""
+    parts: list[str] = []
+    for has_comma, (*run,) in groupby(clauses, lambda clause: ", " in clause):
+        parts += run if has_comma else [listed(run, most=len(run))]
+    return f"This assumes that {'. It also assumes that '.join(parts)}."
 
 
 def _breakable(node: Node) -> Node:

@@ -73,6 +73,12 @@ def answer_givens(derivation: Derivation) -> list[str]:
     return [given.source for given in (*givens_of(derivation), *lines)]
 
 
+def in_words(declaration: Declaration) -> str:
+    """Such as "a positive scalar" or "a matrix (n×d)"."""
+    words = [_PROPERTY_WORDS.get(word, word) for word in sorted(declaration.properties)]
+    return " ".join(["a", *words, declaration.shape.describe().removeprefix("a ")])
+
+
 def statement(derivation: Derivation, left: Node, sign: str, right: Node) -> Given:
     one, other = derivation.formula(left), derivation.formula(right)
     return Given(f"{one.latex} {sign.replace('∼', '~')} {other.latex}", (one, f" {sign} ", other))
