@@ -1,19 +1,21 @@
 """Checking one document: its comments, its statements and their steps."""
 
 import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 
 from derive.documents.chains import Chain
-from derive.documents.cutting import Statement, statements
-from derive.documents.finding import Directive, Found, Heading
+from derive.documents.cutting import Form, Statement, statements
+from derive.documents.finding import Directive, Found, Heading, Passage
 from derive.documents.ledger import Ledger
 from derive.documents.links import EQUALS
 from derive.documents.memory import Memory
 from derive.documents.openings import open_chain
 from derive.documents.patterns import definable, example_kinds, names_in
 from derive.documents.properties import mentioned_in
-from derive.documents.records import UNCHECKED, Report, Step
+from derive.documents.records import UNCHECKED, WRONG, Report, Step
 from derive.documents.verdicts import Verdict
 from derive.formula.errors import InputError
 from derive.formula.scope import Scope
@@ -43,7 +45,7 @@ def checked(path: str, found: Sequence[Found], givens: Scope, trusted: bool = Tr
             pending = []
             _follow(item, _explanations(items[place + 1 : place + _LOOKAHEAD]), memory, ledger)
     warnings += _take_givens(pending, memory)
-    return Report(path, _unsilenced(ledger.steps(), silenced, said), said, warnings)
+    return Report(path, _unsilenced(ledger.steps(), _silenced(silenced, said)), said, warnings)
 
 
 def _follow(statement: Statement, later: list[Statement], memory: Memory, ledger: Ledger) -> None:
@@ -108,28 +110,35 @@ def _explanations(later: Sequence[Statement | Directive | Heading]) -> list[Stat
     return [following[0], *rest]
 
 
-def _unsilenced(steps: list[Step], comments: list[Directive], said: list[Statement]) -> list[Step]:
-    """`derive: ignore` silences the steps on its line or, on a line alone, the next formula's."""
-    quiet: set[tuple[int, int]] = set()
+def _silenced(comments: list[Directive], said: list[Statement]) -> set[int]:
+    """`derive: ignore` silences the forms on its line or, on a line alone, the next formula's."""
+    by_line: dict[tuple[int, int], list[Form]] = defaultdict(list)
+    by_passage: dict[int, list[Form]] = defaultdict(list)
+    in_order: dict[int, list[tuple[Form, Passage]]] = defaultdict(list)
+    for statement in said if comments else ():
+        for form in statement.forms:
+            for line in range(form.line, form.source.line_of(form.span[1] - 1) + 1):
+                by_line[id(form.source), line].append(form)
+            by_passage[id(statement.passage)].append(form)
+            in_order[id(form.source)].append((form, statement.passage))
+    quiet: list[Form] = []
     for source, _, offset in comments:
-        line = source.line_of(offset)
-        forms = [(s, f) for s in said for f in s.forms if f.source is source]
-        beside = [f for _, f in forms if f.line <= line <= source.line_of(f.span[1] - 1)]
-        following = next(((s, f) for s, f in forms if f.span[0] > offset), None)
-        if not beside and following:
-            statement, form = following
-            is_inside = statement.passage.span[0] < offset
-            beside = [
-                f
-                for s, f in forms
-                if (f.line == form.line if is_inside else s.passage is statement.passage)
-            ]
-        quiet |= {(id(source), form.span[0]) for form in beside}
+        beside, forms = by_line[id(source), source.line_of(offset)], in_order[id(source)]
+        place = bisect(forms, offset, key=lambda pair: pair[0].span[0])
+        if not beside and place < len(forms):
+            form, passage = forms[place]
+            is_inside = passage.span[0] < offset
+            beside = by_line[id(source), form.line] if is_inside else by_passage[id(passage)]
+        quiet += beside
+    return set(map(id, quiet))
+
+
+def _unsilenced(steps: list[Step], quiet: set[int]) -> list[Step]:
     kept: list[Step] = []
     slip_is_quiet = False
     for step in steps:
-        is_quiet = (id(step.after[-1].source), step.after[-1].span[0]) in quiet
-        if step.status == "wrong" and not step.repair:
+        is_quiet = id(step.after[-1]) in quiet
+        if step.status == WRONG and not step.repair:
             slip_is_quiet = is_quiet
         if not is_quiet and not (step.repair and slip_is_quiet):
             kept.append(step)

@@ -113,8 +113,7 @@ def _pieces(row: list[Token]) -> Iterator[_Piece]:
         if token.kind == "arrow":
             arrow, aside = token.text, aside and not related
         elif related and (token.kind == "reason" or _REASON.search(token.text)):
-            if _CONDITION.match(token.text):
-                yield _Piece([], "", "", False, True, conditional=True)
+            yield _Piece([], " ", "", False, True, bool(_CONDITION.match(token.text)))
             return
         elif token.kind == "words":
             words += f" {token.text}"

@@ -173,7 +173,7 @@ def _carry_on(chain: Chain, latest: Meaning, own: Hearing, is_quantity: bool) ->
     """Judge the new form of a left side that comes again against its last, if it is its next."""
     memory, right = chain.memory, chain.forms[1]
     claims, has_slipped = chain.claims(latest.form, right), chain.head in memory.slips
-    if is_quantity and (has_slipped or _is_near(chain, latest)):
+    if is_quantity and (has_slipped or (_is_near(chain, latest) and chain.is_displayed)):
         found = chain.judged(claims, facts=False)
         if not (found.holds or has_slipped or (found.fails and not own.run().held)):
             return False

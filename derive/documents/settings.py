@@ -17,6 +17,7 @@ from derive.formula.written import full_name
 
 MAX_DEFINITIONS = 14
 MAX_SETTINGS = 7
+MEMORY_SPAN = 25  # in statements
 MAX_PARTS = 600  # of the definitions in a claim, each counted as often as it is used
 Chosen = dict[str, Meaning]
 
@@ -88,7 +89,14 @@ def _choices(
     # `λ = 0` in a remark applies only where a number takes the name's place.
     numbers = {name for name in before & after if _is_number(name, memory)}
     # Under a derivative or an optimum the response is data, whatever model it came from.
-    barred = fixed | numbers | ({"y", "Y"} if fixed & memory.names(*_responses(memory)) else set())
+    # What a letter meant many sections ago matters only where it is being substituted.
+    forgotten = {name for name in memory.meanings if _is_old(name, memory)} - (before ^ after)
+    barred = (
+        fixed
+        | numbers
+        | forgotten
+        | ({"y", "Y"} if fixed & memory.names(*_responses(memory)) else set())
+    )
 
     def reach(skipped: frozenset[str] | set[str], replacing: Chosen | None = None) -> Chosen:
         return _closure(before | after, memory, barred | skipped, replacing or {})
@@ -115,6 +123,12 @@ def _choices(
 def _responses(memory: Memory) -> list[Form]:
     meanings = (memory.meanings[name][-1] for name in "yY" if name in memory.meanings)
     return [meaning.form for meaning in meanings if memory.names(meaning.form) & {*"εeuU"}]
+
+
+def _is_old(name: str, memory: Memory) -> bool:
+    latest = memory.meanings[name][-1]
+    is_far = latest.section != memory.section and memory.number - latest.number > MEMORY_SPAN
+    return is_far and not latest.head.parameters and not memory.givens.names()
 
 
 def _is_number(name: str, memory: Memory) -> bool:
@@ -161,7 +175,7 @@ def _closure(names: set[str], memory: Memory, skipped: frozenset[str], replacing
             inside = names_in(memory.reader.tree(meaning.form)) - own
             seen.add(name)
             borrowed = {other_case(other) for other in inside if other[0].islower()}
-            if (inside | borrowed) & (path | {name}):
+            if (inside | borrowed) & path:
                 continue
             chosen[name] = meaning
             for other in sorted(inside):

@@ -131,6 +131,10 @@ def _flat(text: str, bare: bool) -> Iterator[Token]:
             said = text[match.end() + 1 : position - 1]
             kind = "words" if not scripted and _is_prose(said, match[0]) else "math"
             kind = kind if said.strip() else "gap"
+            if "intertext" in match[0]:
+                yield Token("row", "", start, start)
+                yield Token("words", said, start, position)
+                kind = "row"
         elif match["word"]:
             said = match[0]
             kind = "words" if not scripted and _is_word(text, match, bare) else "math"

@@ -234,7 +234,13 @@ def _is_telling(found: Diagnosis, split: int, culprit: Trial, reading: Reading) 
         culprit.error and any(part.op in MOMENTS for part in parts)
     ):
         return False
-    if found.mistake == "wrong-symbol" or (lost and found.mistake in ("factor", "extra-term")):
+    # `… = η` may be giving a name a new meaning.
+    is_name = reading.nodes[-1].op in ("named", "entry", "call") and len(reading.nodes) == 2
+    if (
+        is_name
+        or found.mistake == "wrong-symbol"
+        or (lost and found.mistake in ("factor", "extra-term"))
+    ):
         return False
     if culprit.way.randomness.letters:
         return bool(found.correction)

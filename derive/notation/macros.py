@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.formula.errors import NotationError, Span
@@ -72,14 +73,21 @@ class _Token(NamedTuple):
     final: bool = False  # the old meaning of a command saved by \let, which expands no further
 
 
+@lru_cache(maxsize=8)
+def _partners(text: str) -> dict[int, int]:
+    """Paired once for a whole text, so that many unclosed braces do not each search to its end."""
+    partners, opened = {}, []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            partners[opened.pop()] = brace.end()
+    return partners
+
+
 def group_end(text: str, start: int) -> int | None:
     """The position after the brace that closes the one at `start`."""
-    depth = 0
-    for brace in _BRACE.finditer(text, start):
-        depth += (brace[0] == "{") - (brace[0] == "}")
-        if depth == 0:
-            return brace.end()
-    return None
+    return _partners(text).get(start)
 
 
 def read_argument(text: str, start: int) -> tuple[str, int] | None:

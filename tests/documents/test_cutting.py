@@ -86,6 +86,7 @@ def test_code_is_skipped_and_lines_are_kept(markup, text):
         ("$a = b$\n\n$= c$", [["1: a", "1: b", "3: c"]]),
         ("$$a = b, \\quad c = d$$", [["1: a", "1: b"], ["1: c", "1: d"]]),
         ("$$a = (b \\\\\n&= c$$", [["1: a", "1: (b", "2: c"]]),
+        ("$$a = b \\intertext{So we get}\nc &= d$$", [["1: a", "1: b"], ["2: c", "2: d"]]),
         ("$$a = b \\\\\n(now~expand) &= c$$", [["1: a", "1: b", "2: c"]]),
         (
             "$$a = b \\text{ where } e = f \\\\\n= c$$",
