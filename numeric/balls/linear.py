@@ -171,6 +171,10 @@ def eigenvalue(value: Value, position: int) -> Value:
     return entries(symmetric_eigen(value)[0])[position]
 
 
+def eigenvalues(value: Value) -> Value:
+    return symmetric_eigen(value)[0]
+
+
 def euclidean_norm(value: Value) -> Value:
     return scalars.sqrt(total(entrywise(lambda entry: entry * entry, value)))
 
