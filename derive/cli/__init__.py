@@ -2,14 +2,19 @@
 
 import gc
 import io
+import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
+from derive.cli.options import BAD_INPUT
 from derive.formula.errors import InputError
-from derive.reports.terminal import error_text
+from derive.reports.terminal import error_text, inert
 from numeric.errors import DataError
 
 # Subcommand → the module of `derive.cli` that holds a click command of that name.
@@ -28,6 +33,37 @@ COMMANDS = {
     "eigen": "fitting",
 }
 
+# A run that is cut short has no verdict, so it ends as a shell reports a signal: 128 + its number.
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    """Turns whatever stops a command into a message and an exit status."""
+    try:
+        yield
+    except click.ClickException as error:
+        error.message = "\n".join(map(inert, error.message.split("\n")))
+        raise
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted.", err=True)
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        _drop_output()
+        sys.exit(PIPE_CLOSED)
+    except (InputError, DataError, OSError, MemoryError) as error:
+        click.echo(error_text(error), err=True)
+        _drop_output()
+        sys.exit(BAD_INPUT)
+
+
+def _drop_output() -> None:
+    """Python would try again to write what could not be written, and complain as it exits."""
+    try:
+        click.echo(nl=False)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
 
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -41,13 +77,12 @@ class LazyGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _reporting():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader has gone
-        except (InputError, DataError, OSError) as error:
-            click.echo(error_text(error), err=True)
-            ctx.exit(2)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reporting():
+            return super().parse_args(ctx, args)
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["--help"]})
@@ -67,6 +102,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Leaving by an exception removes temporary files and stops the worker processes.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     try:
         derive()
     finally:

@@ -1,6 +1,7 @@
 """`derive grade` and `derive autograder`."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 
 from derive.cli.options import echo_json, format_option
 from derive.formula.errors import InputError
+from derive.reports.terminal import inert
 
 _PATH = click.Path(path_type=Path)
 _STARTER = Path("assignment.toml")
@@ -78,7 +80,8 @@ def _write_starter(named: Path | None, out: Path | None, layout: str) -> None:
     if layout == "json":
         echo_json({"path": str(target), "questions": questions})
     else:
-        click.echo(f"Wrote {target}, with {questions} question{'s' * (questions != 1)} to edit.")
+        plural = "s" * (questions != 1)
+        click.echo(inert(f"Wrote {target}, with {questions} question{plural} to edit."))
 
 
 def _grade(path: Path, responses: Path, out: Path, decided: Path | None, layout: str) -> None:
@@ -91,9 +94,9 @@ def _grade(path: Path, responses: Path, out: Path, decided: Path | None, layout:
 
     assignment = read_assignment(path)
     keys = compile_keys(assignment)
-    written = {(out / name).resolve() for name in ("", "feedback", *FILES)}
+    written = {os.path.realpath(out / name) for name in ("", "feedback", *FILES)}
     for read in filter(None, (path, responses, decided)):
-        if read.resolve() in written:
+        if os.path.realpath(read) in written:
             raise InputError(
                 f"the output would overwrite or mix with {read}", hint="Choose another --out."
             )
@@ -152,4 +155,6 @@ def autograder(
     if layout == "json":
         echo_json({"path": str(target)})
     else:
-        click.echo(f"Wrote {target}." + " Upload it under Configure Autograder." * (not root))
+        click.echo(
+            inert(f"Wrote {target}.") + " Upload it under Configure Autograder." * (not root)
+        )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from derive.documents.claims import Claim
 from derive.documents.cutting import Form, Statement
@@ -67,7 +68,7 @@ class Chain:
     def is_displayed(self) -> bool:
         return self.statement.passage.style != "inline" or not self.statement.prose.strip()
 
-    @property
+    @cached_property
     def is_range(self) -> bool:
         """0 < x < 1 says where x lies."""
         signs = {form.relation for form in self.forms[1:]}

@@ -66,6 +66,20 @@ class Heading(NamedTuple):
 Found = Passage | Directive | Heading
 
 
+class _Lookout:
+    """Searches a text from left to right, so that no stretch is searched twice for one thing."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._next: dict[str, re.Match[str] | None] = {}
+
+    def search(self, pattern: str, start: int, end: int) -> re.Match[str] | None:
+        found = self._next.get(pattern)
+        if pattern not in self._next or (found and found.start() < start):
+            found = self._next[pattern] = re.compile(pattern).search(self.text, start)
+        return found if found and found.end() <= end else None
+
+
 class Finder:
     """Reads sources in order. Files are included only if `root` is given, and only from it."""
 
@@ -90,6 +104,7 @@ class Finder:
         self, source: Source, text: str, comments: list[Comment]
     ) -> Iterator[tuple[int, Found]]:
         position = prose_start = 0
+        ahead = _Lookout(text)
         while mark := _MARK.search(text, position):
             position = mark.end()
             if mark["heading"]:
@@ -101,7 +116,7 @@ class Finder:
             elif mark["command"] in INCLUDES and source.markup == "tex":
                 if call := call_at(text, mark.start()):
                     yield from ((position, found) for found in self._include(source, call))
-            elif extent := self._extent(source, text, mark):
+            elif extent := self._extent(source, ahead, mark):
                 (start, end), position, style, fault = extent
                 body = without_tex_comments(text[start:end], start, comments)
                 prose = text[prose_start : mark.start()]
@@ -119,30 +134,30 @@ class Finder:
         return Passage(source, (start, start + len(body)), math, style, prose, fault)
 
     def _extent(
-        self, source: Source, text: str, mark: re.Match[str]
+        self, source: Source, ahead: _Lookout, mark: re.Match[str]
     ) -> tuple[Span, int, str, str] | None:
         """For a mark that opens mathematics: its span, where to go on, its style and its fault."""
-        start, name = mark.end(), mark["environment"]
+        text, start, name = ahead.text, mark.end(), mark["environment"]
         if mark["dollars"] == "$":
             inline = _INLINE.match(text, start, start + MAX_FORMULA)
             if not inline or (source.markup != "tex" and _PRICE.fullmatch(inline[0][:-1])):
                 return None
             return (start, inline.end() - 1), inline.end(), "inline", ""
         if mark["dollars"]:
-            return _until(r"\$\$", text, mark, start)
+            return _until(r"\$\$", ahead, mark, start)
         if mark["bracket"]:
             if source.markup == "tex" and len(mark[0]) == 3:
                 return None
             closing = mark[0].replace("[", "]").replace("(", ")")
-            return _until(re.escape(closing), text, mark, start)
+            return _until(re.escape(closing), ahead, mark, start)
         if name and (_DISPLAY.fullmatch(name) or name in self._environments):
             opening = start if name in self._environments else mark.start()
-            return _until(self._closers(rf"\\end\s*\{{{re.escape(name)}\}}"), text, mark, opening)
+            return _until(self._closers(rf"\\end\s*\{{{re.escape(name)}\}}"), ahead, mark, opening)
         macro = self.macros.defined.get(mark["command"])
         if macro is None or not (opened := _OPENS.search(macro.body)):
             return None
         if not _CLOSES.search(macro.body, opened.end()):
-            return _until(self._closers(_CLOSES.pattern), text, mark, mark.start())
+            return _until(self._closers(_CLOSES.pattern), ahead, mark, mark.start())
         for _ in range(macro.arguments):
             start = (read_argument(text, start) or ("", start))[1]
         return (mark.start(), start), start, "display", ""
@@ -177,17 +192,17 @@ class Finder:
 
 
 def _until(
-    closing: str, text: str, mark: re.Match[str], start: int
+    closing: str, ahead: _Lookout, mark: re.Match[str], start: int
 ) -> tuple[Span, int, str, str] | None:
-    limit = mark.end() + 5 * MAX_FORMULA
-    close = re.compile(closing).search(text, mark.end(), limit)
+    text, limit = ahead.text, mark.end() + 5 * MAX_FORMULA
+    close = ahead.search(closing, mark.end(), limit)
     style = "inline" if mark[0].endswith("(") else "display"
     # Prose, or the same opening again, shows that the closing mark belongs to a later formula.
-    if close and not _PROSE_PARAGRAPH.search(text, mark.end(), close.start()):
+    if close and not ahead.search(_PROSE_PARAGRAPH.pattern, mark.end(), close.start()):
         is_reopened = not mark["dollars"] and mark[0] in text[mark.end() : close.start()]
         if not is_reopened or mark["bracket"]:
             return (start, close.start()), close.end(), style, ""
-    gap = _PARAGRAPH.search(text, mark.end(), limit)
+    gap = ahead.search(_PARAGRAPH.pattern, mark.end(), limit)
     end = gap.start() if gap else min(len(text), limit)
     if not mark["dollars"] and (again := text.find(mark[0], mark.end(), end)) >= 0:
         end = again

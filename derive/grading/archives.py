@@ -1,5 +1,6 @@
 """Unpacking zip files inside one folder and one budget."""
 
+import errno
 import stat
 import zipfile
 import zlib
@@ -9,6 +10,7 @@ from derive.formula.errors import InputError
 
 MAX_BYTES = 10**9
 MAX_ENTRIES = 100_000
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
@@ -63,6 +65,8 @@ def _extract(opened: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path) -> s
             return "another entry has the same name"
         opened.extract(entry, folder)
     except OSError as error:
+        if error.errno in _NO_ROOM:  # no fault of this student's, and half the file is there
+            raise OSError(error.errno, error.strerror, str(folder)) from None
         return f"it cannot be unpacked: {error.strerror}"
     except _DAMAGE:
         if target.is_file():

@@ -1,6 +1,7 @@
 """Marking many distinct responses on all of the machine's cores."""
 
 import os
+import signal
 from collections.abc import Iterator
 
 from derive.grading.assignment import Assignment
@@ -17,6 +18,7 @@ _keys: dict[str, Key] = {}  # of a worker process
 
 
 def _start(assignment: Assignment) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the first answers
     _keys.update(compile_keys(assignment))
 
 

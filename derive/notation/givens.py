@@ -18,6 +18,7 @@ from derive.formula.scope import (
 from derive.formula.shapes import ONE, SCALAR, Shape, Size
 from derive.formula.tree import Node
 from derive.formula.written import full_name, ungrouped
+from derive.notation.characters import MAX_LENGTH
 from derive.notation.heads import definition_head, parse_name
 from derive.notation.parser import parse
 
@@ -34,7 +35,7 @@ _CLASHES += [{"orthogonal", p} for p in ("spd", "psd", "binary", "signs", "posit
 _AXIS = r"(?:\([^()]*\)|[^\W\d_]\w*(?:\s*[-+]\s*\d+)?|\d+)"
 _SHAPE = re.compile(rf"\s*({_AXIS})(?:(?:\s+[xX]\s+|\s*(?:×|\\times|\*)\s*)({_AXIS}))?")
 _MEMBERSHIP = re.compile(
-    r"(.+?)\s*(?:\\in|∈|\sin\s)\s*(?:\\mathbb\s*\{?R\}?|\\R|ℝ|R)(?:\^\{?([^{}]+)\}?)?(.*)"
+    r"(.*?\S)\s*(?:\\in|∈|\sin\s)\s*(?:\\mathbb\s*\{?R\}?|\\R|ℝ|R)(?:\^\{?([^{}]+)\}?)?(.*)"
 )
 _SIZE_TERMS = re.compile(r"\s*([-+]?)\s*(?:(\d+)|([^\W\d_]\w*))\s*")
 
@@ -61,6 +62,8 @@ def read_givens(givens: Iterable[str] | str, base: Scope | None = None) -> Scope
 def _statements(text: str) -> list[str]:
     if not isinstance(text, str):
         raise InputError(f"a given must be text, not {type(text).__name__}")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"a given is longer than {MAX_LENGTH:,} characters", text)
     if control := re.search(r"[\x00-\x09\x0b\x0c\x0e-\x1f]", text):
         hint = r"A backslash may have been lost, as in '\theta': use a raw string or single quotes."
         raise InputError("in the givens: there is a control character", text, control.span(), hint)
@@ -165,7 +168,7 @@ def _check(name: str, declaration: Declaration, span: tuple[int, int]) -> None:
 
 def _relate(scope: Scope, line: str) -> bool:
     """Take in `n > d`, `n > d > k` or `λ > 0`, if that is what the line is."""
-    parts = re.split(r"\s*(>=|<=|>|<|≥|≤|\\geq?\b|\\leq?\b)\s*", line)
+    parts = [part.strip() for part in re.split(r"(>=|<=|>|<|≥|≤|\\geq?\b|\\leq?\b)", line)]
     if len(parts) < 3 or line.startswith("assume") or re.search(r"(?<![<>])=", line):
         return False
     for left, sign, right in zip(parts[0::2], parts[1::2], parts[2::2], strict=False):

@@ -58,9 +58,18 @@ def excerpt(source: str, span: Span | None, indent: str = "    ") -> str:
     return f"{line}\n{indent}{' ' * columns(opening + text[first:start])}{paint(carets, 'red')}"
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this input"
+    if isinstance(error, OSError) and error.strerror:
+        path = error.filename2 or error.filename
+        return f"{path}: {error.strerror}" if path else error.strerror
+    return str(error)
+
+
 def error_text(error: Exception) -> str:
     if not isinstance(error, InputError):
-        return wrap(f"error: {error}", hanging="  ")
+        return wrap(f"error: {_cause(error)}", hanging="  ")
     lines = [wrap(f"error: {error.message}", hanging="  ")]
     if error.source:
         lines.append(excerpt(error.source, error.span))
