@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import NamedTuple
 
+from derive.api.inputs import as_text
 from derive.formula.errors import InputError
 
 UP_TO = ("constant", "scale", "sign", "span", "argmin")
@@ -38,14 +39,12 @@ class Criteria(NamedTuple):
         return self
 
 
-def listed(option: str, texts: Texts, separator: str) -> tuple[str, ...]:
+def split_up(option: str, texts: Texts, separator: str) -> tuple[str, ...]:
     """One text or several, each cut wherever `separator` stands outside brackets."""
     items = [] if texts is None else [texts] if not isinstance(texts, Iterable) else texts
     parts = []
     for text in [texts] if isinstance(texts, str) else items:
         if hasattr(text, "free_symbols"):
-            from derive.api.inputs import as_text
-
             text = as_text(text)[0]
         if not isinstance(text, str):
             raise InputError(f"{option} takes text, not {type(text).__name__}")

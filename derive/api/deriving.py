@@ -1,11 +1,11 @@
 """Gradients, Hessians and optima of the user's own objective."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from derive.api.inputs import as_text
+from derive.api.inputs import Formula, Givens, as_text, scope_of
 from derive.formula.binding import bind
 from derive.formula.binding.calculus import is_variable
 from derive.formula.building import conformed
@@ -13,7 +13,6 @@ from derive.formula.errors import FormulaError, InputError, UnknownNameError
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, symbol
-from derive.notation.givens import read_givens
 from derive.notation.parser import parse
 from derive.notation.reading import read_claims
 from derive.symbolic import derivations
@@ -22,12 +21,10 @@ from derive.symbolic.checking import has_value
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.layout.premises import in_words
 from derive.symbolic.records import Derivation
-from derive.symbolic.variables import symbol_of
+from derive.symbolic.variables import is_declared, symbol_of
 from numeric.wording import listed
 
-Formula = Any  # text, or a SymPy expression
 Formulas = Any  # one formula, or several
-Givens = Iterable[str] | str
 
 MAX_UNKNOWNS = 8
 # Givens that confine an unknown, so that its gradient need not vanish at an optimum.
@@ -127,8 +124,7 @@ def _several(formulas: Formulas) -> list[Formula]:
 
 def _read(objective: Formula, wrt: Formulas, given: Givens, subject_to: Formulas = ()) -> _Task:
     texts = [as_text(formula) for formula in (objective, *_several(subject_to))]
-    implied = [line for _, lines in texts for line in lines]
-    declared = read_givens(given or (), read_givens(implied) if implied else None)
+    declared = scope_of(given, [line for _, implied in texts for line in implied])
     name, form, scope = _objective(texts[0][0], declared)
     constraints = []
     for text, _ in texts[1:]:
@@ -196,7 +192,7 @@ def _variable(text: str, scope: Scope, declared: Scope) -> Node:
         raise undeclared from None
     except FormulaError as error:
         raise InputError.blame("in the unknown", text, error) from None
-    if variable.op == "named" or not is_variable(variable) or symbol_of(variable).op != "symbol":
+    if not (is_variable(variable) and is_declared(variable)):
         hint = "Use a declared name, such as w, or else w_j, σ^2 or Σ^{-1}."
         raise InputError(f"nothing can be differentiated by {text}", hint=hint)
     if declared.declared and symbol_of(variable).data not in declared.declared:

@@ -1,12 +1,19 @@
-"""Wherever a formula is taken, a SymPy expression is taken too."""
+"""Formulas and givens as callers pass them. Wherever text is taken, so is a SymPy expression."""
 
 import sys
+from collections.abc import Iterable, Sequence
 from numbers import Real
+from typing import Any
 
 from derive.formula.errors import InputError
+from derive.formula.scope import Scope
+from derive.notation.givens import read_givens
+
+Formula = Any  # text, or a SymPy expression
+Givens = Iterable[str] | str
 
 
-def as_text(formula: object) -> tuple[str, list[str]]:
+def as_text(formula: Formula) -> tuple[str, list[str]]:
     """The formula as text, and the givens that its symbols imply. Raises `InputError`."""
     if isinstance(formula, str):
         return formula, []
@@ -21,3 +28,12 @@ def as_text(formula: object) -> tuple[str, list[str]]:
         return str(formula), []
     kind = type(formula).__name__
     raise InputError(f"a formula must be text or a SymPy expression, not {kind}")
+
+
+def as_lines(given: Givens | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def scope_of(given: Givens | None, implied: Sequence[str]) -> Scope:
+    """The caller's givens overrule those that a topic or SymPy's symbols imply."""
+    return read_givens(given or (), read_givens(implied) if implied else None)

@@ -1,13 +1,9 @@
 """A formula as a function of data."""
 
-from collections.abc import Iterable
-from typing import Any
-
-from derive.api.inputs import as_text
+from derive.api.inputs import Formula, Givens, as_text, scope_of
 from derive.formula.errors import FormulaError, InputError
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
-from derive.notation.givens import read_givens
 from derive.notation.reading import read_formula
 from derive.symbolic.bridge.to_sympy import properties_of, to_sympy
 from derive.symbolic.closed_forms import closed_form
@@ -18,16 +14,14 @@ from numeric.lambdifying import PlannedFunction
 
 
 def lambdify(
-    formula: Any, given: Iterable[str] | str = (), *, notation: str | None = None
+    formula: Formula, given: Givens = (), *, notation: str | None = None
 ) -> PlannedFunction:
     """A fast, stable function of the formula's names, which it takes by keyword.
 
     The formula may be in any notation that `verify` reads. `.source` is the plan as NumPy code.
     """
     text, implied = as_text(formula)
-    scope = read_givens([given] if isinstance(given, str) else list(given))
-    scope = read_givens([line for line in implied if line.partition(":")[0] not in scope], scope)
-    reading = read_formula(text, scope, notation=notation)
+    reading = read_formula(text, scope_of(given, implied), notation=notation)
     try:
         node = closed_form(reading.nodes[0], reading.scope)
     except (OutsideRules, NoOptimum) as reason:

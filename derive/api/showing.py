@@ -8,10 +8,11 @@ from derive.evidence.sampling import Sizes
 from derive.formula.errors import InputError
 from derive.formula.shapes import Size
 from derive.notation.givens import read_givens
-from derive.symbolic.records import Confirmation, Derivation, Explicit
+from derive.symbolic.records import Derivation, Explicit
 from derive.topics import read_topic
 from derive.topics.conventions import Conventions
 from derive.topics.teaching import Lesson, teach
+from numeric.checks import Check, Status
 from numeric.wording import listed
 
 MAX_ROWS, MAX_COLUMNS = 10, 5
@@ -127,7 +128,7 @@ def _broken_relation(lesson: Lesson, sizes: Sizes) -> str | None:
     return None
 
 
-def _confirmation(lesson: Lesson) -> Confirmation:
+def _confirmation(lesson: Lesson) -> Check:
     from derive.symbolic.bridge.entries import OutOfReach
 
     derivation, (tall, wide) = lesson.derivation, _axes(lesson)
@@ -137,19 +138,20 @@ def _confirmation(lesson: Lesson) -> Confirmation:
         explicit = derivation.explicit or _solved(lesson, rows, columns)
     except (OutOfReach, InputError) as reason:
         words = reason.message if isinstance(reason, InputError) else reason
-        return Confirmation("SymPy", "skipped", f"not solved entry by entry: {words}")
+        return Check("SymPy", "skipped", f"not solved entry by entry: {words}")
     size = " × ".join(str(_length(axis, explicit.sizes)) for axis in (tall, wide))
     labels = listed([derivation.unicode(result.label) for result in lesson.optimum])
-    status, verdict = {
+    outcomes: dict[bool | None, tuple[Status, str]] = {
         True: ("ok", f"gives exactly this {labels}"),
         False: ("failed", f"does not give this {labels}"),
         None: ("skipped", f"gives a form that could not be compared with this {labels}"),
-    }[explicit.confirmed]
-    return Confirmation("SymPy", status, f"solving ∇ = 0 entry by entry at {size} {verdict}")
+    }
+    status, verdict = outcomes[explicit.confirmed]
+    return Check("SymPy", status, f"solving ∇ = 0 entry by entry at {size} {verdict}")
 
 
-def _crosscheck(derivation: Derivation) -> list[Confirmation]:
+def _crosscheck(derivation: Derivation) -> list[Check]:
     from derive.api.crosschecking import quick_crosscheck
 
     check = quick_crosscheck(derivation)
-    return [Confirmation(*check)] if check else []
+    return [check] if check else []

@@ -1,10 +1,11 @@
 """Judging an answer against a reference."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from derive.api.criteria import Criteria, Texts, listed
+from derive.api.criteria import Criteria, Texts, split_up
+from derive.api.inputs import Formula, Givens, as_lines, as_text, scope_of
 from derive.api.standards import question
 from derive.evidence.explaining import explained
 from derive.evidence.fingerprints import fingerprint
@@ -14,10 +15,10 @@ from derive.evidence.verdict import Verdict
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.notation.characters import MAX_LENGTH
-from derive.notation.givens import read_givens
 from derive.notation.reading import notations_of
 
-Formula = Any  # text, or a SymPy expression
+# Problems with the same givens share a scope, and so its sample points.
+_cached_scope = lru_cache(maxsize=128)(scope_of)
 
 
 class Problem:
@@ -26,7 +27,7 @@ class Problem:
     def __init__(
         self,
         reference: Formula | None = None,
-        given: Iterable[str] | str = (),
+        given: Givens = (),
         *,
         topic: str | None = None,
         rename: bool = False,
@@ -43,10 +44,10 @@ class Problem:
         """The options from `up_to` on say what counts as right: see docs/questions.md."""
         criteria = Criteria(
             up_to,
-            listed("wrt", wrt, ","),
+            split_up("wrt", wrt, ","),
             form,
-            listed("uses", uses, ","),
-            listed("satisfies", satisfies, ";"),
+            split_up("uses", uses, ","),
+            split_up("satisfies", satisfies, ";"),
             digits,
             tolerance,
         )
@@ -84,25 +85,24 @@ class Problem:
         return f"{ruling.status} {fingerprint(members, ruling.scope or self.scope)}"
 
     def _ruling(self, answer: Formula) -> Ruling:
-        return self._rule(_text_and_givens(answer)[0])
+        return self._rule(as_text(answer)[0])
 
 
 def verify(
     answer: Formula,
     reference: Formula | None = None,
-    given: Iterable[str] | str = (),
+    given: Givens = (),
     **options: Any,
 ) -> Verdict:
     """Judge `answer` against `reference`, or against a `topic`'s result.
 
     `options` are those of `Problem`. A fault in the reference or the givens raises `InputError`.
     """
-    givens = (given,) if isinstance(given, str) else tuple(given or ())
     settings = tuple(
         (k, tuple(v) if isinstance(v, list | set) else v) for k, v in sorted(options.items())
     )
-    text, own_givens = _text_and_givens(reference) if reference is not None else (None, ())
-    return _problem(text, (*own_givens, *givens), settings).judge(answer)
+    text, own_givens = as_text(reference) if reference is not None else (None, ())
+    return _problem(text, (*own_givens, *as_lines(given)), settings).judge(answer)
 
 
 @lru_cache(maxsize=128)
@@ -112,33 +112,18 @@ def _problem(
     return Problem(reference, givens, **dict(settings))
 
 
-@lru_cache(maxsize=128)
-def _scope(*layers: tuple[str, ...]) -> Scope:
-    """Later layers of givens may declare a name again."""
-    return read_givens(layers[-1], _scope(*layers[:-1]) if layers[:-1] else None)
-
-
-def _text_and_givens(formula: Formula) -> tuple[str, Sequence[str]]:
-    if isinstance(formula, str):
-        return formula, ()
-    from derive.api.inputs import as_text
-
-    return as_text(formula)
-
-
 def _reference_and_scope(
-    reference: Formula | None, given: Iterable[str] | str, topic: str | None
+    reference: Formula | None, given: Givens, topic: str | None
 ) -> tuple[str | None, Scope]:
-    givens = (given,) if isinstance(given, str) else tuple(given)
     text, own_givens = None, ()  # type: tuple[str | None, Sequence[str]]
     if topic is not None:
         from derive.topics import problem_of
 
         text, own_givens = problem_of(topic)
     if reference is not None:
-        text, implied = _text_and_givens(reference)
+        text, implied = as_text(reference)
         own_givens = (*own_givens, *implied)
-    return text, _scope(*filter(None, [tuple(own_givens)]), givens)
+    return text, _cached_scope(as_lines(given), tuple(own_givens))
 
 
 def _renamable(scope: Scope, formulas: Sequence[Node]) -> list[str]:

@@ -12,8 +12,6 @@ from derive.symbolic.errors import OverBudget, StepError
 from derive.symbolic.records import Derivation, Result, Step
 from derive.symbolic.variables import MARK
 
-__all__ = ["Board", "StepError"]
-
 MAX_STEPS = 200
 UNCHECKED = "not checked"
 
@@ -68,10 +66,10 @@ class Board:
         self.append(Step(rule, head, "=", value, kind="definition"))
         return head
 
-    def begin(self, left: Node, form: Node, name: str, note: str = "") -> Node:
+    def begin(self, left: Node, form: Node, name: str) -> Node:
         """Start a new chain."""
         check = self.vouch(name, checking.equal(left, form, self.scope))
-        self.append(Step(name, left, "=", form, note, check=check))
+        self.append(Step(name, left, "=", form, check=check))
         return form
 
     def rewrite(self, name: str, form: Node, note: str = "") -> Node:

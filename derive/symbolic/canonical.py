@@ -19,7 +19,7 @@ from derive.symbolic.normal_form.terms import Poly, Term, Word, constant, conten
 from derive.symbolic.rules import unfolding
 from derive.symbolic.rules.stacking import matrix_form
 from derive.symbolic.trees import inverted, times, transposed
-from derive.symbolic.variables import symbol_of
+from derive.symbolic.variables import is_declared, symbol_of
 
 
 class Canonical(Normalizer):
@@ -30,7 +30,7 @@ class Canonical(Normalizer):
     def of(self, node: Node) -> Poly:
         """The form of any tree, with its definitions, derivatives and sums worked out first."""
         by = {part.args[1] for part in walk(node) if part.op in ("derivative", "at")}
-        if any(symbol_of(variable).op != "symbol" or variable.op == "named" for variable in by):
+        if not all(map(is_declared, by)):
             raise OutsideRules("a derivative is taken by a defined name")
         for rule in (unfolding.definition, self._written_out, self._differentiated):
             node = rewrite(node, rule)

@@ -9,7 +9,7 @@ from derive.symbolic.calculus.derivatives import jacobian
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.normal_form.algebra import Algebra
 from derive.symbolic.rules import expectations
-from derive.symbolic.variables import names_of, symbol_of
+from derive.symbolic.variables import is_declared, names_of
 
 
 def closed_form(node: Node, scope: Scope) -> Node:
@@ -28,7 +28,7 @@ def _worked_out(node: Node, scope: Scope) -> Node:
     if node.op != "derivative" and node.op not in OPTIMA:
         return node
     body, *variables = node.args
-    if len(variables) > 1 or variables[0].op == "named" or symbol_of(variables[0]).op != "symbol":
+    if len(variables) > 1 or not is_declared(variables[0]):
         raise OutsideRules("it is not taken by one declared name")
     if body.shape != SCALAR:
         found = jacobian(inlined(body), variables[0], Algebra(scope, names_of(variables)))

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from derive.formula.building import apply
 from derive.formula.tree import Node
+from derive.symbolic import trees
 from derive.symbolic.board import Board
 from derive.symbolic.calculus.curvature import write_sign
 from derive.symbolic.calculus.derivatives import (
     differentiate,
-    hessian_blocks,
     prepare,
     second_derivative,
 )
@@ -42,7 +42,7 @@ def hessian(board: Board, head: Node, variables: Sequence[Node]) -> Node:
         [second_derivative(board, head, first, (row, column), algebra) for column in variables]
         for row, first in zip(variables, gradients, strict=True)
     ]
-    whole = hessian_blocks(blocks)
+    whole = trees.blocks(blocks)
     if len(variables) == 1:
         write_sign(board, whole, algebra)
         label = apply("derivative", apply("derivative", head, variables[0]), variables[0])

@@ -15,7 +15,13 @@ from derive.symbolic.checking import has_value
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.normal_form.algebra import cleared
 from derive.symbolic.normal_form.rendering import word_tree
-from derive.symbolic.normal_form.terms import Poly, Word, constant, of_word, powered, word_shape
+from derive.symbolic.normal_form.terms import (
+    Poly,
+    Word,
+    of_slice,
+    of_word,
+    powered,
+)
 
 FOR_ALL_SIZES = "proved for all sizes, by reducing the difference to zero"
 _MAX_REDUCTIONS = 200
@@ -120,6 +126,6 @@ def _word_reduced(word: Word, canonical: Canonical) -> Poly | None:
             1 / Fraction(value), powered(lead.scalars, -1)
         )
         sides = (word[:start], word[start + size + 1 :])
-        left, right = (of_word(w, word_shape(w)) if w else constant(1) for w in sides)
+        left, right = map(of_slice, sides)
         return canonical.times(left, middle, right)
     return None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, rewrite
 from derive.notation.writing import to_latex, to_unicode
+from numeric.checks import Check
 
 
 class Step(NamedTuple):
@@ -62,14 +63,6 @@ class Explicit(NamedTuple):
         return [known[unknown] for unknown, _ in self.solution]
 
 
-class Confirmation(NamedTuple):
-    """A test of the result that owes nothing to the steps."""
-
-    name: str
-    status: str  # "ok", "expected" (it falls short as theory predicts), "skipped" or "failed"
-    detail: str
-
-
 class Derivation:
     """Named steps, what they assume, and what they arrive at."""
 
@@ -92,7 +85,7 @@ class Derivation:
         self.introduction: list[Prose] = []
         self.passages: dict[int, list[str | Prose]] = {}
         self.explicit: Explicit | None = None
-        self.confirmations: list[Confirmation] = []
+        self.confirmations: list[Check] = []
 
     def latex(self, node: Node) -> str:
         return to_latex(node, self.scope.names())
@@ -128,8 +121,9 @@ class Derivation:
     @cached_property
     def result(self) -> Any:
         """The first result as a SymPy expression. SymPy is imported only now."""
-        bridge = import_module("derive.symbolic.bridge.to_sympy")
-        return bridge.to_sympy(self.results[0].value)
+        from derive.symbolic.bridge.to_sympy import to_sympy
+
+        return to_sympy(self.results[0].value)
 
     def line(self, step: Step) -> str:
         """A step as one line of Unicode."""

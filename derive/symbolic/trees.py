@@ -1,10 +1,13 @@
 """Short ways to build shaped trees, which leave out 0, 1 and doubled signs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cache
 
+from derive.formula.binding import bind
 from derive.formula.building import apply
 from derive.formula.functions import FUNCTIONS
+from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import ONE, SCALAR, Shape, Size
 from derive.formula.tree import (
     Node,
@@ -16,11 +19,20 @@ from derive.formula.tree import (
     substitute,
     unused_index,
 )
+from derive.notation.parser import parse
 from derive.symbolic.errors import StepError
 
 UNITY = number(1)
 ENTRYWISE = frozenset(name for name, row in FUNCTIONS.items() if row.sympy)
 PARTS = frozenset({"entry", "row", "column"})
+
+
+@cache
+def formula_in_u(text: str) -> Node:
+    """A formula from the table of functions, which are written in the scalar u."""
+    scope = Scope()
+    scope.declare("u", Declaration(SCALAR))
+    return bind(parse(text, scope.names()), scope)
 
 
 def zeros(shape: Shape) -> Node:
@@ -56,6 +68,10 @@ def is_unit(node: Node) -> bool:
 
 def is_zero(node: Node) -> bool:
     return node.op == "zeros" or is_number(node, 0)
+
+
+def is_squared_norm(node: Node) -> bool:
+    return node.op == "pow" and node.args[0].op == "norm" and is_number(node.args[1], 2)
 
 
 def rational(value: Fraction | int) -> Node:
@@ -214,11 +230,15 @@ def mean(node: Node) -> Node:
     return over(total(node), times(*map(size, node.shape)))
 
 
-def with_body(loop: Node, body: Node, op: str = "sum") -> Node:
+def blocks(rows: Iterable[Sequence[Node]]) -> Node:
+    """The matrix that has these rows of blocks, or of entries."""
+    joined = [apply("beside", *row) if row[1:] else row[0] for row in rows]
+    return apply("above", *joined) if joined[1:] else joined[0]
+
+
+def with_body(loop: Node, body: Node) -> Node:
     """The sum of `body` over the range of `loop`."""
-    if op == "sum" and is_zero(body):
-        return body
-    return Node(op, (body, *loop.args[1:]), loop.data, body.shape)
+    return body if is_zero(body) else Node("sum", (body, *loop.args[1:]), loop.data, body.shape)
 
 
 def reindexed(loop: Node, *others: Node) -> Node:

@@ -19,6 +19,11 @@ def symbol_of(variable: Node) -> Node:
     return variable if variable.op == "symbol" else variable.args[0]
 
 
+def is_declared(variable: Node) -> bool:
+    """Whether a declared name is behind it. The rules cannot vary a defined one."""
+    return variable.op != "named" and symbol_of(variable).op == "symbol"
+
+
 def direction(variable: Node) -> Node:
     """A symbol for the change in `variable`."""
     stem, bar, label = symbol_of(variable).data.partition("_")

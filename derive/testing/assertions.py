@@ -1,10 +1,10 @@
 """The three assertions."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from derive.api.inputs import as_text
-from derive.api.verifying import Formula, verify
+from derive.api.inputs import Formula, Givens, as_lines, as_text, scope_of
+from derive.api.verifying import verify
 from derive.evidence.comparison import compare_at
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.formula.binding.calculus import is_variable
@@ -12,15 +12,12 @@ from derive.formula.building import apply, conformed
 from derive.formula.errors import InputError, ShapeError
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
-from derive.notation.givens import read_givens
 from derive.notation.reading import read_formula
 from derive.testing.calling import Caller
 from derive.testing.messages import report
 from derive.testing.pins import Pins
 from derive.testing.trials import Bench
 from numeric.balls.values import to_text
-
-Givens = Iterable[str] | str
 
 
 def assert_equivalent(
@@ -37,7 +34,7 @@ def assert_equivalent(
     the claim to some data or some sizes.
     """
     __tracebackhide__ = True
-    givens = [given] if isinstance(given, str) else list(given)
+    givens = list(as_lines(given))
     if len(_several(a)) != len(_several(b)):
         raise AssertionError(f"{len(_several(a))} formulas are compared with {len(_several(b))}")
     for first, second in zip(_several(a), _several(b), strict=True):
@@ -152,11 +149,10 @@ def _several(formula: Formula) -> tuple[Formula, ...]:
 
 def _read(formulas: list[Formula], given: Givens) -> tuple[Scope, list[Node]]:
     """The formulas in one scope, in which any name that the givens lack is inferred."""
-    scope, nodes = read_givens([given] if isinstance(given, str) else list(given)), []
-    for formula in formulas:
-        text, implied = as_text(formula)
-        own = [line for line in implied if line.partition(":")[0] not in scope]
-        reading = read_formula(text, read_givens(own, scope))
+    texts, nodes = [as_text(formula) for formula in formulas], []
+    scope = scope_of(given, [line for _, implied in texts for line in implied])
+    for text, _ in texts:
+        reading = read_formula(text, scope)
         scope = reading.scope
         nodes.append(reading.nodes[0])
     return scope, nodes

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from derive.api.inputs import as_text
+from derive.evidence.data_points import as_floats
 from derive.evidence.evaluation import Point
 from derive.evidence.survey import Survey
 from derive.evidence.variables import symbols_in
@@ -21,7 +22,7 @@ from derive.formula.tree import Node, walk
 from derive.notation.code.names import value_named
 from derive.notation.reading import read_formula
 from derive.testing.pins import Pins
-from numeric.balls.values import NoValue, Unsupported, Value, dimensions, entries
+from numeric.balls.values import NoValue, Unsupported, Value, dimensions
 from numeric.keywords import keyword_for
 
 Arguments = dict[str, Any]
@@ -30,8 +31,7 @@ _OPEN_ENDED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 def to_floats(value: Value) -> Any:
     """An array with two axes. A ball that holds zero is zero."""
-    floats = [0.0 if entry.contains(0) else float(entry) for entry in entries(value)]
-    return np.array(floats).reshape(dimensions(value))
+    return as_floats(value).reshape(dimensions(value))
 
 
 class Caller:

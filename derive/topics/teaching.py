@@ -15,7 +15,7 @@ from derive.symbolic.layout.premises import answer_givens
 from derive.symbolic.normal_form.algebra import Algebra
 from derive.symbolic.optima import least_squares
 from derive.symbolic.records import Derivation, Prose, Result, Step
-from derive.symbolic.variables import symbol_of
+from derive.symbolic.variables import is_declared
 from derive.topics import moves
 from derive.topics.abridging import abridged
 from derive.topics.conventions import Conventions
@@ -182,7 +182,7 @@ class _Teacher:
         found = [*map(self.notebook.read, _listed(part.wrt))]
         found = found or list(head.args[1:] if head.op == "call" else ())
         found = [node for node in found if part.wrt or node.op != "named"]
-        if not found or not all(is_variable(n) and symbol_of(n).op == "symbol" for n in found):
+        if not found or not all(is_variable(n) and is_declared(n) for n in found):
             raise InputError("the unknowns must be declared names", hint="List them in `wrt`.")
         return found
 

@@ -5,7 +5,17 @@ from html import escape
 
 from derive.reports.derivations.prose import with_mathematics
 from derive.reports.mathml import mathml
-from derive.symbolic.layout.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
+from derive.reports.pages import page
+from derive.symbolic.layout.outline import (
+    Block,
+    Givens,
+    Heading,
+    Line,
+    Lines,
+    Paragraph,
+    mark,
+    outline,
+)
 from derive.symbolic.records import Derivation, Formula
 
 _STYLE = """
@@ -31,27 +41,11 @@ td { padding: 0.35rem 0.15rem; vertical-align: baseline; white-space: nowrap; wi
 .failed { color: #cf222e; }
 """
 _FUNCTION = re.compile(r"\\(?:log|exp|det)\b")
-_MARKS = {"ok": "✓", "failed": "✗"}
 
 
 def html(derivation: Derivation) -> str:
     title, body = escape(derivation.title), "\n".join(map(_block, outline(derivation)))
-    return f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{_STYLE}</style>
-</head>
-<body>
-<main>
-<h1>{title}</h1>
-{body}
-</main>
-</body>
-</html>"""
+    return page(derivation.title, f"<main>\n<h1>{title}</h1>\n{body}\n</main>", _STYLE)
 
 
 def _block(block: Block) -> str:
@@ -63,9 +57,7 @@ def _block(block: Block) -> str:
         rows = "\n".join(map(_row, block.lines))
         return f'<div class="lines {block.role}"><table>\n{rows}\n</table></div>'
     words = f"<b>{escape(block.name)}</b>: {_prose(block.detail)}"
-    return (
-        f'<p class="check {block.status}"><span>{_MARKS.get(block.status, "·")}</span> {words}</p>'
-    )
+    return f'<p class="check {block.status}"><span>{mark(block)}</span> {words}</p>'
 
 
 def _row(line: Line) -> str:

@@ -11,6 +11,7 @@ from derive.symbolic.layout.outline import (
     Lines,
     Paragraph,
     as_unicode,
+    mark,
     outline,
 )
 from derive.symbolic.records import Derivation
@@ -18,7 +19,7 @@ from derive.symbolic.records import Derivation
 _GUTTER = 4
 _NOTE_INDENT = 16
 _WIDEST_LEFT = 22
-_MARKS = {"ok": ("✓", "green"), "failed": ("✗", "red")}
+_COLOURS = {"ok": "green", "failed": "red"}
 _MATRIX = re.compile(r"(\[[^\[\]]*; [^\[\]]*\](?:ᵀ|⁻¹)?)")
 _TOP_COMMA = re.compile(r", (?![^(]*\))")
 _NO_BREAK = "\ue000"
@@ -50,8 +51,8 @@ def _block(block: Block) -> str:
         return wrap(items, "Given   ", " " * 8).replace(_NO_BREAK, " ")
     if isinstance(block, Lines):
         return "\n".join(_lines(block))
-    mark, colour = _MARKS.get(block.status, ("·", None))
-    return paint(f"  {mark}", colour) + wrap(f"{block.name}: {block.detail}", "    ")[3:]
+    start = paint(f"  {mark(block)}", _COLOURS.get(block.status))
+    return start + wrap(f"{block.name}: {block.detail}", "    ")[3:]
 
 
 def _unbroken(formula: str) -> str:

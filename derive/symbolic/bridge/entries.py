@@ -7,12 +7,12 @@ from typing import Any
 
 import sympy
 
-from derive.formula.functions import FUNCTIONS
 from derive.formula.names import other_case
 from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import ONE, SCALAR, Size
 from derive.formula.tree import FILLERS, Node
-from derive.symbolic.bridge.to_sympy import RELATIONS, power, scalar_function
+from derive.symbolic.bridge.to_sympy import RELATIONS, STABLE_FUNCTIONS, power, scalar_function
+from derive.symbolic.trees import ENTRYWISE
 
 Value = Any  # an `Expr` for a scalar, and otherwise a `Matrix`
 MAX_ORDER = 6  # of a determinant, which has factorially many terms
@@ -211,7 +211,7 @@ class Entries:
         op = "filler" if node.op in FILLERS else node.op
         if op in _FUNCTIONS:
             return _FUNCTIONS[op](*map(self.of, node.args))
-        if op in FUNCTIONS and FUNCTIONS[op].sympy:
+        if op in ENTRYWISE:
             return _each(lambda entry: _function(op, entry), self.of(node.args[0]))
         method = getattr(self, f"_of_{op}", None)
         if method is None:
@@ -314,5 +314,4 @@ class Entries:
 
 def _function(op: str, entry: Value) -> Value:
     value = scalar_function(op, entry)
-    is_composite = op in ("sigmoid", "softplus")
-    return value.rewrite(sympy.exp, deep=False) if is_composite else value
+    return value.rewrite(sympy.exp, deep=False) if op in STABLE_FUNCTIONS else value

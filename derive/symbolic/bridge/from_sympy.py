@@ -18,7 +18,7 @@ from derive.notation.heads import parse_name
 from derive.notation.numerals import numeral
 from derive.notation.writing import name_to_latex, to_latex
 from derive.symbolic.bridge.to_sympy import MATRIX_FUNCTIONS, RELATIONS, STABLE_FUNCTIONS, SUMMARIES
-from derive.symbolic.trees import rational
+from derive.symbolic.trees import ENTRYWISE, rational
 from numeric import expressions as own
 
 Expr = Any
@@ -115,8 +115,7 @@ class _Reader:
     def _node(self, op: str, part: Expr, *args: Expr, data: object = None) -> Node:
         trees = tuple(arg if isinstance(arg, Node) else self.tree(arg) for arg in args)
         shapes = (tree.shape for tree in trees if tree.shape != SCALAR)
-        is_entrywise = op in ("add", "neg", "mul", "div", "pow") or op in STABLE_FUNCTIONS
-        is_entrywise = is_entrywise or bool(op in FUNCTIONS and FUNCTIONS[op].sympy)
+        is_entrywise = op in ("add", "neg", "mul", "div", "pow") or op in ENTRYWISE
         # Inside `applyfunc` a scalar expression stands for a whole array.
         spread = is_entrywise and not part.is_Matrix
         return Node(op, trees, data, next(shapes, SCALAR) if spread else _shape(part))

@@ -1,20 +1,19 @@
 """A shaped tree as a SymPy expression. Sizes stay symbols, and SymPy's indices count from 0."""
 
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import reduce
 from typing import Any
 
 import sympy
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derive.formula.binding import bind
 from derive.formula.errors import NotationError
 from derive.formula.functions import FUNCTIONS
-from derive.formula.scope import Declaration, Scope
+from derive.formula.scope import Scope
 from derive.formula.shapes import ONE, OPEN, SCALAR, Shape, Size
 from derive.formula.tree import Node, substitute
-from derive.notation.parser import parse
+from derive.symbolic.trees import ENTRYWISE, formula_in_u
 from numeric import expressions as own
 
 Expr = Any
@@ -55,10 +54,9 @@ _OF_SCALARS: dict[str, Callable[..., Expr]] = {
 
 def to_sympy(node: Node) -> Expr:
     """A scalar is an `Expr` and a vector an n×1 `MatrixExpr`. Raises `NotationError`."""
-    row = FUNCTIONS.get(node.op)
     if node.op in _TRANSLATORS:
         return _TRANSLATORS[node.op](node)
-    if row and row.sympy:
+    if node.op in ENTRYWISE:
         return _entrywise(node)
     raise NotationError(
         f"the {node.op.replace('_', ' ')} in this must be worked out first",
@@ -84,16 +82,9 @@ def scalar_function(op: str, value: Expr) -> Expr:
         return STABLE_FUNCTIONS[op](value)
     spelt = FUNCTIONS[op].sympy
     if not spelt.isidentifier():
-        return to_sympy(_formula_in_u(spelt)).xreplace({sympy.Symbol("u"): value})
+        return to_sympy(formula_in_u(spelt)).xreplace({sympy.Symbol("u"): value})
     # Left to itself SymPy takes a symbol to be complex, and turns |exp(x)| into exp(re(x)).
     return getattr(sympy, spelt)(value, evaluate=op == "sqrt")
-
-
-@cache
-def _formula_in_u(text: str) -> Node:
-    scope = Scope()
-    scope.declare("u", Declaration(SCALAR))
-    return bind(parse(text, scope.names()), scope)
 
 
 def _translates(*ops: str) -> Callable[[Translator], Translator]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.formula.building import apply
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, is_number, number, walk
+from derive.formula.tree import Node, number, walk
 from derive.symbolic import trees
 from derive.symbolic.calculus.coefficients import pulled_back
 from derive.symbolic.calculus.differentials import differential, power_slope, slope
@@ -87,7 +87,7 @@ class Differentiator:
         inner = body.args[0] if body.args else body
         if self.variable.shape == SCALAR and self._is_elementary(body):
             return None
-        if body.op == "pow" and not self.holds(body.args[1]) and not _is_squared_norm(body):
+        if body.op == "pow" and not self.holds(body.args[1]) and not trees.is_squared_norm(body):
             outer, law = power_slope(body), "(uᵖ)′ = p uᵖ⁻¹ u′"
         elif body.op == "div":
             inner, law = body.args[1], "(1/u)′ = −u′/u²"
@@ -118,7 +118,7 @@ class Differentiator:
     def _title(self, body: Node) -> tuple[str, str]:
         body = unfolding.log_of_sum(body)
         ops = {part.op for part in walk(body) if self.holds(part)}
-        kind = "squared norm" if _is_squared_norm(body) else body.op
+        kind = "squared norm" if trees.is_squared_norm(body) else body.op
         if "det" in ops and body.op in ("log", "det"):
             kind = "log det" if body.op == "log" else "det"
         elif body.op in ("mul", "trace", "total", "entry"):
@@ -165,10 +165,6 @@ _TITLES = {
     "minimum": ("minimum", "the derivative of the smaller"),
     "cases": ("case by case", ""),
 }
-
-
-def _is_squared_norm(node: Node) -> bool:
-    return node.op == "pow" and node.args[0].op == "norm" and is_number(node.args[1], 2)
 
 
 def _slope_law(op: str, text: Callable[[Node], str]) -> str:

@@ -174,8 +174,3 @@ def second_derivative(
     for move in moves:
         chain.write(move, trees.times(move.form, towards))
     return moves[-1].form
-
-
-def hessian_blocks(blocks: list[list[Node]]) -> Node:
-    rows = [apply("beside", *row) if row[1:] else row[0] for row in blocks]
-    return apply("above", *rows) if rows[1:] else rows[0]

@@ -1,15 +1,12 @@
 """The differential of a tree: its change, to first order, as one name moves along a tangent."""
 
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import reduce
 
-from derive.formula.binding import bind
 from derive.formula.building import apply
 from derive.formula.functions import FUNCTIONS
-from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import LOOPS, Node, as_size, is_number
-from derive.notation.parser import parse
 from derive.symbolic import trees
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.rules.unfolding import log_of_sum
@@ -40,19 +37,12 @@ def differential(node: Node, tangents: dict[str, Node]) -> Node:
     return change(node)
 
 
-@cache
-def _slope_formula(op: str) -> Node:
-    scope = Scope()
-    scope.declare("u", Declaration(SCALAR))
-    return bind(parse(FUNCTIONS[op].derivative, scope.names()), scope)
-
-
 def slope(node: Node) -> Node:
     """f′(u) for the entrywise f(u), from the table of functions."""
     if node.op not in trees.ENTRYWISE or not FUNCTIONS[node.op].derivative:
         what = _NOUNS.get(node.op, f"“{node.op.replace('_', ' ')}”")
         raise OutsideRules(f"there is no rule for the derivative of {what}")
-    return applied(_slope_formula(node.op), node.args[0])
+    return applied(trees.formula_in_u(FUNCTIONS[node.op].derivative), node.args[0])
 
 
 def applied(formula: Node, value: Node) -> Node:
@@ -157,7 +147,7 @@ def power_slope(node: Node) -> Node:
 @_rule("pow")
 def _power(node: Node, change: Change) -> Node:
     base, exponent = node.args
-    if base.op == "norm" and is_number(exponent, 2):
+    if trees.is_squared_norm(node):
         return times(exponent, dot(base.args[0], change(base.args[0])))
     by_exponent = paired(paired(node, apply("log", base)), change(exponent))
     return _total_of(node, paired(power_slope(node), change(base)), by_exponent)
@@ -166,9 +156,9 @@ def _power(node: Node, change: Change) -> Node:
 @_rule("maximum", "minimum")
 def _extreme(node: Node, change: Change) -> Node:
     first, second = node.args
-    signs = (">", "<") if node.op == "maximum" else ("<", ">")
+    sign = ">" if node.op == "maximum" else "<"
     terms = (
-        paired(apply("holds", own, other, data=signs[0]), change(own))
+        paired(apply("holds", own, other, data=sign), change(own))
         for own, other in ((first, second), (second, first))
     )
     return _total_of(node, *terms)

@@ -44,11 +44,6 @@ def _scaled_cells(term: Node) -> Cells | None:
     return cells and [[times(*scalars, cell) for cell in row] for row in cells]
 
 
-def _written(cells: Cells) -> Node:
-    rows = [apply("beside", *row) if row[1:] else row[0] for row in cells]
-    return apply("above", *rows) if rows[1:] else rows[0]
-
-
 def _numbers(cells: Cells | None, algebra: Algebra) -> Rows | None:
     rows = [[algebra.closed.form(cell).value for cell in row] for row in cells or []]
     if not rows or any(None in row for row in rows):
@@ -57,7 +52,7 @@ def _numbers(cells: Cells | None, algebra: Algebra) -> Rows | None:
 
 
 def _of_numbers(rows: Rows) -> Node:
-    return _written([[trees.rational(value) for value in row] for row in rows])
+    return trees.blocks([[trees.rational(value) for value in row] for row in rows])
 
 
 def columns(board: Board) -> Node:
@@ -67,7 +62,9 @@ def columns(board: Board) -> Node:
         match [_cells(factor) for factor in node.args] if node.op == "mul" else []:
             case [list(matrix), list(vector)] if node.shape.columns == ONE and vector[1:]:
                 parts = zip(vector, zip(*matrix, strict=True), strict=True)
-                return plus(*(times(x, _written([[a] for a in column])) for (x,), column in parts))
+                return plus(
+                    *(times(x, trees.blocks([[a] for a in column])) for (x,), column in parts)
+                )
         return node
 
     return apply_rule(board, "a combination of columns", "", rule)
@@ -82,7 +79,7 @@ def arithmetic(board: Board) -> Node:
         cells = _cells(inner) if inner.op != "symbol" else None
         if cells is None:
             return node
-        return _written(cells if inner is node else [*map(list, zip(*cells, strict=True))])
+        return trees.blocks(cells if inner is node else [*map(list, zip(*cells, strict=True))])
 
     def invert(node: Node) -> Node:
         rows = _numbers(_cells(node.args[0]), algebra) if node.op == "inverse" else None
@@ -102,7 +99,7 @@ def arithmetic(board: Board) -> Node:
                 pairs = ([zip(r, c, strict=True) for c in zip(*right, strict=True)] for r in left)
                 sums = [[plus(*(times(*two) for two in cell)) for cell in row] for row in pairs]
                 cells = [[algebra.tidy(cell) for cell in row] for row in sums]
-                factors[place - 1 : place + 1] = [_written(cells)]
+                factors[place - 1 : place + 1] = [trees.blocks(cells)]
         return times(*factors)
 
     def add(node: Node) -> Node:
@@ -110,7 +107,9 @@ def arithmetic(board: Board) -> Node:
         if not terms or not all(terms):
             return node
         rows = zip(*filter(None, terms), strict=True)
-        return _written([[algebra.tidy(plus(*c)) for c in zip(*row, strict=True)] for row in rows])
+        return trees.blocks(
+            [[algebra.tidy(plus(*c)) for c in zip(*row, strict=True)] for row in rows]
+        )
 
     apply_rule(board, "add", "", add)
     apply_rule(board, "put in the numbers", "", put_in)

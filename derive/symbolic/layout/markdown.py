@@ -2,12 +2,20 @@
 
 import re
 
-from derive.symbolic.layout.outline import Block, Givens, Heading, Line, Lines, Paragraph, outline
+from derive.symbolic.layout.outline import (
+    Block,
+    Givens,
+    Heading,
+    Line,
+    Lines,
+    Paragraph,
+    mark,
+    outline,
+)
 from derive.symbolic.layout.premises import givens_of
 from derive.symbolic.records import Derivation, Prose
 
 _SPECIAL = re.compile(r"[][{}$%&#<>^_~\\\n]")
-_MARKS = {"ok": "✓", "failed": "✗"}
 
 
 def markdown(derivation: Derivation) -> str:
@@ -32,8 +40,7 @@ def _block(block: Block) -> str:
         rows = " \\\\\n".join(aligned(line) + _reason(line) for line in block.lines)
         ignored = "<!-- derive: ignore -->\n" * (block.role == "entries")
         return f"{ignored}$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n$$"
-    mark = _MARKS.get(block.status, "·")
-    return f"- {mark} **{_escaped(block.name)}**: {_escaped(block.detail)}"
+    return f"- {mark(block)} **{_escaped(block.name)}**: {_escaped(block.detail)}"
 
 
 def _reason(line: Line) -> str:

@@ -8,7 +8,8 @@ from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, number, symbol
 from derive.symbolic.board import UNCHECKED
 from derive.symbolic.layout.premises import givens_of
-from derive.symbolic.records import Confirmation, Derivation, Explicit, Formula, Prose, Step
+from derive.symbolic.records import Derivation, Explicit, Formula, Prose, Step
+from numeric.checks import Check
 from numeric.wording import listed
 
 _RELATIONS = {
@@ -57,11 +58,15 @@ class Lines(NamedTuple):
     role: str = "steps"
 
 
-Block = Heading | Paragraph | Givens | Lines | Confirmation
+Block = Heading | Paragraph | Givens | Lines | Check
 
 
 def relation(sign: str) -> Formula:
     return Formula(sign, _RELATIONS.get(sign, sign))
+
+
+def mark(check: Check) -> str:
+    return {"ok": "✓", "failed": "✗"}.get(check.status, "·")
 
 
 def as_unicode(prose: Prose) -> str:
@@ -79,13 +84,13 @@ def outline(derivation: Derivation) -> list[Block]:
     return [*blocks, Heading("Checks"), _of_steps(derivation.steps), *derivation.confirmations]
 
 
-def _of_steps(steps: tuple[Step, ...]) -> Confirmation:
+def _of_steps(steps: tuple[Step, ...]) -> Check:
     claims = [(place, step) for place, step in enumerate(steps, 1) if step.check]
     missed = [
         f"step {p} was {step.check}" for p, step in claims if step.check.startswith(UNCHECKED)
     ]
     detail = "every computed line holds at random points, in ball arithmetic"
-    return Confirmation("Steps", "skipped" if missed else "ok", "; ".join(missed) or detail)
+    return Check("Steps", "skipped" if missed else "ok", "; ".join(missed) or detail)
 
 
 def _working(derivation: Derivation) -> list[Block]:

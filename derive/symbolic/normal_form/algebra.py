@@ -93,14 +93,12 @@ def _is_compound(atom: Node) -> bool:
     return atom.op in ("add", "sum", "sigmoid")
 
 
-def cleared(poly: Poly, normalizer: Normalizer, name: str | None = None) -> tuple[Poly, Node]:
-    """A form multiplied by the sums that it divides by, or by those that hold `name`."""
+def cleared(poly: Poly, normalizer: Normalizer) -> tuple[Poly, Node]:
+    """A form multiplied by the sums that it divides by."""
     multiplier = trees.UNITY
     for _ in range(_MAX_CLEARINGS):
         below = tuple(
-            (atom, power)
-            for atom, power in lowest_powers(poly)
-            if power < 0 and (atom.op == "add" if name is None else name in atom.free)
+            (atom, power) for atom, power in lowest_powers(poly) if power < 0 and atom.op == "add"
         )
         if not below:
             break

@@ -25,10 +25,10 @@ from derive.symbolic.normal_form.terms import (
     lowest_powers,
     merged,
     of_atom,
+    of_slice,
     of_word,
     powered,
     settled,
-    word_shape,
 )
 
 MAX_TERMS = 400
@@ -54,8 +54,8 @@ class Atoms:
         declaration = self.scope.declared.get(atom.data) if atom.op == "symbol" else None
         if declaration is None:
             return frozenset()
-        found = declaration.properties & _LASTING if atom.data in self.varied else None
-        return declaration.properties if found is None else found
+        found = declaration.properties
+        return found & _LASTING if atom.data in self.varied else found
 
     def filed(self, key: Hashable, node: Node) -> Node:
         return self._filed.setdefault(key, node)
@@ -225,7 +225,7 @@ class Atoms:
             )
         turns = [word[place:] + word[:place] for place in range(len(word))]
         for place in range(1, len(word)):
-            back, front = (of_word(w, word_shape(w)) for w in (word[place:], word[:place]))
+            back, front = of_slice(word[place:]), of_slice(word[:place])
             turned = self.product(back, front)
             if turned.shape == SCALAR or not turned.terms:
                 return Poly(SCALAR, turned.terms)

@@ -17,12 +17,11 @@ from derive.symbolic.normal_form.terms import (
     Number,
     Poly,
     Term,
-    constant,
     merged,
     of_atom,
+    of_slice,
     of_word,
     powered,
-    word_shape,
 )
 
 MAX_POWER = 8  # that is multiplied out
@@ -84,7 +83,7 @@ class Multiplier(ABC):
         for place, atom in enumerate(term.word):
             if inside := self._inside(atom, is_bare):
                 sides = (term.word[:place], term.word[place + 1 :])
-                left, right = (of_word(w, word_shape(w)) if w else constant(1) for w in sides)
+                left, right = map(of_slice, sides)
                 return self.times(left, inside, right).scaled(value, term.scalars)
         return None
 

@@ -16,9 +16,9 @@ from derive.symbolic.normal_form.terms import (
     Word,
     constant,
     of_atom,
+    of_slice,
     of_word,
     powered,
-    word_shape,
 )
 
 _MAX_EXPONENT = 1000
@@ -220,7 +220,7 @@ class Normalizer(Multiplier):
         moving = [place for place, atom in enumerate(term.word) if loop.data in atom.free]
         start, end = (moving[0], moving[-1] + 1) if moving else (0, 0)
         words = (term.word[:start], term.word[start:end], term.word[end:])
-        left, middle, right = (of_word(w, word_shape(w)) if w else constant(1) for w in words)
+        left, middle, right = map(of_slice, words)
         if not term.word:
             right = of_word((), loop.shape)
         inner = tuple(pair for pair in term.scalars if loop.data in pair[0].free)

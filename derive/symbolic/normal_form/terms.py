@@ -94,6 +94,11 @@ def of_word(word: Word, shape: Shape) -> Poly:
     return Poly(shape, [(Term((), word), 1)])
 
 
+def of_slice(word: Word) -> Poly:
+    """A part of a word. An empty part is the number 1, which fits any neighbour."""
+    return of_word(word, word_shape(word)) if word else constant(1)
+
+
 def word_shape(word: Word) -> Shape:
     return Shape(word[0].shape.rows, word[-1].shape.columns)
 

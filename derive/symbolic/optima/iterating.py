@@ -5,7 +5,7 @@ from contextlib import suppress
 from derive.formula.building import apply
 from derive.formula.shapes import SCALAR
 from derive.symbolic import checking, trees
-from derive.symbolic.calculus.derivatives import hessian_blocks, second_derivative
+from derive.symbolic.calculus.derivatives import second_derivative
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.optima import second_order, stationary
 from derive.symbolic.optima.search import Search
@@ -63,12 +63,12 @@ def _newton(search: Search, hessians: Hessians) -> list[Result]:
         ]
         for row, gradient in search.gradients.items()
     ]
-    inverse = trees.inverted(hessian_blocks(blocks))
+    inverse = trees.inverted(trees.blocks(blocks))
     if not checking.has_value(inverse, board.scope):
         board.conclusion += " The Hessian is singular, so there is no Newton step."
         return []
     here, gradient = (
-        hessian_blocks([[v] for v in vs]) for vs in (variables, search.gradients.values())
+        trees.blocks([[v] for v in vs]) for vs in (variables, search.gradients.values())
     )
     change, stem = trees.times(inverse, gradient), "θ"
     if len(variables) == 1:

@@ -8,7 +8,7 @@ from derive.formula.tree import Node, walk
 from derive.symbolic import checking, trees
 from derive.symbolic.calculus import curvature
 from derive.symbolic.calculus.curvature import at, sign_of
-from derive.symbolic.calculus.derivatives import hessian_blocks, jacobian, second_derivative
+from derive.symbolic.calculus.derivatives import jacobian, second_derivative
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.normal_form.signs import Sign
 from derive.symbolic.optima.search import Search, Setting
@@ -163,7 +163,7 @@ def _unsettled(search: Search, hessians: Hessians, point: Sequence[Setting]) -> 
     condition = f"{search.signed} definite"
     if len(hessians) == len(search.variables):
         blocks = [[jacobian(search.gradients[r], c, algebra) for c in hessians] for r in hessians]
-        whole = algebra.tidy(at(hessian_blocks(blocks), point))
+        whole = algebra.tidy(at(trees.blocks(blocks), point))
         if trees.is_zero(whole):
             return _flat(search, hessians, point)
         signs = checking.sampled_signs(

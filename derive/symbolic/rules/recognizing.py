@@ -9,7 +9,7 @@ from derive.formula.tree import Node
 from derive.symbolic import trees
 from derive.symbolic.board import Board
 from derive.symbolic.normal_form.algebra import Algebra
-from derive.symbolic.rules.rewriting import apply_rule, flattened
+from derive.symbolic.rules.rewriting import apply_rule, flattened, scalars_first
 from derive.symbolic.trees import times
 
 
@@ -24,7 +24,7 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
         if node.args[start : start + length] == old.args:
             rest = node.args[start + length :]
             later = [replaced(times(*rest), old, new)] if len(rest) >= length else rest
-            return _scalars_first(times(*node.args[:start], new, *later))
+            return scalars_first(times(*node.args[:start], new, *later))
     return node
 
 
@@ -33,10 +33,6 @@ def swapped(node: Node, swaps: Mapping[Node, Node]) -> Node:
     if node in swaps or node.op in ("named", "call"):
         return swaps.get(node, node)
     return flattened(node.with_args(*(swapped(arg, swaps) for arg in node.args)))
-
-
-def _scalars_first(node: Node) -> Node:
-    return times(*sorted(node.args, key=lambda f: f.shape != SCALAR)) if node.op == "mul" else node
 
 
 def name(board: Board, head: Node, value: Node) -> Node:

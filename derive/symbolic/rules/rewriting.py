@@ -7,7 +7,7 @@ from math import prod
 from derive.formula import tree
 from derive.formula.building import apply
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, is_number, walk
+from derive.formula.tree import Node, walk
 from derive.symbolic import trees
 from derive.symbolic.board import Board
 from derive.symbolic.normal_form.algebra import Algebra
@@ -113,9 +113,7 @@ def expand(board: Board) -> Node:
 
 
 def _squared_norm(node: Node) -> Node:
-    if node.op == "pow" and node.args[0].op == "norm" and is_number(node.args[1], 2):
-        return trees.dot(*node.args[0].args * 2)
-    return node
+    return trees.dot(*node.args[0].args * 2) if trees.is_squared_norm(node) else node
 
 
 def _transpose(node: Node) -> Node:
@@ -150,9 +148,5 @@ def scalars_first(node: Node) -> Node:
     return times(*sorted(node.args, key=lambda f: f.shape != SCALAR)) if node.op == "mul" else node
 
 
-def tidy(board: Board, name: str = "simplify") -> Node:
-    return board.rewrite(name, Algebra(board.scope).tidy(board.form))
-
-
-def substitute(board: Board, name: str, value: Node) -> Node:
-    return board.rewrite("substitute", tree.substitute(board.form, name, value))
+def tidy(board: Board) -> Node:
+    return board.rewrite("simplify", Algebra(board.scope).tidy(board.form))
