@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from derive.evidence.evaluation import Point
-from derive.evidence.points import general_points, with_indices
+from derive.evidence.points import general_points, has_value, with_indices
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.binding import bind
 from derive.formula.binding.calculus import is_variable
@@ -13,7 +12,7 @@ from derive.formula.names import without_accents
 from derive.formula.scope import Scope
 from derive.formula.tree import MOMENTS, OPTIMA, Node, walk
 from derive.notation.parser import parse
-from numeric.balls.values import NoValue, Unsupported, is_finite
+from numeric.balls.values import Unsupported
 
 # An optimum may be at several places, or at none that we can find, and still be compared with.
 _NOT_ALWAYS_EVALUABLE = OPTIMA | {"normal"}
@@ -44,7 +43,7 @@ def require_values(text: str, scope: Scope, formulas: Sequence[Node]) -> None:
             points = (
                 p for each in general_points(scope) for p in islice(with_indices(each, survey), 4)
             )
-            if ops & _NOT_ALWAYS_EVALUABLE or any(_has_value(formula, p) for p in points):
+            if ops & _NOT_ALWAYS_EVALUABLE or any(has_value(formula, p) for p in points):
                 continue
         except Unsupported as limit:
             if ops & MOMENTS:  # It is still the answer to compare with, which will be undecided.
@@ -56,13 +55,6 @@ def require_values(text: str, scope: Scope, formulas: Sequence[Node]) -> None:
         elif scope.assumptions:
             hint = "Check the givens: no values were found that satisfy what is assumed."
         raise InputError("in the reference: it never has a value", text, formula.span, hint)
-
-
-def _has_value(formula: Node, point: Point) -> bool:
-    try:
-        return is_finite(point.value(formula))
-    except NoValue:
-        return False
 
 
 def variables(option: str, texts: Sequence[str], scope: Scope) -> list[Node]:

@@ -91,8 +91,8 @@ def _sizes(lesson: Lesson, rows: int, columns: int) -> Sizes:
         raise InputError(f"{rows}x{columns} is too large to write out", hint=hint)
     sizes = _fitted(lesson, rows, columns)
     for axis, length, word in zip(_axes(lesson), (rows, columns), ("rows", "columns"), strict=True):
-        if length < 1 or _length(axis, sizes) != length:
-            fixed = "at least 1" if length < 1 else _length(axis, sizes)
+        if length < 1 or axis.at(sizes) != length:
+            fixed = "at least 1" if length < 1 else axis.at(sizes)
             raise InputError(f"here the number of {word} must be {fixed}, not {length}")
     if reason := _broken_relation(lesson, sizes):
         if rows < columns:
@@ -117,13 +117,10 @@ def _fewest_rows(lesson: Lesson, columns: int) -> int:
     return next(allowed, columns + 1)
 
 
-def _length(axis: Size, sizes: Sizes) -> int:
-    return axis.offset + sum(sizes.get(name, 2) for name in axis.names)
-
-
 def _broken_relation(lesson: Lesson, sizes: Sizes) -> str | None:
-    for larger, smaller, margin in lesson.derivation.scope.relations:
-        if _length(larger, sizes) < _length(smaller, sizes) + margin:
+    for relation in lesson.derivation.scope.relations:
+        if not relation.holds_at(sizes):
+            larger, smaller, margin = relation
             return f"it is given that {larger} {'>' if margin else '≥'} {smaller}"
     return None
 
@@ -139,7 +136,7 @@ def _confirmation(lesson: Lesson) -> Check:
     except (OutOfReach, InputError) as reason:
         words = reason.message if isinstance(reason, InputError) else reason
         return Check("SymPy", "skipped", f"not solved entry by entry: {words}")
-    size = " × ".join(str(_length(axis, explicit.sizes)) for axis in (tall, wide))
+    size = " × ".join(str(axis.at(explicit.sizes)) for axis in (tall, wide))
     labels = listed([derivation.unicode(result.label) for result in lesson.optimum])
     outcomes: dict[bool | None, tuple[Status, str]] = {
         True: ("ok", f"gives exactly this {labels}"),

@@ -8,6 +8,7 @@ import numpy as np
 from derive.evidence.sampling import Sizes
 from derive.formula.errors import InputError
 from derive.formula.scope import Scope
+from derive.formula.shapes import ONE
 from derive.formula.tree import Node, walk
 from numeric.arrays import Array
 from numeric.keywords import keyword_for
@@ -31,14 +32,11 @@ class TrialData(NamedTuple):
         if name in self.given:
             return self.given[name]
         shape, properties, _ = self.scope.declared[name]
-        axes = tuple(self.length(axis) for axis in shape if axis.names or axis.offset != 1)
+        axes = tuple(axis.at(self.sizes) for axis in shape if axis != ONE)
         if "diagonal" not in properties and np.prod(axes) > MAX_SEEDED_ENTRIES:
             message = f"{name} would be {' × '.join(map('{:,}'.format, axes))}, which is too large"
             raise InputError(message, hint="Cross-check on 3,000 rows or fewer.")
         return seeded(f"{self.seed} {name}", axes, properties)
-
-    def length(self, axis: Any) -> int:
-        return int(axis.offset + sum(self.sizes[name] for name in axis.names))
 
     def arguments(self, function: PlannedFunction) -> dict[str, Any]:
         return {

@@ -10,10 +10,11 @@ from derive.evidence.comparison import Finding, Status, compare
 from derive.evidence.equations import implies
 from derive.evidence.evaluation import at_most
 from derive.evidence.inequalities import inequality
-from derive.evidence.loosely import compare_up_to, same_row_space
 from derive.evidence.objectives import same_optimum
 from derive.evidence.optima import optimiser
 from derive.evidence.points import keep_sizes_small
+from derive.evidence.subspaces import same_row_space
+from derive.evidence.up_to import compare_up_to
 from derive.formula.binding import Binder
 from derive.formula.building import apply, conformed, is_zero
 from derive.formula.doubts import Doubts

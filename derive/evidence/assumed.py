@@ -5,8 +5,8 @@ from contextlib import suppress
 from flint import arb_mat
 
 from derive.evidence.evaluation import Point, evaluates
-from derive.evidence.laws import Equation, assumptions
-from derive.evidence.solving import System, sides, systems
+from derive.evidence.laws import Equation, assumed_names, assumptions, sides
+from derive.evidence.solving import System, systems
 from derive.evidence.variables import Settings, is_allowed, properties, symbols_in
 from derive.formula.building import apply
 from derive.formula.tree import Node, is_number
@@ -29,7 +29,7 @@ _MAX_FAILURES = 12
 @evaluates("assumed")
 def _symbol(node: Node, point: Point) -> Value:
     """A declared name, in a scope that has assumptions."""
-    if any(node.data in side.free for side in sides(assumptions(point.sample.scope))):
+    if node.data in assumed_names(point.sample.scope):
         values = _assumed_values(point)
         if node.data in values:
             return values[node.data]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from derive.evidence.comparison import Outcome, probe
 from derive.evidence.evaluation import Point
+from derive.evidence.finite_distributions import described_support
 from derive.evidence.laws import laws
 from derive.evidence.points import small_points, with_indices
-from derive.evidence.supports import described_support
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.evidence.variables import symbols_in
 from derive.formula.building import conformed

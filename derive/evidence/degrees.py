@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from derive.evidence.evaluation import Point
-from derive.formula.tree import MOMENTS, Node
+from derive.formula.tree import MOMENTS, Node, unnamed
 from numeric.balls.values import Unsupported
 
 _LINEAR_IN_FIRST = frozenset(
@@ -63,8 +63,7 @@ class Degrees:
         return Degrees({**self.names, variable.data: self.of(value)}, self.point).of(body)
 
     def _of_power(self, base: Node, exponent: int) -> int:
-        while base.op in ("named", "call"):
-            base = base.args[0]
+        base = unnamed(base)
         if exponent % 2 == 0 and base.op in ("norm", "abs", "sd"):
             return exponent * self.of(base.args[0])
         if exponent % 2 == 0 and base.op == "sqrt":

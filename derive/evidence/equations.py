@@ -8,9 +8,9 @@ from itertools import islice
 from derive.evidence.comparison import Finding, Outcome, Status, compare_at, probe
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.evidence.evaluation import Point
-from derive.evidence.laws import Equation, assumptions
+from derive.evidence.laws import Equation, assumptions, sides
 from derive.evidence.points import general_points, small_points, with_indices
-from derive.evidence.solving import System, sides, solvable, systems
+from derive.evidence.solving import System, solvable, systems
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.evidence.variables import Settings, base, symbols_in
 from derive.formula.building import conformed
@@ -36,7 +36,7 @@ def implies(
         return Finding(status, "the two sides differ in shape")
     *given, claim = pairs
     try:
-        require_pointwise(given, claim, scope)
+        _require_pointwise(given, claim, scope)
         roots = Roots(given, scope, unknowns, claim)
         finding = compare_at(*claim, scope, roots.among(general_points(scope)), points=ROOTS)
     except Unsupported as limit:
@@ -52,7 +52,7 @@ def implies(
     return finding._replace(reason=reason)
 
 
-def require_pointwise(premises: Sequence[Equation], claim: Sequence[Node], scope: Scope) -> None:
+def _require_pointwise(premises: Sequence[Equation], claim: Sequence[Node], scope: Scope) -> None:
     """A root is one point, so it cannot show what y = Xw + ε says of E[y] or of ∂y/∂w."""
     tied = {name.data for name in symbols_in(sides(premises), averaged=False)}
     for part in (part for side in claim for part in walk(side)):
@@ -107,8 +107,8 @@ class Roots:
         self,
         equations: Sequence[Equation],
         scope: Scope,
-        unknowns: Sequence[str] = (),
-        claim: Equation | None = None,
+        unknowns: Sequence[str],
+        claim: Equation,
     ) -> None:
         survey = Survey(*sides(equations))
         if survey.optima or survey.work > MAX_WORK // 10:
@@ -116,18 +116,16 @@ class Roots:
         self.equations, self.claim, self.found = equations, claim, 0
         names = solvable(equations, scope)
         first = [name for name in names if name.data in unknowns]
-        may_vanish: frozenset[str] = frozenset()
-        if claim:
-            # Solving for a factor that the claim has divided out would only make it zero.
-            kept = [name for name in solvable([claim], scope) if name in names]
-            first = first or list(dict.fromkeys([*kept[:1], *names]))[: len(equations)]
-            if any(is_number(side, 0) or side.op == "zeros" for side in claim):
-                may_vanish = frozenset(side.data for side in claim if side.op == "symbol")
+        # Solving for a factor that the claim has divided out would only make it zero.
+        kept = [name for name in solvable([claim], scope) if name in names]
+        first = first or list(dict.fromkeys([*kept[:1], *names]))[: len(equations)]
+        says_zero = any(is_number(side, 0) or side.op == "zeros" for side in claim)
+        may_vanish = frozenset(side.data for side in claim if says_zero and side.op == "symbol")
         self.systems = systems(equations, first, scope, assumptions(scope), may_vanish)
         self.key = ("roots", *equations, *first, may_vanish)
 
-    def among(self, points: Iterable[Point], most: int = _MAX_POINTS) -> Iterator[Point]:
-        for tried, point in enumerate(islice(points, most)):
+    def among(self, points: Iterable[Point]) -> Iterator[Point]:
+        for tried, point in enumerate(islice(points, _MAX_POINTS)):
             if tried == _MAX_BARREN and not self.found:
                 return
             known = point.memory.setdefault("?roots", {})
@@ -147,7 +145,7 @@ class Roots:
 
     def _hint(self, system: System, point: Point) -> Settings | None:
         """A place near the claimed solution, but off it, in case there are others beside it."""
-        for name, value in (self.claim, self.claim[::-1]) if self.claim else ():
+        for name, value in (self.claim, self.claim[::-1]):
             if name in system.unknowns and name.data not in value.free:
                 with suppress(NoValue):
                     return {name.data: point.value(value) + point.value(name) / 1024}

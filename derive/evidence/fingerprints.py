@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import islice
 
-from derive.evidence.mistakes import value_at
-from derive.evidence.points import general_points
+from derive.evidence.points import general_points, value_at
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.scope import Scope
 from derive.formula.shapes import UNSHAPED

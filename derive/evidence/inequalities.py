@@ -1,6 +1,6 @@
 """Whether an inequality holds: tried at many points, at zero, and where its gap is least."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -9,9 +9,8 @@ from flint import arb
 
 from derive.evidence.comparison import MIN_POINTS, Finding, Status
 from derive.evidence.counterexamples import Counterexample, describe
-from derive.evidence.equations import Roots, require_pointwise
 from derive.evidence.evaluation import Point
-from derive.evidence.laws import Equation, assumptions, laws
+from derive.evidence.laws import assumed_names, laws
 from derive.evidence.optima import Landscape
 from derive.evidence.points import (
     branch_points,
@@ -20,10 +19,9 @@ from derive.evidence.points import (
     small_points,
     with_indices,
 )
-from derive.evidence.solving import sides
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.evidence.variables import CONSTRAINED, is_allowed, moved, properties, symbols_in
-from derive.formula.building import Builder, apply, conformed
+from derive.formula.building import Builder, apply, conformed, difference
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import OPTIMA, Node, walk
@@ -39,22 +37,19 @@ _MAX_EVALUATIONS = 1500
 _MAX_SEARCHED = 12
 
 
-def inequality(
-    left: Node, sign: str, right: Node, scope: Scope, premises: Sequence[Equation] = ()
-) -> Finding:
+def inequality(left: Node, sign: str, right: Node, scope: Scope) -> Finding:
     """Between square matrices, ≥ may mean entry by entry or ⪰, and either will do."""
     is_larger, is_strict, is_spectral = SIGNS[sign]
     pair = conformed(left, right) or _broadcast(left, right)
     if pair is None:
         return Finding(Status.DIFFERS, "the two sides differ in shape")
-    gap = apply("add", pair[not is_larger], apply("neg", pair[is_larger]))
+    gap = difference(pair[not is_larger], pair[is_larger])
     measures = [gap if gap.shape == SCALAR else apply("smallest", gap)]
     if gap.shape.is_matrix and gap.shape.rows == gap.shape.columns:
         least = apply("smallest_eigenvalue", apply("add", gap, apply("transpose", gap)))
         measures = [least] if is_spectral else [least, *measures]
     try:
-        require_pointwise(premises, pair, scope)
-        findings = [_Search(m, is_strict, scope, premises).run((left, right)) for m in measures]
+        findings = [_Search(m, is_strict, scope).run((left, right)) for m in measures]
     except Unsupported as limit:
         return Finding(Status.UNKNOWN, str(limit))
     return min(findings, key=lambda finding: (not finding.agrees, finding.differs))
@@ -70,12 +65,9 @@ def _broadcast(left: Node, right: Node) -> tuple[Node, Node] | None:
 class _Search:
     """Looks for a point at which `gap` is negative, or is zero when it must be positive."""
 
-    def __init__(
-        self, gap: Node, is_strict: bool, scope: Scope, premises: Sequence[Equation]
-    ) -> None:
+    def __init__(self, gap: Node, is_strict: bool, scope: Scope) -> None:
         self.gap, self.is_strict, self.scope, self.survey = gap, is_strict, scope, Survey(gap)
-        self.roots = Roots(premises, scope) if premises else None
-        tied = frozenset().union(*(side.free for side in sides([*premises, *assumptions(scope)])))
+        tied = assumed_names(scope)
         self.names = [name for name in symbols_in([gap]) if name.data not in tied]
         self.held = 0
         self.budget = max(250, min(_MAX_EVALUATIONS, _SEARCH_WORK // self.survey.work))
@@ -94,20 +86,20 @@ class _Search:
 
     def _points(self) -> Iterator[Point]:
         scope, most = self.scope, MAX_WORK // (8 * self.survey.work)
-        general = list(self._allowed(islice(general_points(scope), min(12, most + 3))))
+        general = list(self._indexed(islice(general_points(scope), min(12, most + 3))))
         yield from general[: 5 if self.survey.optima else None]
         if self.survey.optima:  # Each new set of data would need a search of its own.
             bound = [name for name in self.names if name not in symbols_in(self._optima())]
             yield from (low for point in general[:2] for low in self._lowered(point, bound))
             return
-        small = list(self._allowed(islice(small_points(scope), most)))
+        small = list(self._indexed(islice(small_points(scope), most)))
         yield from small
-        yield from self._allowed(islice(branch_points(scope, self.survey), min(most, 20)))
+        yield from self._indexed(islice(branch_points(scope, self.survey), min(most, 20)))
         for point in general[:2]:
             yield from self._zeroed(point)
-        is_free = not (self.roots or scope.assumptions or laws(scope))
+        is_free = not (scope.assumptions or laws(scope))
         if is_free and not any(name.shape.is_matrix for name in self.names):
-            yield from self._allowed(large_points(scope))
+            yield from self._indexed(large_points(scope))
         # The fewer the entries, the cheaper the search; but one entry alone may prove too little.
         starts = [*sorted(general, key=_bulk)[:2], *small[-1:]]
         names = sorted(self.names, key=lambda name: name.shape.is_matrix)[:5]
@@ -121,8 +113,8 @@ class _Search:
     def _optima(self) -> list[Node]:
         return [part for part in walk(self.gap) if part.op in OPTIMA]
 
-    def _allowed(self, points: Iterator[Point]) -> Iterator[Point]:
-        for point in self.roots.among(points) if self.roots else points:
+    def _indexed(self, points: Iterator[Point]) -> Iterator[Point]:
+        for point in points:
             yield from with_indices(point, self.survey)
 
     def _zeroed(self, point: Point) -> list[Point]:
@@ -184,7 +176,7 @@ class _Search:
 
     def _example(self, written: tuple[Node, Node], known: Point) -> Counterexample | None:
         with suppress(NoValue, Unsupported):
-            small, self.budget = list(self._allowed(small_points(self.scope))), _MAX_EVALUATIONS
+            small, self.budget = list(self._indexed(small_points(self.scope))), _MAX_EVALUATIONS
             lowered = (low for p in small[:12] for n in self.names for low in self._lowered(p, [n]))
             zeroed = (zero for point in small[:3] for zero in self._zeroed(point))
             point = next(filter(self._fails, chain(small, zeroed, lowered)), known)

@@ -1,5 +1,6 @@
 """What the givens say about each random name, and about the other names by `assume`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.formula.binding import Binder
@@ -34,11 +35,20 @@ def assumptions(scope: Scope) -> list[Equation]:
     return _read(scope)[1]
 
 
+def sides(equations: Sequence[Equation]) -> list[Node]:
+    return [side for equation in equations for side in equation]
+
+
+def assumed_names(scope: Scope) -> frozenset[str]:
+    """The names that an assumption ties, which therefore cannot vary alone."""
+    return frozenset().union(*(side.free for side in sides(assumptions(scope))))
+
+
 def _read(scope: Scope) -> tuple[dict[str, Law], list[Equation]]:
     if "laws" not in scope.cache:
         random = [n for n in scope.declared if scope.is_random(n) and n not in scope.definitions]
         found = {name: _distribution(name, scope) for name in random}
-        equations = filter(None, (_bound(sides, scope) for sides in scope.assumptions))
+        equations = filter(None, (_bound(written, scope) for written in scope.assumptions))
         others = [
             (left, right)
             for left, right in equations
@@ -75,16 +85,16 @@ def _distribution(name: str, scope: Scope) -> Law:
         return Law(True)
 
 
-def _bound(sides: Equation, scope: Scope) -> Equation | None:
+def _bound(written: Equation, scope: Scope) -> Equation | None:
     """None if it is about names that no formula so far has used."""
     binder = Binder(scope)
     try:
-        nodes = [binder.bind(side) for side in sides]
+        nodes = [binder.bind(side) for side in written]
         if SCALAR not in (nodes[0].shape, nodes[1].shape):
             binder.solver.match(nodes[0].shape, nodes[1].shape)
         pair = conformed(*binder.finish(nodes)[1])
     except FormulaError:
-        if any(side.free & scope.declared.keys() for side in sides):
+        if any(side.free & scope.declared.keys() for side in written):
             raise Unsupported("an assumption has names whose shapes are not given") from None
         return None
     if pair is None or binder.errors:

@@ -11,7 +11,7 @@ from derive.evidence.comparison import compare
 from derive.evidence.edits import EDITS, Site, sites
 from derive.evidence.evaluation import Point
 from derive.evidence.locating import faulty_part
-from derive.evidence.points import general_points, with_indices
+from derive.evidence.points import general_points, value_at, with_indices
 from derive.evidence.sampling import Sample
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.building import Builder, conformed
@@ -21,11 +21,8 @@ from derive.formula.shapes import ONE, SCALAR, UNSHAPED
 from derive.formula.tree import FILLERS, Node, size, walk
 from derive.notation.writing import to_unicode
 from numeric.balls.values import (
-    NoValue,
-    Unsupported,
     Value,
     entries,
-    is_finite,
     precision,
     to_text,
 )
@@ -171,14 +168,6 @@ class _Target:
         if expected is None or found is None or not expected.overlaps(found):
             return False
         return compare(*pair, self.scope, points=3).agrees
-
-
-def value_at(node: Node, point: Point) -> Value | None:
-    try:
-        value = point.value(node)
-    except (NoValue, Unsupported):
-        return None
-    return value if is_finite(value) else None
 
 
 def _ratio(answer: Node, reference: Node, point: Point) -> Value | None:

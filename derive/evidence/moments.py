@@ -6,8 +6,8 @@ from operator import add
 
 from derive.evidence.degrees import Degrees
 from derive.evidence.evaluation import Point, evaluates
-from derive.evidence.laws import Law, assumptions, laws
-from derive.evidence.supports import dice, outcomes
+from derive.evidence.finite_distributions import dice, outcomes
+from derive.evidence.laws import Law, assumptions, laws, sides
 from derive.evidence.variables import symbols_in
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
@@ -67,8 +67,7 @@ def _random_names(node: Node, scope: Scope) -> list[str]:
     is_entangled = any(die & held and die & names for die in dice(scope))
     if is_entangled or any(known[name].depends_on & names for name in held & known.keys()):
         raise Unsupported("only what is independent of the rest can be conditioned on")
-    sides = (side for equation in assumptions(scope) for side in equation)
-    if any(part.data in names for part in symbols_in(sides)):
+    if any(part.data in names for part in symbols_in(sides(assumptions(scope)))):
         raise Unsupported("of a random name, only its own mean and variance can be assumed")
     return sorted(names, key=lambda name: (len(known[name].depends_on & known.keys()), name))
 

@@ -10,14 +10,14 @@ from flint import arb
 from derive.evidence.comparison import MIN_POINTS, Finding, Status, compare, compare_at
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.evidence.evaluation import Point
-from derive.evidence.loosely import elsewhere, redrawn
 from derive.evidence.optima import Landscape, direction, optimiser
-from derive.evidence.points import branch_points, general_points, small_points
+from derive.evidence.points import branch_points, general_points, has_value, small_points
 from derive.evidence.survey import Survey
+from derive.evidence.up_to import before_and_after, elsewhere, redrawn
 from derive.evidence.variables import base
-from derive.formula.building import apply, conformed
+from derive.formula.building import apply, conformed, difference
 from derive.formula.scope import Scope
-from derive.formula.tree import Node, substitute
+from derive.formula.tree import Node, substitute, unnamed
 from numeric.balls import linear
 from numeric.balls.roots import Vector, shifted
 from numeric.balls.values import (
@@ -86,9 +86,7 @@ def _ranking(one: Node, other: Node, scope: Scope) -> Finding | None:
 
 def _rescalings(node: Node) -> Iterator[Node]:
     yield node
-    inner = node
-    while inner.op in ("named", "call"):
-        inner = inner.args[0]
+    inner = unnamed(node)
     if inner.op in ("norm", "sqrt", "abs"):
         yield apply("mul", node, node)
     elif inner.op == "log":
@@ -98,7 +96,7 @@ def _rescalings(node: Node) -> Iterator[Node]:
 
 
 def _change(node: Node, variables: Sequence[Node], turn: int) -> Node:
-    return apply("add", redrawn(node, variables, turn), apply("neg", node))
+    return difference(redrawn(node, variables, turn), node)
 
 
 def _by_order(
@@ -126,12 +124,8 @@ def _reversal(
             places = point, elsewhere(point, variables, 1)
             heights = [[place.value(node) for place in places] for node in (first, second)]
             if all(a < b or a > b for a, b in heights):
-                values = describe(point, first, second)
-                for name, value in describe(places[1], first, second).items():
-                    values[name] += f" and then {value}" * (value != values[name])
-                expected, found = (" and then ".join(map(to_text, pair)) for pair in heights)
                 wording = "this objective is {found}, and the other is {expected}"
-                return Counterexample(values, expected, found, wording)
+                return before_and_after((first, second), point, variables, wording)
     return None
 
 
@@ -149,10 +143,10 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
             if _better(claim, optimum, point, search=held < 2) is not None:
                 return _beaten(claim, optimum, point)
             # Where one objective has a single optimum, so must the other.
-            held += not optimiser(claim) or held > 0 or _has_optimum(optimum, point)
+            held += not optimiser(claim) or held > 0 or has_value(optimum, point)
         except NoValue as fault:
             singular += isinstance(fault, Singular)
-            missing += not optimiser(claim) and _has_optimum(optimum, point)
+            missing += not optimiser(claim) and has_value(optimum, point)
         if held >= (_OPTIMA if optimiser(claim) else 6) or (
             not held and (missing > 2 or (optimiser(claim) and tried > 1))
         ):
@@ -169,13 +163,6 @@ def _attains(claim: Node, optimum: Node, scope: Scope, salt: str) -> Finding:
         reason = "it has no value at some of the points tried"
         return Finding(Status.UNKNOWN, reason, agrees_where_defined=True)
     return Finding(Status.AGREES, f"nothing was found to do better, for {held} sets of data")
-
-
-def _has_optimum(optimum: Node, point: Point) -> bool:
-    try:
-        return is_finite(point.value(optimum))
-    except NoValue:
-        return False
 
 
 def _beaten(claim: Node, optimum: Node, point: Point) -> Finding:

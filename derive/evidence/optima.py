@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from derive.evidence.evaluation import Point, evaluates
-from derive.evidence.laws import assumptions
+from derive.evidence.laws import assumed_names
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.evidence.variables import (
     CONSTRAINED,
@@ -14,7 +14,7 @@ from derive.evidence.variables import (
     symbols_in,
     with_error,
 )
-from derive.formula.tree import OPTIMA, Node, walk
+from derive.formula.tree import OPTIMA, Node, unnamed, walk
 from numeric.balls import linear
 from numeric.balls.descent import Stage, descend
 from numeric.balls.roots import Vector, column
@@ -32,7 +32,7 @@ class Landscape:
         self, objective: Node, variables: Sequence[Node], point: Point, sign: int = 1
     ) -> None:
         scope = point.sample.scope
-        assumed = frozenset().union(*(side.free for pair in assumptions(scope) for side in pair))
+        assumed = assumed_names(scope)
         for variable in variables:
             if base(variable).data in assumed or not can_move_freely(variable, scope):
                 raise Unsupported("an optimum under this constraint cannot be worked out")
@@ -119,8 +119,7 @@ def _is_exponential(node: Node) -> bool:
 
 def optimiser(node: Node) -> Node | None:
     """The argmin or argmax that `node` is, or that it names."""
-    while node.op in ("named", "call"):
-        node = node.args[0]
+    node = unnamed(node)
     return node if node.op in ("argmin", "argmax") else None
 
 

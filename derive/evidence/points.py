@@ -10,8 +10,9 @@ from derive.evidence.evaluation import Point
 from derive.evidence.sampling import Sample, general_sizes, smallest_sizes
 from derive.evidence.survey import Survey
 from derive.formula.scope import Scope
+from derive.formula.tree import Node
 from numeric.balls.draws import Style
-from numeric.balls.values import NoValue, Unsupported, magnitude
+from numeric.balls.values import NoValue, Unsupported, Value, is_finite, magnitude
 
 _STEPS = 2**20
 _FIXED, _SALTED, _SPARE = 6, 2, 40
@@ -84,10 +85,9 @@ def large_points(scope: Scope) -> Iterator[Point]:
     """Points with many entries, for bounds that hold only while the sizes are small."""
     for number, point in enumerate(islice(general_points(scope), 2)):
         sizes = {name: 4 * size for name, size in point.sample.sizes.items()}
-        sample = Sample(scope, f"large {number}", sizes, Style(2, _STEPS, number > 0))
-        slack = (sample.size(r.larger) - sample.size(r.smaller) - r.margin for r in scope.relations)
-        if max(sizes.values(), default=0) <= _LARGE and min(slack, default=0) >= 0:
-            yield Point(sample)
+        is_allowed = all(relation.holds_at(sizes) for relation in scope.relations)
+        if is_allowed and max(sizes.values(), default=0) <= _LARGE:
+            yield Point(Sample(scope, f"large {number}", sizes, Style(2, _STEPS, number > 0)))
 
 
 def small_points(scope: Scope) -> Iterator[Point]:
@@ -119,3 +119,20 @@ def with_indices(point: Point, survey: Survey) -> Iterator[Point]:
         for name, position in zip(survey.free_indices, choice, strict=False):
             inner = inner.indexed(name, position)
         yield inner
+
+
+def value_at(node: Node, point: Point) -> Value | None:
+    """None where it has no finite value."""
+    try:
+        value = point.value(node)
+    except (NoValue, Unsupported):
+        return None
+    return value if is_finite(value) else None
+
+
+def has_value(node: Node, point: Point) -> bool:
+    """Raises `Unsupported`."""
+    try:
+        return is_finite(point.value(node))
+    except NoValue:
+        return False

@@ -3,8 +3,7 @@
 from enum import Enum, auto
 from itertools import islice
 
-from derive.evidence.mistakes import value_at
-from derive.evidence.points import general_points, with_indices
+from derive.evidence.points import general_points, value_at, with_indices
 from derive.evidence.survey import Survey
 from derive.formula.building import conformed
 from derive.formula.scope import Scope

@@ -65,10 +65,6 @@ def smallest_sizes(scope: Scope) -> tuple[Sizes, ...]:
     return _smallest_sizes(*_problem(scope))
 
 
-def _value(size: Size, sizes: Sizes) -> int:
-    return size.offset + sum(sizes[name] for name in size.names)
-
-
 def _repaired(
     sizes: Sizes, axes: tuple[Size, ...], relations: tuple[SizeRelation, ...]
 ) -> Sizes | None:
@@ -78,7 +74,7 @@ def _repaired(
         unmet = [
             (r, gap)
             for r in demands
-            if (gap := _value(r.smaller, sizes) + r.margin - _value(r.larger, sizes)) > 0
+            if (gap := r.smaller.at(sizes) + r.margin - r.larger.at(sizes)) > 0
         ]
         if not unmet:
             return sizes if max(sizes.values(), default=0) <= MAX_SIZE else None
@@ -93,7 +89,7 @@ def _accidents(sizes: Sizes, axes: tuple[Size, ...]) -> int:
     count = 0
     for first, second in combinations(axes, 2):
         if first.names != second.names:
-            low, high = sorted((_value(first, sizes), _value(second, sizes)))
+            low, high = sorted((first.at(sizes), second.at(sizes)))
             count += 100 * (low == high) + (
                 high in (2 * low, low + 1) and not first.offset + second.offset
             )

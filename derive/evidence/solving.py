@@ -8,7 +8,7 @@ from itertools import product
 from flint import arb
 
 from derive.evidence.evaluation import Point
-from derive.evidence.laws import Equation, laws
+from derive.evidence.laws import Equation, laws, sides
 from derive.evidence.survey import Survey
 from derive.evidence.variables import (
     DISCRETE,
@@ -30,10 +30,6 @@ from numeric.balls.values import NoValue, Value, entries, is_finite, magnitude, 
 
 MAX_UNKNOWNS = 80
 _USUAL_UNKNOWNS = "wθβμbaασΣvuWΘBx"
-
-
-def sides(equations: Sequence[Equation]) -> list[Node]:
-    return [side for equation in equations for side in equation]
 
 
 def solvable(equations: Sequence[Equation], scope: Scope) -> list[Node]:

@@ -126,6 +126,10 @@ def apply(op: str, *args: Node, data: Any = None) -> Node:
     return builder.resolved(node)
 
 
+def difference(first: Node, second: Node) -> Node:
+    return apply("add", first, apply("neg", second))
+
+
 def elastic_sizes(node: Node) -> set[str]:
     """The sizes of I, 0 and 1 that nothing in the formula has fixed."""
     fillers = (part for part in walk(node) if part.op in FILLERS)

@@ -1,5 +1,6 @@
 """The givens of a problem: what each name is."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from derive.formula.shapes import Shape, Size
@@ -38,6 +39,9 @@ class SizeRelation(NamedTuple):
     larger: Size
     smaller: Size
     margin: int
+
+    def holds_at(self, sizes: Mapping[str, int]) -> bool:
+        return self.larger.at(sizes) >= self.smaller.at(sizes) + self.margin
 
 
 class Scope:

@@ -1,5 +1,6 @@
 """Symbolic sizes and shapes, and the solving of equations between them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 # Sizes still to be inferred start with "?": "?~1" is the size of an I, 0 or 1, which may be
@@ -23,6 +24,10 @@ class Size(NamedTuple):
 
     def shifted(self, amount: int) -> "Size":
         return Size(self.names, self.offset + amount)
+
+    def at(self, sizes: Mapping[str, int]) -> int:
+        """Its value. A size that nothing fixes, such as that of a lone I, may as well be 2."""
+        return self.offset + sum(sizes.get(name, 2) for name in self.names)
 
     def __str__(self) -> str:
         letters = [

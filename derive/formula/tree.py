@@ -206,6 +206,11 @@ def inlined(node: Node) -> Node:
     return rewrite(node, lambda part: part.args[0] if part.op in ("named", "call") else part)
 
 
+def unnamed(node: Node) -> Node:
+    """What a defined name stands for. Names further in are kept."""
+    return unnamed(node.args[0]) if node.op in ("named", "call") else node
+
+
 def cover(*nodes: Node) -> Span | None:
     """The span from the first to the last of `nodes`."""
     spans = [node.span for node in nodes if node.span]

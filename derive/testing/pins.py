@@ -147,15 +147,8 @@ class Pins:
 
     def _allowed(self, choices: Iterable[Sizes]) -> list[Sizes]:
         pinned = {tuple((sizes | self.sizes).items()): None for sizes in choices}
-        samples = (Sample(self.scope, "", dict(sizes), Style()) for sizes in pinned)
-        return [
-            sample.sizes
-            for sample in samples
-            if all(
-                sample.size(larger) >= sample.size(smaller) + margin
-                for larger, smaller, margin in self.scope.relations
-            )
-        ]
+        relations = self.scope.relations
+        return [sizes for sizes in map(dict, pinned) if all(r.holds_at(sizes) for r in relations)]
 
 
 def _as_table(array: Any, shape: Shape, word: str) -> Any:

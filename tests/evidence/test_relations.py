@@ -4,7 +4,8 @@ import pytest
 
 from derive.evidence.equations import equivalent, implies
 from derive.evidence.inequalities import inequality
-from derive.evidence.loosely import compare_up_to, same_row_space
+from derive.evidence.subspaces import same_row_space
+from derive.evidence.up_to import compare_up_to
 from derive.formula.binding import bind
 from derive.notation.givens import read_givens
 from derive.notation.parser import parse

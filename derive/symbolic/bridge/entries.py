@@ -160,8 +160,7 @@ class Entries:
         self._memory: dict[object, Value] = {}
 
     def length(self, size: Size) -> int:
-        # An I or a 0 that nothing gives a size to may have any.
-        return size.offset + sum(self.sizes.get(name, 2) for name in size.names)
+        return size.at(self.sizes)
 
     def of(self, node: Node) -> Value:
         """Raises `OutOfReach`."""

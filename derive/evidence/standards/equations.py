@@ -6,10 +6,10 @@ from itertools import pairwise
 from derive.evidence.comparison import compare
 from derive.evidence.derivatives import laid_like
 from derive.evidence.equations import equivalent
-from derive.evidence.laws import Equation
+from derive.evidence.laws import Equation, sides
 from derive.evidence.results import lenient, unless_rounded
 from derive.evidence.rulings import Ruling, all_of
-from derive.evidence.solving import sides, solvable
+from derive.evidence.solving import solvable
 from derive.formula.building import Builder, apply, conformed
 from derive.formula.names import HAT
 from derive.formula.scope import Definition, Scope

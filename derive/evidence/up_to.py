@@ -1,4 +1,4 @@
-"""Equality up to a constant term, a factor or a sign, and equality of spans."""
+"""Equality up to a constant term, a factor or a sign."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,11 +10,10 @@ from flint import arb_mat
 from derive.evidence.comparison import Finding, Outcome, Status, compare, probe
 from derive.evidence.counterexamples import Counterexample, describe
 from derive.evidence.evaluation import Point, evaluates
-from derive.evidence.laws import assumptions
+from derive.evidence.laws import assumed_names
 from derive.evidence.points import general_points, small_points
-from derive.evidence.solving import sides
 from derive.evidence.variables import base, moved, properties, symbols_in, whole_value
-from derive.formula.building import apply, conformed
+from derive.formula.building import apply, conformed, difference
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, Shape
 from derive.formula.tree import Node, walk
@@ -49,7 +48,7 @@ def elsewhere(point: Point, variables: Sequence[Node], turn: int) -> Point:
         settings: dict[str, Value] = {}
         for variable in variables:
             name, rng = base(variable).data, sample.random(f"{variable.key} {turn}")
-            if any(name in side.free for side in sides(assumptions(sample.scope))):
+            if name in assumed_names(sample.scope):
                 raise Unsupported(f"{name} cannot vary, because an assumption holds it")
             old = point.evaluate(variable)
             if variable.op == "symbol":
@@ -76,7 +75,7 @@ def _outer(first: Node, second: Node) -> Node:
     return apply("mul", left, apply("transpose", right))
 
 
-def variables_named(names: Iterable[str | Node], nodes: Sequence[Node]) -> list[Node]:
+def _variables_named(names: Iterable[str | Node], nodes: Sequence[Node]) -> list[Node]:
     """The variables among `names` that the formulas hold."""
     held = {p.data: p for node in nodes for p in walk(node) if p.op in ("symbol", "named")}
     wanted = (held.get(name) if isinstance(name, str) else name for name in names)
@@ -103,18 +102,15 @@ def compare_up_to(
         return exact
     first, second = pair
     if kind == "sign":
-        if first.shape == SCALAR:
-            flipped = compare(first, apply("neg", second), scope, salt=salt)
-        else:
-            flipped = compare(_outer(first, first), _outer(second, second), scope, salt=salt)
+        flipped = compare(*_with_other_sign(first, second), scope, salt=salt)
         return exact if flipped.differs else flipped
     if variables is not None:
-        moving = variables_named(variables, pair)
+        moving = _variables_named(variables, pair)
     else:
         moving = symbols_in(pair) if first.shape == SCALAR or kind == "constant" else []
     there = [redrawn(node, moving) if moving else node for node in pair]
     if kind == "constant":
-        left, right = (apply("add", n, apply("neg", t)) for n, t in zip(pair, there, strict=True))
+        left, right = map(difference, pair, there)
         reason = "the difference between them is not constant"
     else:
         left, right = _outer(first, there[1]), _outer(second, there[0])
@@ -126,6 +122,13 @@ def compare_up_to(
     if not finding.differs and kind != "constant":
         return _fault_in_factor(first, second, scope, kind == "positive scale") or finding
     return finding
+
+
+def _with_other_sign(first: Node, second: Node) -> tuple[Node, Node]:
+    """Two formulas that are equal if these two are opposites."""
+    if first.shape == SCALAR:
+        return first, apply("neg", second)
+    return _outer(first, first), _outer(second, second)
 
 
 def _fault_in_factor(first: Node, second: Node, scope: Scope, is_positive: bool) -> Finding | None:
@@ -146,57 +149,28 @@ def _example(
     pair: tuple[Node, Node], tested: tuple[Node, Node], moving: list[Node], known: Point
 ) -> Counterexample | None:
     with suppress(NoValue, Unsupported):
-        point = _smallest(tested, known)
-        values = describe(point, *pair)
+        point = simplest_apart(tested, known)
         if not moving:
             expected, found = (to_text(point.value(node)) for node in pair)
             wording = "it gives {found}, which is not a multiple of {expected}"
-            return Counterexample(values, expected, found, wording)
-        other = elsewhere(point, moving, 1)
-        for name, value in describe(other, *pair).items():
-            values[name] += f" and then {value}" * (value != values[name])
-        expected, found = (
-            " and then ".join(to_text(place.value(node)) for place in (point, other))
-            for node in pair
-        )
-        return Counterexample(values, expected, found, "it gives {found}, against {expected}")
+            return Counterexample(describe(point, *pair), expected, found, wording)
+        return before_and_after(pair, point, moving, "it gives {found}, against {expected}")
     return None
 
 
-def same_span(first: Node, second: Node, scope: Scope, *, salt: str = "") -> Finding:
-    """Whether the columns of the two span one space."""
-    if first.shape.rows != second.shape.rows:
-        return Finding(Status.DIFFERS, f"its vectors do not have {first.shape.rows} entries")
-    projections = _projection(first), _projection(second)
-    finding = compare(*projections, scope, salt=salt)
-    if not finding.differs:
-        return finding
-    example = partial(_ranks, first, second, projections, finding.point)
-    return finding._replace(reason="it spans another space", example=example)
+def before_and_after(
+    pair: tuple[Node, Node], point: Point, moving: Sequence[Node], wording: str
+) -> Counterexample:
+    """The values of both formulas at `point`, and again once the `moving` variables have moved."""
+    values, other = describe(point, *pair), elsewhere(point, moving, 1)
+    for name, value in describe(other, *pair).items():
+        values[name] += f" and then {value}" * (value != values[name])
+    expected, found = (
+        " and then ".join(to_text(place.value(node)) for place in (point, other)) for node in pair
+    )
+    return Counterexample(values, expected, found, wording)
 
 
-def _projection(node: Node) -> Node:
-    return apply("mul", node, apply("pinv", node))
-
-
-def _smallest(pair: tuple[Node, Node], known: Point) -> Point:
+def simplest_apart(pair: tuple[Node, Node], known: Point) -> Point:
     small = small_points(known.sample.scope)
     return next((point for point in small if probe(*pair, point)[0] is Outcome.APART), known)
-
-
-def same_row_space(first: Node, second: Node, scope: Scope) -> Finding:
-    """Whether row operations lead from one matrix to the other."""
-    finding = same_span(apply("transpose", first), apply("transpose", second), scope)
-    return finding._replace(reason="the rows span another space") if finding.differs else finding
-
-
-def _ranks(
-    first: Node, second: Node, projections: tuple[Node, Node], known: Point | None
-) -> Counterexample | None:
-    if known is None:
-        return None
-    point = _smallest(projections, known)
-    ranks = [apply("rank", node) for node in (first, second, apply("beside", first, second))]
-    expected, found, joint = (to_text(point.value(rank)) for rank in ranks)
-    wording = f"the ranks are {{expected}} and {{found}}, and the two together have rank {joint}"
-    return Counterexample(describe(point, first, second), expected, found, wording)

@@ -11,7 +11,7 @@ from derive.evidence.restating import unworked
 from derive.evidence.results import lenient, stacked
 from derive.evidence.rounding import Rounding, judge_rounding
 from derive.evidence.rulings import Ruling, all_of
-from derive.formula.building import apply, conformed
+from derive.formula.building import conformed, difference
 from derive.formula.scope import Scope
 from derive.formula.shapes import UNSHAPED
 from derive.formula.tree import Node, number, substitute
@@ -67,7 +67,7 @@ class Conditions:
         if not finding.differs:
             return lenient(Ruling.of(finding, None, None), self.scope)
         if sign in EQUALITIES and (pair := conformed(left, right)):
-            gap = apply("add", pair[0], apply("neg", pair[1]))
+            gap = difference(*pair)
             if judge_rounding(number(0), gap, self.scope) in (Rounding.RIGHT, Rounding.DOUBTFUL):
                 return Ruling("undecided", f"it satisfies {condition} only to the digits given")
             finding = finding._replace(example=lambda: self._example(left, right, finding))

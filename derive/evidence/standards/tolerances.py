@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from decimal import Context, Decimal
 
 from derive.evidence.comparison import Finding, Status, compare
-from derive.evidence.loosely import compare_up_to
-from derive.evidence.mistakes import value_at
-from derive.evidence.points import general_points
+from derive.evidence.points import general_points, value_at
 from derive.evidence.rounding import ENOUGH_DIGITS, blurred, is_numeric, is_rounded
+from derive.evidence.up_to import compare_up_to
 from derive.formula.building import conformed
 from derive.formula.scope import Scope
 from derive.formula.tree import Node

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from derive.evidence.loosely import same_span
 from derive.evidence.restating import restated, unworked
 from derive.evidence.results import unless_rounded
 from derive.evidence.rulings import Ruling
+from derive.evidence.subspaces import same_span
 from derive.formula.building import apply
 from derive.formula.scope import Scope
 from derive.formula.shapes import UNSHAPED

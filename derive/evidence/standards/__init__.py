@@ -1,0 +1,1 @@
+"""What an answer is held to when it need not simply equal the reference."""
