@@ -12,6 +12,7 @@ import numpy as np
 
 from numeric.arrays import Array
 from numeric.errors import DataError
+from numeric.files import write_all
 from numeric.wording import listed
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def _save(panels: Sequence[Panel], path: str | os.PathLike[str]) -> None:
         for at, panel in enumerate(panels, 1):
             panel(figure.add_subplot(1, len(panels), at))
         figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=130)
-    Path(path).write_bytes(picture.getvalue())
+    write_all(Path(path).parent, [(Path(path).name, picture.getvalue())])
 
 
 def _label(name: str) -> str:

@@ -1,7 +1,6 @@
 """`derive grade` and `derive autograder`."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ import click
 from derive.cli.options import echo_json, format_option
 from derive.formula.errors import InputError
 from derive.reports.terminal import inert
+from numeric.files import real_path, write_all
 
 _PATH = click.Path(path_type=Path)
 _STARTER = Path("assignment.toml")
@@ -66,7 +66,6 @@ def grade(
 
 
 def _write_starter(named: Path | None, out: Path | None, layout: str) -> None:
-    from derive.grading.outputs import write_all
     from derive.grading.starter import starter
 
     is_target = named is not None and named.suffix == ".toml"
@@ -89,14 +88,13 @@ def _grade(path: Path, responses: Path, out: Path, decided: Path | None, layout:
     from derive.grading.course import grade_class, read_export
     from derive.grading.decisions import read_decisions
     from derive.grading.keys import compile_keys
-    from derive.grading.outputs import write_all
     from derive.reports.grades import FILES, outcome_json, output_files, summary_text
 
     assignment = read_assignment(path)
     keys = compile_keys(assignment)
-    written = {os.path.realpath(out / name) for name in ("", "feedback", *FILES)}
+    written = {real_path(out / name) for name in ("", "feedback", *FILES)}
     for read in filter(None, (path, responses, decided)):
-        if os.path.realpath(read) in written:
+        if real_path(read) in written:
             raise InputError(
                 f"the output would overwrite or mix with {read}", hint="Choose another --out."
             )
@@ -140,7 +138,6 @@ def autograder(
     from derive.grading.assignment import read_assignment
     from derive.grading.autograder import bundle, grade_submission
     from derive.grading.keys import compile_keys
-    from derive.grading.outputs import write_all
     from derive.reports.feedback import gradescope_results
 
     read = read_assignment(assignment)

@@ -14,6 +14,7 @@ from derive.grading.records import Loose, Response
 from derive.grading.scripts import Script, read_scripts
 from derive.grading.template import Locator, Template
 from derive.notation.macros import Macros
+from numeric.files import real_path
 
 # Files that support a document. Any other that we cannot read may hold the answers.
 _SUPPORT = re.compile(
@@ -139,12 +140,12 @@ def _best(responses: list[Response]) -> Response:
 
 
 def _unread(files: dict[str, Path], scripts: list[Script], faults: dict[str, str]) -> list[Loose]:
-    used = {path.resolve() for script in scripts for path in script.included}
-    used |= {files[script.name].resolve() for script in scripts}
+    used = {real_path(path) for script in scripts for path in script.included}
+    used |= {real_path(files[script.name]) for script in scripts}
     return [
         Loose(printable(name), faults.get(name, "not a document that can be read"))
         for name, path in files.items()
-        if name in faults or path.resolve() not in used
+        if name in faults or real_path(path) not in used
     ]
 
 

@@ -12,6 +12,7 @@ from derive.grading.keys import Key
 from derive.grading.marking import mark_response
 from derive.grading.records import Export, Loose, Mark, Response, Student, Submission
 from derive.grading.workers import marks_of
+from numeric.files import real_path
 
 Track = Callable[[list[Any], str], Iterable[Any]]
 Meaning = tuple[object, ...]
@@ -85,7 +86,7 @@ def read_export(
 
         mine = [assignment.path, *ours]
         mine += [assignment.path.parent / name for name in [assignment.settings.template] if name]
-        own = {file.resolve() for file in mine}
+        own = {real_path(file) for file in mine}
         return read_folder(path, assignment, own, lambda items: track(items, "Reading"))
     if path.suffix.lower() in (".tex", ".md", ".ipynb", ".pdf"):
         hint = "Put it in a folder, with a file or a folder for each student."

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.formula.errors import InputError
 from derive.grading.records import Student
+from numeric.files import real_path
 from numeric.text import decode
 
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints"}
@@ -134,7 +135,7 @@ def sort_out(
     folder: Path, ours: set[Path], *, zipped: bool
 ) -> tuple[str, list[Delivery], list[Path]]:
     """The platform, each student's files, and the entries that are nobody's."""
-    found = [entry for entry in entries(folder) if entry.resolve() not in ours]
+    found = [entry for entry in entries(folder) if real_path(entry) not in ours]
     known = _recognise(found)
     if not known and len(found) == 1 and found[0].is_dir() and not found[0].is_symlink():
         inner = entries(found[0])

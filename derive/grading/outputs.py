@@ -1,13 +1,10 @@
-"""Writing files whole or not at all, with students' text kept as text."""
+"""Students' text kept as text, in spreadsheets and in the names of files."""
 
 import csv
 import hashlib
 import io
-import os
 import re
-import tempfile
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from derive.grading.records import number
 
@@ -49,19 +46,3 @@ def file_names(identifiers: Sequence[str]) -> list[str]:
         taken.add(name.casefold())
         names.append(name)
     return names
-
-
-def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Put `files` in `folder` once all are complete. A file of the same name is replaced."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as stage:
-        # Paths are plain text here: with a file for each student, pathlib takes most of the time.
-        moves: list[tuple[str, str]] = []
-        for name, content in files:
-            moves.append((os.path.join(stage, str(len(moves))), os.path.join(folder, name)))
-            with open(moves[-1][0], "wb") as file:
-                file.write(content)
-        for parent in {os.path.dirname(target) for _, target in moves}:
-            os.makedirs(parent, exist_ok=True)
-        for staged, target in moves:
-            os.replace(staged, target)

@@ -15,6 +15,7 @@ from derive.grading.positions import numerals
 from derive.grading.signposts import Signpost
 from derive.grading.webtext import page_text
 from derive.notation.macros import Macros
+from numeric.files import real_path
 
 MAX_WORDS = 200_000
 READABLE = {*MARKUPS, ".html", ".htm"}
@@ -47,15 +48,15 @@ def read_scripts(
     scripts: list[Script] = []
     included: set[Path] = set()
     for name in sorted(texts, key=lambda name: (r"\begin{document}" not in texts[name], name)):
-        if files[name].resolve() in included:
+        if real_path(files[name]) in included:
             continue
         try:
             scripts.append(_read(name, files[name], texts[name], root, macros, len(texts) > 1))
         except InputError as error:
             faults[name] = error.message.replace(str(files[name]), "it")
         else:
-            included.update(path.resolve() for path in scripts[-1].included)
-    return [script for script in scripts if files[script.name].resolve() not in included], faults
+            included.update(real_path(path) for path in scripts[-1].included)
+    return [script for script in scripts if real_path(files[script.name]) not in included], faults
 
 
 def _read(name: str, path: Path, text: str, root: Path, macros: Macros, several: bool) -> Script:

@@ -32,7 +32,14 @@ def marks_of(assignment: Assignment, keys: dict[str, Key], jobs: list[Job]) -> I
     if workers < 2 or sum(len(response.text) for _, response in jobs) < LEAST_CHARACTERS:
         yield from (mark_response(keys[name], response) for name, response in jobs)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     with ProcessPoolExecutor(workers, initializer=_start, initargs=(assignment,)) as pool:
-        yield from pool.map(_mark, jobs, chunksize=max(1, min(50, len(jobs) // (20 * workers))))
+        batch = max(1, min(50, len(jobs) // (20 * workers)))
+        try:
+            yield from pool.map(_mark, jobs, chunksize=batch)
+        except BrokenExecutor:
+            raise ChildProcessError(
+                "a process that was marking has been stopped, perhaps for lack of memory. "
+                "Nothing was written."
+            ) from None

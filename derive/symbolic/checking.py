@@ -93,7 +93,8 @@ def _rate(node: Node, point: Point) -> Value:
     # again at a higher precision, and only then is the error worth measuring.
     error = (magnitude(slope) + 1) * step * step.sqrt()
     if point.bits > BITS:
-        error += magnitude(slope - difference(2 * step))
+        # Across a jump the two differ by half the slope, which is all error.
+        error += 3 * magnitude(slope - difference(2 * step))
     return widened(slope, error)
 
 
