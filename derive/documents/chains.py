@@ -93,6 +93,10 @@ class Chain:
     ) -> None:
         """Report a link, with an eye on a slip that it may repair."""
         found, slips = found or self.judged(self.claims(old, new)), self.memory.slips
+        for head, earlier in slips.items():
+            if earlier.is_certain and (named := definable(head)) and named.name in found.reverted:
+                self.ledger.add_repair(found.step, slips.pop(head).step)
+                return
         slip = slips.get(self.head)
         if slip and not found.holds and new.relation in KEEPS_VALUE:
             hearings = (Hearing(claim, self.memory) for claim in self.claims(slip.sound, new))
@@ -101,7 +105,7 @@ class Chain:
                 return
         place = self.ledger.add(found, hidden)
         if found.fails and not slip and new.relation in KEEPS_VALUE:
-            slips[self.head] = Slip(old, place, self.memory.number)
+            slips[self.head] = Slip(old, place, self.memory.number, not found.suspect)
 
     def follow(self) -> None:
         for old, new in zip(self.forms[1:], self.forms[2:], strict=False):

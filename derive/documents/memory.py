@@ -51,6 +51,7 @@ class Slip(NamedTuple):
     sound: Form  # the last form before it
     step: int  # its place among the steps
     number: int  # of its statement
+    is_certain: bool
 
 
 class Memory:

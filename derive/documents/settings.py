@@ -88,15 +88,11 @@ def _choices(
     )
     # `λ = 0` in a remark applies only where a number takes the name's place.
     numbers = {name for name in before & after if _is_number(name, memory)}
-    # Under a derivative or an optimum the response is data, whatever model it came from.
     # What a letter meant many sections ago matters only where it is being substituted.
     forgotten = {name for name in memory.meanings if _is_old(name, memory)} - (before ^ after)
-    barred = (
-        fixed
-        | numbers
-        | forgotten
-        | ({"y", "Y"} if fixed & memory.names(*_responses(memory)) else set())
-    )
+    # Under a derivative or an optimum the response is data, whatever model it came from.
+    responses = {"y", "Y"} if fixed & memory.names(*_responses(memory)) else set()
+    barred = fixed | numbers | forgotten | responses
 
     def reach(skipped: frozenset[str] | set[str], replacing: Chosen | None = None) -> Chosen:
         return _closure(before | after, memory, barred | skipped, replacing or {})

@@ -29,6 +29,8 @@ class Verdict(NamedTuple):
     step: Step
     # It fails with the same names on both sides, but nothing else speaks against it.
     suspect: bool = False
+    # The names whose form before a slip it fits, though it does not fit their form after.
+    reverted: frozenset[str] = frozenset()
 
     @property
     def holds(self) -> bool:
@@ -44,7 +46,7 @@ def verdict(hearing: Hearing) -> Verdict:
     if held and held.reading and held.finding:
         hearing.memory.habits = hearing.habits
         reason = held.finding.reason if held.finding.agrees else "agrees wherever it has a value"
-        return Verdict(step_for(claim, OK, reason))
+        return Verdict(step_for(claim, OK, reason), reverted=_reverted(hearing, held))
     culprits = _culprits(hearing)
     if not culprits:
         return Verdict(_undecided(hearing))
@@ -63,6 +65,15 @@ def verdict(hearing: Hearing) -> Verdict:
     return (
         _charged(hearing, *culprits[0]) if found.suspect and plainest is not culprits[0] else found
     )
+
+
+def _reverted(hearing: Hearing, held: Trial) -> frozenset[str]:
+    used, given = held.way.setting.meanings, hearing.memory.givens.definitions
+    tried = (
+        trial.way.setting.meanings for trial in hearing.trials if trial.finding and trial.fails
+    )
+    slipped = {name for meanings in tried for name, meaning in meanings.items() if meaning.slipped}
+    return frozenset(n for n in slipped if (not used[n].slipped if n in used else n in given))
 
 
 def _charged(hearing: Hearing, culprit: Trial, reading: Reading) -> Verdict:
