@@ -40,6 +40,7 @@ class Doubt(Enum):
     SIGMA_IS_SUM = Weight.EITHER, "an undeclared Σ is a sum"
     STAR_IS_ADJOINT = Weight.EITHER, "A* and Aᴴ are the transpose"
     SPACES_PART_BLOCKS = Weight.EITHER, "[A B] is two blocks side by side"
+    ITERATE_IS_ENTRY = Weight.EITHER, "in θₖ₊₁ = θₖ + …, θₖ is an entry of θ"
     DOUBLE_ONE_IS_IDENTITY = Weight.EITHER, "𝟙 is the identity"
     BOLD_ONE_IS_IDENTITY = Weight.UNUSUAL, "𝟏 is the identity"
     RAISED_INDEX_IS_FEATURE = Weight.UNUSUAL, "xᵢ⁽ʲ⁾ is feature j of example i"

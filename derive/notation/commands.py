@@ -86,7 +86,7 @@ class CommandScanner(Scanner):
             if braced and len(inside) == 1 and (len(content) == 1 or not scripted):
                 self.dropped |= {self.position, stop - 1}  # \mathbf{UDV}^T transposes V alone
             elif braced and not scripted and len(inside) > 2:
-                self._unbrace_relation()
+                self._unbrace_relation(self.position)
 
     def _styled(self, font: str, content: str, braced: bool) -> tuple[str, str] | None:
         """The one token that a font makes of its content, if it does."""
@@ -101,7 +101,10 @@ class CommandScanner(Scanner):
             return None
         word = re.sub(r"\\[,;! ]|(?<=arg) ", "", content)
         if not re.fullmatch(r"[^\W\d_]+", word):
-            is_prose = font.startswith((r"\text", r"\mbox")) and re.search(r"[^\W\d_]{2}|\.", word)
+            letters = re.sub(r"\\[A-Za-z]+", " ", word)
+            is_prose = font.startswith((r"\text", r"\mbox")) and re.search(
+                r"[^\W\d_]{2}|\.", letters
+            )
             return ("text", word.strip(" ,").lower()) if is_prose else None
         if found := whole_word(word, self.known):
             return found.kind, found.text
@@ -125,17 +128,7 @@ class CommandScanner(Scanner):
                 has_font = self._next(stop + 1 - self.position) in spelt.FONTS
                 self.dropped.update(range(stop, self._after(stop + 1 + has_font)))
         elif self.position in self.partner:
-            self._unbrace_relation()
-
-    def _unbrace_relation(self) -> None:
-        """Braces around a whole `w = …` do not group it."""
-        place, last = self.position + 1, self.partner[self.position]
-        while place < last:
-            lexeme = self.lexemes[place][0]
-            if spelt.SIGNS.get(lexeme) in spelt.RELATIONS:
-                self.dropped |= {self.position, last}
-                return
-            place = self._after(place)
+            self._unbrace_relation(self.position)
 
     def _underset(self) -> None:
         r"""`\underset{w}{\min}` is `\min_{w}`."""
@@ -144,7 +137,8 @@ class CommandScanner(Scanner):
         below, base = self.lexemes[self.position : middle], self.lexemes[middle:stop]
         if middle in self.partner:
             base = base[1:-1]
-        if not base or spelt.SIGNS.get(base[0][0]) in spelt.RELATIONS:
+        is_shape = any(lexeme == r"\times" for lexeme, _, _ in below)
+        if not base or is_shape or spelt.SIGNS.get(base[0][0]) in spelt.RELATIONS:
             self.lexemes[self.position : stop] = base
         else:
             self.lexemes[self.position : stop] = [*base, ("_", *below[0][1:]), *below]

@@ -2,18 +2,21 @@
 
 import re
 
+from derive.formula.doubts import Doubt, Doubts
 from derive.formula.scope import Scope
 from derive.formula.tree import LOOPS, Node, is_number, rewrite, walk
 from derive.formula.written import full_name, ungrouped
 
-_STEP = re.compile(r"([a-z])(\+1)?")
+_STEP = re.compile(r"([a-hk-z])(\+1)?")  # i and j number entries
 # With no label, θ_k may be an entry and θ^t a transpose.
 _PLAINLY_CURRENT = ("_t", "^(t)", "^(k)", "_old", "^old")
 
 
-def with_current_iterate(label: Node | None, form: Node, scope: Scope) -> Node:
+def with_current_iterate(label: Node | None, form: Node, scope: Scope, doubts: Doubts) -> Node:
     """`form` with the iterate that comes before `label` written as its plain name."""
     wanted = _before(label) if label else []
+    if not wanted and not any(name.endswith(("t", "k", "old")) for name in form.free):
+        return form
     summed = {node.data for node in walk(form) if node.op in LOOPS}
 
     def plain(node: Node) -> Node:
@@ -27,6 +30,8 @@ def with_current_iterate(label: Node | None, form: Node, scope: Scope) -> Node:
             or full_name(node) in scope
             or scope.declared[stem].shape.is_matrix > bool(wanted)
         ):
+            return node
+        if node.op == "sub" and doubts.choose(Doubt.ITERATE_IS_ENTRY):
             return node
         return Node("name", (), stem, span=node.span)
 

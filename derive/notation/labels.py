@@ -10,6 +10,7 @@ from derive.formula.scope import Scope
 from derive.formula.tree import OPTIMA, Node, is_number, walk
 from derive.formula.written import core, full_name, ungrouped
 from derive.notation.cursor import split_at
+from derive.notation.spellings import ACRONYMS
 from derive.notation.tokens import Token
 
 _DERIVATIVE_WORDS = re.compile(r"(?i:grad|deriv|jac|score)|^d[A-Za-zα-ω]$|^d\w+_?d\w+$|∇|∂")
@@ -56,7 +57,8 @@ def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> b
         return True
     if isinstance(form, NotationError):
         has_terms = bool(split_at(tokens, {"+", "-"})[1])
-        return tokens[0].kind in _LABEL_STARTS and not has_terms
+        opening = next((token.kind for token in tokens if token.kind != "{"), "")
+        return opening in _LABEL_STARTS and not has_terms
     form = ungrouped(form)
     if _is_named_derivative(form, scope) or _leaves_one_out(form, scope):
         return True
@@ -79,7 +81,8 @@ def is_label(form: Node | NotationError, tokens: list[Token], scope: Scope) -> b
         head = full_name(core(form.args[0]))
         is_call = len(form.args) == 2 and form.args[1].op == "group"
         if is_call and head and form.args[0].op != "transpose":
-            return head not in scope.declared or bool(form.args[1].data.separators)
+            is_tagged = form.args[1].args[0].data in ACRONYMS - scope.names()  # w(MLE)
+            return head not in scope.declared or bool(form.args[1].data.separators) or is_tagged
         names = [full_name(factor) for factor in form.args]
         return all(names) and any(name and len(name) > 2 and name not in scope for name in names)
     return False
@@ -98,7 +101,9 @@ def _inverted_name(form: Node) -> str | None:
 def _is_phrase(tokens: list[Token], scope: Scope) -> bool:
     """Only words, as in "cost function", though some of their letters may spell a function."""
     has_word = any(t.kind == "name" and len(t.text) > 3 and t.text not in scope for t in tokens)
-    return has_word and all(t.kind in ("name", "function") and t.text.isascii() for t in tokens)
+    return has_word and all(
+        t.kind in ("name", "function", ".") and t.text.isascii() for t in tokens
+    )
 
 
 def _is_named_derivative(form: Node, scope: Scope) -> bool:

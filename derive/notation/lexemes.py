@@ -12,7 +12,7 @@ _LEXEME = re.compile(
     r"|[A-Za-z]+|1(?=1(?:'|ᵀ|\^\{?(?:T|\\top)))"
     r"|(?:[0-9]+\.(?!\.)[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+(?![\d^_]))?"
     rf"|[{''.join(SUPERSCRIPTS)}]+|[{''.join(SUBSCRIPTS)}]+|\*\*"
-    r"|<-(?![\d.])|\.T\b|(?<=\))\.I\b|[:<>!=]=|=>|\.\.\.|\S",
+    r"|<-(?![\d.])|\.T\b|(?<=\))\.I\b|[:<>!=]=|=[>:]|\.\.\.|\S",
     re.DOTALL,
 )
 # The range of a sum as plain text has it: _i=1^n, (i=1 to n), _{i=1..n}, "from i=1 to n of".

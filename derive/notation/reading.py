@@ -208,7 +208,7 @@ def _claim(statement: Statement, binder: Binder, labels: bool) -> Claim:
     if labels and not binder.guesses:
         first = statement.forms[0]
         head = first if isinstance(first, Node) and label.name else None
-        written = [with_current_iterate(head, form, scope) for form in written]
+        written = [with_current_iterate(head, form, scope, binder.doubts) for form in written]
     members = [binder.bind(form) for form in written]
     is_helper = statement.role == "helper"
     return Claim(label, members, tuple(relations), False, is_aside, is_helper, statement.joint)

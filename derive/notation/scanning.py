@@ -97,6 +97,8 @@ class Scanner:
             self.dropped.add(self.position + 1)
         elif lexeme == "^" and [token.kind for token in self.tokens[-2:]] == ["^", "{"]:
             pass  # X^{^T} only raises it further
+        elif lexeme == "{" and self._wraps_a_form(self.position - 1):
+            pass
         elif lexeme in spelt.SIGNS:
             self.side = (
                 {"\\l": -1, "\\r": 1}.get(lexeme[:2], 0) if "ert" in lexeme[3:] else self.side
@@ -120,6 +122,27 @@ class Scanner:
             self._command(lexeme, start, end)
         else:
             self._unicode(lexeme, start, end)
+
+    def _wraps_a_form(self, opening: int) -> bool:
+        """Drop the braces that open here, if they are around all of a side or of an equation."""
+        starts_form = not self.tokens or self.tokens[-1].kind in spelt.RELATIONS
+        if starts_form and opening in self.partner:
+            self._unbrace_relation(opening)
+            closing = self.partner[opening]
+            is_last = self.dropped.issuperset(range(closing + 1, len(self.lexemes)))
+            if is_last and self.lexemes[closing - 1][0] in (".", ","):
+                self.dropped |= {opening, closing}
+        return opening in self.dropped
+
+    def _unbrace_relation(self, opening: int) -> None:
+        """Braces around a whole `w = …` do not group it."""
+        place, last = opening + 1, self.partner[opening]
+        while place < last:
+            lexeme = self.lexemes[place][0]
+            if spelt.SIGNS.get(lexeme) in spelt.RELATIONS:
+                self.dropped |= {opening, last}
+                return
+            place = place + 2 if lexeme == r"\boxed" else self._after(place)
 
     def _word(self, word: str, start: int) -> None:
         before = self.tokens[-1].kind if self.tokens else ""
@@ -150,7 +173,9 @@ class Scanner:
         """Take the word of "x bar", "y-bar" or "beta1hat"."""
         is_hyphened = self.text[start - 1 : start] == "-" and self.tokens[-1].space == TIGHT
         kinds = [token.kind for token in self.tokens[-3 : -1 if is_hyphened else None]]
-        if (kinds[-1:] != ["name"] and kinds[-2:] != ["_", "number"]) or self._next() == "(":
+        if (
+            kinds[-1:] != ["name"] and kinds[-2:] not in (["_", "number"], ["^", "number"])
+        ) or self._next() == "(":
             return False
         del self.tokens[len(self.tokens) - is_hyphened :]
         self._emit("mark", MARK_WORDS[word], start, start + len(word))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _TRANSPOSES = ("⊤", "'", "T", "t")
 _BLANKS = (":", "·", "*", ".")
+_LONGEST_RUN = 60  # tokens; every script looks along its run, so the look must be short
 _RUN = ("name", "number", "mark", "^", "_", "'", "/")
 _ENDINGS = RELATIONS | set(CLOSING.values()) | {"", "+", ",", "^", "_", "'", "|", "‖", "*", "/"}
 
@@ -70,6 +71,8 @@ def tight_run(parser: Parser, doubt: Doubt) -> Node | None:
     start = end = parser.position
     while end == start or _continues_run(parser.tokens[end]):
         end += 1
+        if end - start > _LONGEST_RUN:
+            return None
     inside = parser.tokens[start:end]
     operands = sum(token.kind in ("name", "number") for token in inside)
     is_run = (
@@ -130,17 +133,12 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
     if special := _special_power(base, signs, first):
         skip_script(parser)
         return special
-    if (
-        first.kind == "{"
-        and signs[0:3:2] == ["(", ")"]
-        and len(signs) == 4
-        and signs[-1] in (*_TRANSPOSES, "2")
-    ):
+    is_example = first.kind == "{" and signs[0:3:2] == ["(", ")"]
+    if is_example and signs[3:-1] in ([], ["^"]) and signs[-1] in (*_TRANSPOSES, "2"):
         # In x^{(i)T} one script holds the example's index and a transpose or a square.
-        last = parser.group_end(parser.position + 1) - 1
-        last -= [token.kind for token in parser.tokens[last::-1]].index(")") - 1
-        closing = parser.tokens[last]
-        parser.tokens[last:last] = [closing._replace(kind=kind) for kind in "}^{"]
+        between = [inside[-1]._replace(kind=kind) for kind in "}^{"]
+        span = slice(parser.position + 1, parser.group_end(parser.position + 1))
+        parser.tokens[span] = [*inside[:3], *between, inside[-1]]
         return _raised(parser, base, bold)
     is_round = first.kind == "(" or (signs[:1] in (["("], ["["]) and signs[-1] in ")]")
     doubt = Doubt.EXPONENTIAL_TAKES_RUN if base.data == "e" else Doubt.SCRIPT_TAKES_RUN

@@ -56,7 +56,7 @@ SIGNS = _table(
         ":": r": \colon",
         ".": ".",
         "=": r"= == ≡ \equiv ＝",
-        ":=": r":= <- ≔ ≜ ← \coloneqq \triangleq \doteq \leftarrow \gets",
+        ":=": r":= =: <- ≔ ≜ ← \coloneqq \triangleq \doteq \leftarrow \gets",
         "≈": r"≈ ≃ ≅ \approx \simeq \cong",
         "≠": r"≠ != \ne \neq \not= \not{=}",
         "<": r"< \lt",
@@ -114,7 +114,7 @@ FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\
 SPACES = _words(
     r"~ $ & \, \; \: \! \> \enspace \thinspace \space \displaystyle \textstyle \scriptstyle"
     r" \limits \nolimits \nonumber \notag \it \small \large \Large \normalsize \( \) \[ \]"
-    r" \hline \scriptscriptstyle"
+    r" \hline \scriptscriptstyle \tiny \scriptsize \footnotesize"
 )
 GAPS = frozenset({"\\\\", r"\quad", r"\qquad", r"\newline", r"\cr"})
 SIZERS = {r"\left": -1, r"\right": 1, r"\middle": 0, r"\mleft": -1, r"\mright": 1} | {

@@ -205,8 +205,9 @@ class Unicode(Typesetter):
         if (after[0].isdigit() and not is_ones) or after[0] in FRACTIONS:
             return "·"
         is_wordy = re.search(r"[_^][^\s(){}]+$|[A-Za-z]{3}\(.*\)$|\*$|^√|^\(.*/.*\)$", before)
-        would_spell = re.search("[a-z]$", before) and re.match("[a-z]", after)
-        would_spell = would_spell or (is_ones and re.search("[A-Za-zΑ-ω\u0300-\u036f]$", before))
+        would_spell = (re.search("[a-z]$", before) and re.match("[a-z]", after)) or (
+            is_ones and re.search("[A-Za-zΑ-ω\u0300-\u036f]$", before)
+        )
         return " " if is_wordy or would_spell or re.match(r"[A-Za-z]{2}|[∑∏∇∂]|E\[", after) else ""
 
     def fraction(self, top: str, bottom: str) -> str:

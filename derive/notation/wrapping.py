@@ -11,9 +11,11 @@ _DELIMITED = re.compile(
 # A list's number, quotation marks, and at the end an equation's number or a box.
 _ORNAMENT = re.compile(
     r"^[-*•] (?=\$[^$=]{1,40}=)|^\s*\d\.\s(?=\s*[^\s*/^+-])|[“”]"
+    r"|(?<= )% ?(?!of )[A-Za-z][A-Za-z ]{2}[^%\n]*$"
     r"|(?:\\q?quad\s?|\s\s)\(\d+(?:\.\d+)?\)\s?$"
     r"|(?:[∎□■?]|\\(?:blacksquare|square|Box|qed)|\bQED)\s?$"
 )
+_QUOTED = re.compile(r'\s*("|\*\*)(.+)\1\s*', re.DOTALL)
 _PROSE = r"(?:(?:[^\W\d_][\w'’-]*\*?|\([A-Za-z ]{3,}\))[\s,.]+)"
 _CUES = (
     "is|are|be|get|gets|gives|yields|equals|have|obtain|find|becomes|that|by|to|so|thus|hence"
@@ -43,7 +45,9 @@ _JOINT = re.compile(r"\b(where|with|or|and|so|thus|hence|then|therefore)\b", re.
 
 def unwrapped(text: str) -> str:
     """`text` with only its formulas left, and a joining word or a line break between them."""
-    text = _ORNAMENT.sub(lambda found: " " * len(found[0]), text)
+    text = _ORNAMENT.sub(lambda found: " " * len(found[0]), text.replace("\u00a0", " "))
+    if quoted := _QUOTED.fullmatch(text):
+        text = " " * quoted.start(2) + quoted[2]
     if "$" in text or "`" in text or "\\(" in text or "\\[" in text:
         pieces = list(_DELIMITED.finditer(text))
         if pieces and _is_prose_between(text, pieces):

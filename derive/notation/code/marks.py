@@ -53,6 +53,7 @@ _SHARED = {
 _MATHEMATICS = r"\^ ?[T⊤]|[_^]\{|[ᵀ⁻‖∑]|\\(?:frac|hat|sum|math|text|left|top|cdot|begin)"
 _LEFT_DIVISION = re.compile(r"[^\\{]* \\ [^\\{]*")
 _SUMMARY_OF_MATRIX = r"\b(?:sum|mean|std|var)\([A-Z]\w{0,20}\)"
+_PRIMED_PRODUCT = r"' *\*|\* *\w+'"
 _COMMAND = r"\\(?!eye\()([A-Za-z]{2,})"
 _SIGNS_OF_CODE = re.compile(r"[.@%#;\[<]|[-+]=|\w\(|[\w)\]'] *\\|/ *\( *\w+ *['*]|return|import")
 
@@ -88,12 +89,14 @@ def languages(text: str) -> tuple[str, ...]:
         return ("r", "plain")  # the arrow is also how pseudo-code assigns
     if not found and re.search(_SUMMARY_OF_MATRIX, text) and "'*" in text.replace(" ", ""):
         return (*_well_formed(text, ["matlab"]), "plain")  # MATLAB's is by column
+    if not found and re.search(_PRIMED_PRODUCT, text) and re.search(r"/ *\(", text):
+        return (*_well_formed(text, ["matlab"]), "plain")  # MATLAB can divide by a matrix
     return ("matlab",) if "matlab" in found and re.search(_CLOSING_SEMICOLON, text) else found
 
 
 def is_program(text: str) -> bool:
     """Whether `text` is code from end to end, with no sentence around it."""
-    return any(_parses(text, name) for name in languages(text)[:1])
+    return any(_parses(text, name) for name in languages(text)[:1] if name != "plain")
 
 
 def _has_command(text: str) -> bool:

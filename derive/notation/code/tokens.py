@@ -15,12 +15,15 @@ _PUNCTUATION = {
     "matlab": "( ) [ ] , ; ' .' @ ~",
     "julia": "( ) [ ] , ; ' . -> @. √ ∈",
 }
-# A console's prompts, and a full stop after the answer.
-_WRAPPING = re.compile(r"^(?:>{1,3}|julia>)(?= )|(?<=[A-Za-z)\]'])\.\s*\Z", re.MULTILINE)
-# A label that is mathematics and not code: `w* =`, `\hat\beta =`, `∇L(w) =`.
+# A console's prompts, and after the answer a full stop or R's `-> name`.
+_WRAPPING = re.compile(
+    r"^(?:>{1,3}|julia>)(?= )|(?<=[A-Za-z)\]'])\.\s*\Z|(?<= )-> [\w.]+\s*\Z", re.MULTILINE
+)
+# A label that is not read as code: `w* =`, `\hat\beta =`, `∇L(w) =`, `fit$coef <-`.
 _LABEL = re.compile(
     r"\s*((?:[\\∇∂][^=\n]{0,40}?|\w+\^?\*(?= )|\w+[_^]\{[^=\n]{0,20}?"
-    r"|\w+'\(\w+\)|\w+[(\[]\w+ ?\| ?\w+[)\]])) *(?::?=|<-)"
+    r"|\w+'\(\w+\)|\w+[(\[]\w+ ?\| ?\w+[)\]])"
+    r"|(?:\w+: [\w.]+|\w+\$\w+|\w+\[\[\w+\]\])(?=[^\n;]*\s*\Z)) *(?::?=|<-)"
 )
 
 
