@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derive.api import trial_data
+from derive.api import crosscheck_data
+from derive.api.crosscheck_data import TARGET
+from derive.api.crosscheck_routes import Trial
 from derive.api.inputs import as_text
-from derive.api.trial_data import TARGET
-from derive.api.trials import Trial
 from derive.formula.errors import InputError
 from derive.formula.tree import Node
 from derive.symbolic.records import Derivation
@@ -58,18 +58,18 @@ def crosscheck(
     lesson = teach(read_topic(topic))
     derivation, first = lesson.derivation, lesson.derivation.results[0]
     _require_closed_form(derivation)
-    inputs, table = trial_data.seeded_data(derivation.scope, seed), None
+    inputs, table = crosscheck_data.seeded_data(derivation.scope, seed), None
     if data is not None:
         table = _table(first.value, data, target, features, sheet, decimal)
         spare = target is not None and TARGET not in first.value.free
         columns = slice(len(table.names) - spare)
         formulas = [result.value for result in derivation.results]
-        inputs = trial_data.with_table(
+        inputs = crosscheck_data.with_table(
             inputs, formulas, table.names[columns], table.values[:, columns], intercept
         )
     elif target is not None or features:
         raise InputError("--target and --features choose columns of a table", hint="Add --data.")
-    run = Trial(derivation, trial_data.with_scalars(inputs, values or {}))
+    run = Trial(derivation, crosscheck_data.with_scalars(inputs, values or {}))
     run.derived()
     if formula is not None:
         run.own(as_text(formula)[0], lesson)
@@ -89,7 +89,7 @@ def crosscheck(
 
 def quick_crosscheck(derivation: Derivation) -> Check | None:
     """One line on the first result, for the end of a derivation. None if it holds no data."""
-    inputs = trial_data.seeded_data(derivation.scope)
+    inputs = crosscheck_data.seeded_data(derivation.scope)
     if derivation.scope.assumptions:
         return None
     try:

@@ -4,19 +4,14 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from derive.evidence.sampling import Sizes
 from derive.formula.errors import InputError
-from derive.formula.shapes import Size
-from derive.notation.givens import read_givens
 from derive.symbolic.records import Derivation, Explicit
 from derive.topics import read_topic
 from derive.topics.conventions import Conventions
+from derive.topics.sizing import axes_of, sizes_for, usual_size
 from derive.topics.teaching import Lesson, teach
 from numeric.checks import Check, Status
 from numeric.wording import listed
-
-MAX_ROWS, MAX_COLUMNS = 10, 5
-USUAL_COLUMNS = 2
 
 
 def show(
@@ -67,76 +62,23 @@ def _at_size(lesson: Lesson, size: str | tuple[int, int]) -> Explicit:
 
 
 def _solved(lesson: Lesson, rows: int, columns: int) -> Explicit:
-    sizes = _sizes(lesson, rows, columns)
+    sizes = sizes_for(lesson, rows, columns)
     from derive.symbolic.bridge.explicit import solve_by_entries
 
     assert lesson.objective
     return solve_by_entries(lesson.objective, lesson.optimum, lesson.derivation.scope, sizes)
 
 
-def _axes(lesson: Lesson) -> tuple[Size, ...]:
-    """The axes that N and D measure: as the topic says, or else those of its first matrix."""
-    if lesson.axes:
-        return read_givens([f"A: ({') x ('.join(lesson.axes)})"]).declared["A"].shape
-    assert lesson.objective
-    scope, unknown = lesson.derivation.scope, lesson.optimum[0].value.shape.rows
-    shapes = [d.shape for name, d in scope.declared.items() if name in lesson.objective.free]
-    tall = (shape.rows for shape in shapes if shape.rows.names and shape.rows != unknown)
-    return next((shape for shape in shapes if shape.is_matrix), (next(tall, unknown), unknown))
-
-
-def _sizes(lesson: Lesson, rows: int, columns: int) -> Sizes:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        hint = f"The most is {MAX_ROWS}x{MAX_COLUMNS}: past that the solution runs to pages."
-        raise InputError(f"{rows}x{columns} is too large to write out", hint=hint)
-    sizes = _fitted(lesson, rows, columns)
-    for axis, length, word in zip(_axes(lesson), (rows, columns), ("rows", "columns"), strict=True):
-        if length < 1 or axis.at(sizes) != length:
-            fixed = "at least 1" if length < 1 else axis.at(sizes)
-            raise InputError(f"here the number of {word} must be {fixed}, not {length}")
-    if reason := _broken_relation(lesson, sizes):
-        if rows < columns:
-            reason = "with fewer rows than columns, ∇ = 0 has no single solution"
-        hint = f"Try {_fewest_rows(lesson, columns)}x{columns}."
-        raise InputError(f"{rows}x{columns} will not do: {reason}", hint=hint)
-    return sizes
-
-
-def _fitted(lesson: Lesson, *lengths: int) -> Sizes:
-    pairs = zip(_axes(lesson), lengths, strict=True)
-    own = {name: length - axis.offset for axis, length in pairs for name in axis.names[:1]}
-    return own | {name: 2 for name in lesson.derivation.scope.sizes if name not in own}
-
-
-def _fewest_rows(lesson: Lesson, columns: int) -> int:
-    tall, wide = _axes(lesson)
-    if tall == wide or not tall.names:
-        return columns if tall.names else tall.offset
-    counts = range(columns + 1, MAX_ROWS + 1)
-    allowed = (n for n in counts if not _broken_relation(lesson, _fitted(lesson, n, columns)))
-    return next(allowed, columns + 1)
-
-
-def _broken_relation(lesson: Lesson, sizes: Sizes) -> str | None:
-    for relation in lesson.derivation.scope.relations:
-        if not relation.holds_at(sizes):
-            larger, smaller, margin = relation
-            return f"it is given that {larger} {'>' if margin else '≥'} {smaller}"
-    return None
-
-
 def _confirmation(lesson: Lesson) -> Check:
     from derive.symbolic.bridge.entries import OutOfReach
 
-    derivation, (tall, wide) = lesson.derivation, _axes(lesson)
-    columns = USUAL_COLUMNS if wide.names else wide.offset
-    rows = _fewest_rows(lesson, columns)
+    derivation = lesson.derivation
     try:
-        explicit = derivation.explicit or _solved(lesson, rows, columns)
+        explicit = derivation.explicit or _solved(lesson, *usual_size(lesson))
     except (OutOfReach, InputError) as reason:
         words = reason.message if isinstance(reason, InputError) else reason
         return Check("SymPy", "skipped", f"not solved entry by entry: {words}")
-    size = " × ".join(str(axis.at(explicit.sizes)) for axis in (tall, wide))
+    size = " × ".join(str(axis.at(explicit.sizes)) for axis in axes_of(lesson))
     labels = listed([derivation.unicode(result.label) for result in lesson.optimum])
     outcomes: dict[bool | None, tuple[Status, str]] = {
         True: ("ok", f"gives exactly this {labels}"),

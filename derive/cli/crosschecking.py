@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from derive.cli.fitting import assignments, intercept_option, table_options
 from derive.cli.options import RIGHT, WRONG, echo_json, format_option
+from derive.cli.table_options import assignments, intercept_option, table_options
 
 
 @click.command()

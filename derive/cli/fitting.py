@@ -1,23 +1,12 @@
-"""`derive fit` and `derive eigen`, and the options of every command that reads a table."""
+"""`derive fit` and `derive eigen`."""
 
 import re
 from typing import Any
 
 import click
 
-from derive.cli.options import RIGHT, WRONG, Command, echo_json, format_option
-
-
-def _names(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
-    """`a,b` or `"a, in m",b`, and the option may be repeated."""
-    import csv
-
-    rows = csv.reader((" ".join(text.splitlines()) for text in given), skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()] or None
-
-
-def _mark(_context: click.Context, _option: click.Parameter, word: str | None) -> str | None:
-    return word and {"point": ".", "comma": ","}[word]
+from derive.cli.options import RIGHT, WRONG, echo_json, format_option
+from derive.cli.table_options import assignments, intercept_option, plot_option, table_options
 
 
 def _degrees(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
@@ -27,41 +16,6 @@ def _degrees(_context: click.Context, _option: click.Parameter, text: str | None
     if not found or int(found[2] or found[1]) < int(found[1]):
         raise click.BadParameter("Give a degree, such as 3, or a rising range, such as 1..8.")
     return range(int(found[1]), int(found[2] or found[1]) + 1)
-
-
-def assignments(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
-    """`a=1,b=2` as a dict."""
-    pairs = [item.partition("=") for text in given for item in text.split(",")]
-    try:
-        return {name.strip(): float(value) for name, _, value in pairs}
-    except ValueError:
-        raise click.BadParameter("Write NAME=NUMBER, with commas between several.") from None
-
-
-def table_options(command: Command) -> Command:
-    marks = click.Choice(["point", "comma"], case_sensitive=False)
-    features = "The columns to use, such as a,b.  [default: all]"
-    for option in (
-        click.option("--decimal", type=marks, callback=_mark, help="Where 1,234 is ambiguous."),
-        click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-        click.option("--features", multiple=True, metavar="NAMES", callback=_names, help=features),
-    ):
-        command = option(command)
-    return command
-
-
-def _picture(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
-    if path is not None:
-        from numeric.plots import check_path
-
-        check_path(path)
-    return path
-
-
-plot_option = click.option(
-    "--plot", metavar="FILE", callback=_picture, help="Draw it in a .png, .svg or .pdf file."
-)
-intercept_option = click.option("--no-intercept", is_flag=True, help="Leave out the constant term.")
 
 
 @click.command()

@@ -16,55 +16,55 @@ from derive.symbolic.normal_form.algebra import Algebra
 from derive.symbolic.optima import least_squares
 from derive.symbolic.records import Step
 from derive.symbolic.rules import expectations, recognizing, rewriting, unfolding
-from derive.topics.notebook import Notebook
+from derive.topics.workspace import Workspace
 
 
 class Move(NamedTuple):
-    run: Callable[..., object]  # takes the notebook, and then the text of each argument
+    run: Callable[..., object]  # takes the workspace, and then the text of each argument
     counts: range = range(1)  # how many arguments it may have
     example: str = ""
 
 
 def _plain(rule: Callable[..., Node]) -> Move:
-    return Move(lambda notebook: rule(notebook.board))
+    return Move(lambda workspace: rule(workspace.board))
 
 
-def _unfold(notebook: Notebook, *texts: str) -> None:
+def _unfold(workspace: Workspace, *texts: str) -> None:
     if not texts:
-        rewriting.unfold(notebook.board)
+        rewriting.unfold(workspace.board)
         return
-    names = {notebook.new_name(text) for text in texts}
+    names = {workspace.new_name(text) for text in texts}
 
     def rule(node: Node) -> Node:
         return node.args[0] if node.op in ("named", "call") and node.data in names else node
 
-    heads = [p for p in walk(notebook.board.form, written=True) if rule(p) is not p]
-    listed = " and ".join(dict.fromkeys(map(notebook.board.text, heads)))
-    rewriting.apply_rule(notebook.board, f"definition of {listed}", "", rule)
+    heads = [p for p in walk(workspace.board.form, written=True) if rule(p) is not p]
+    listed = " and ".join(dict.fromkeys(map(workspace.board.text, heads)))
+    rewriting.apply_rule(workspace.board, f"definition of {listed}", "", rule)
 
 
-def _recall(notebook: Notebook, text: str) -> None:
-    head = notebook.read(text)
-    form = notebook.latest(head)
+def _recall(workspace: Workspace, text: str) -> None:
+    head = workspace.read(text)
+    form = workspace.latest(head)
     rewriting.apply_rule(
-        notebook.board, "from above", "", lambda n: recognizing.replaced(n, head, form)
+        workspace.board, "from above", "", lambda n: recognizing.replaced(n, head, form)
     )
 
 
-def _name(notebook: Notebook, text: str) -> None:
-    head = notebook.read(text)
+def _name(workspace: Workspace, text: str) -> None:
+    head = workspace.read(text)
     if head.op not in ("named", "call"):
         raise InputError(f"{text} is not a defined name")
-    recognizing.name(notebook.board, head, head.args[0])
+    recognizing.name(workspace.board, head, head.args[0])
 
 
-def _factor(notebook: Notebook, vector: str, name: str) -> None:
+def _factor(workspace: Workspace, vector: str, name: str) -> None:
     """Name the matrix that the last line multiplies a vector by."""
-    board, head, last = notebook.board, notebook.head, notebook.read(vector)
+    board, head, last = workspace.board, workspace.head, workspace.read(vector)
     if board.form.op != "mul" or board.form.args[-1] != last:
         raise OutsideRules(f"{board.text(board.form)} is not a matrix times {board.text(last)}")
     matrix = trees.times(*board.form.args[:-1])
-    named = notebook.define(notebook.new_name(name), matrix, rule="name the matrix")
+    named = workspace.define(workspace.new_name(name), matrix, rule="name the matrix")
     board.begin(head, trees.times(named, last), f"definition of {named.data}")
 
 
@@ -84,52 +84,52 @@ def _cancel(board: Board) -> Node:
     return board.rewrite("cancel", form, ", ".join(laws))
 
 
-def _sign(notebook: Notebook) -> None:
-    board = notebook.board
+def _sign(workspace: Workspace) -> None:
+    board = workspace.board
     is_square = board.form.shape.rows == board.form.shape.columns
     if not is_square or not curvature.write_sign(board, board.form, Algebra(board.scope)):
         raise OutsideRules(f"no rule finds the sign of {board.text(board.form)}")
 
 
-def _equate(notebook: Notebook) -> None:
+def _equate(workspace: Workspace) -> None:
     """Two forms of one thing are equal to each other."""
-    board, earlier = notebook.board, notebook.latest(notebook.head)
+    board, earlier = workspace.board, workspace.latest(workspace.head)
     check = board.vouch("equate", checking.equal(earlier, board.form, board.scope))
-    note = f"both are {board.text(notebook.head)}"
+    note = f"both are {board.text(workspace.head)}"
     board.append(Step("equate the two forms", earlier, "=", board.form, note, check=check))
-    notebook.head = earlier
+    workspace.head = earlier
 
 
-def _gather(notebook: Notebook, matrix: str, vector: str, objective: str) -> None:
+def _gather(workspace: Workspace, matrix: str, vector: str, objective: str) -> None:
     """Name the design matrix, and state the objective again in one vector of unknowns."""
-    board = notebook.board
-    if notebook.head.op != "call" or any(arg.op != "symbol" for arg in notebook.head.args[1:]):
+    board = workspace.board
+    if workspace.head.op != "call" or any(arg.op != "symbol" for arg in workspace.head.args[1:]):
         raise InputError("“gather” needs a function of its unknowns, such as L(b, w)")
-    design, column = least_squares.gather(board, notebook.head.args[1:])
+    design, column = least_squares.gather(board, workspace.head.args[1:])
     form = board.form
-    named = notebook.define(notebook.new_name(matrix), design, rule="the design matrix")
-    unknown = symbol(notebook.new_name(vector), column.shape)
-    notebook.declare(unknown.data, Declaration(column.shape))
+    named = workspace.define(workspace.new_name(matrix), design, rule="the design matrix")
+    unknown = symbol(workspace.new_name(vector), column.shape)
+    workspace.declare(unknown.data, Declaration(column.shape))
     note = f"{board.text(unknown)} stands for {board.text(column)}"
     value = recognizing.swapped(form, {design: named, column: unknown})
     rule = "the same, in one unknown"
-    notebook.head = notebook.define(notebook.new_name(objective), value, unknown, rule=rule)
+    workspace.head = workspace.define(workspace.new_name(objective), value, unknown, rule=rule)
     board.steps[-1] = board.steps[-1]._replace(note=note)
 
 
 def _reducing(sense: str) -> Move:
-    def run(notebook: Notebook, variable: str, name: str) -> None:
-        board, unknown = notebook.board, notebook.read(variable)
-        head, form = notebook.head, notebook.board.form
+    def run(workspace: Workspace, variable: str, name: str) -> None:
+        board, unknown = workspace.board, workspace.read(variable)
+        head, form = workspace.head, workspace.board.form
         if unknown.op != "symbol" or head.shape != SCALAR:
             raise InputError(f"“arg{sense}” needs a scalar, and a declared name to vary")
         core = least_squares.same_optimum(board, head, unknown, sense)
-        scale = notebook.take_scale()
+        scale = workspace.take_scale()
         value, rule = trees.times(scale, core), "name what is left"
-        short = notebook.define(notebook.new_name(name), value, unknown, rule=rule)
+        short = workspace.define(workspace.new_name(name), value, unknown, rule=rule)
         named = recognizing.swapped(form, {core: trees.over(short, scale)})
-        notebook.forms[head] = Algebra(board.scope).collected(named)
-        notebook.head = short
+        workspace.forms[head] = Algebra(board.scope).collected(named)
+        workspace.head = short
 
     return Move(run, range(2, 3), f"arg{sense} w; SSE")
 
@@ -162,7 +162,7 @@ MOVES = {
 }
 
 
-def make(notebook: Notebook, move: str) -> None:
+def make(workspace: Workspace, move: str) -> None:
     word, _, rest = move.strip().partition(" ")
     arguments = [text.strip() for text in rest.split(";") if text.strip()]
     if word not in MOVES:
@@ -170,4 +170,4 @@ def make(notebook: Notebook, move: str) -> None:
     if len(arguments) not in MOVES[word].counts:
         example = MOVES[word].example or word
         raise InputError(f"“{move}” cannot be followed", hint=f"Write it as in “{example}”.")
-    MOVES[word].run(notebook, *arguments)
+    MOVES[word].run(workspace, *arguments)

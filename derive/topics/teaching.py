@@ -20,7 +20,7 @@ from derive.topics import moves
 from derive.topics.abridging import abridged
 from derive.topics.conventions import Conventions
 from derive.topics.files import CHAINS, Part, Topic
-from derive.topics.notebook import Notebook
+from derive.topics.workspace import Workspace
 
 
 class Lesson(NamedTuple):
@@ -35,25 +35,25 @@ class Lesson(NamedTuple):
 def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
     """Raises `InputError`."""
     conventions = conventions or Conventions(topic)
-    teacher = _Teacher(Notebook(topic.given, conventions))
+    teacher = _Teacher(Workspace(topic.given, conventions))
     for place, part in enumerate(topic.part, 1):
         with _blaming(f"part {place}"):
             teacher.work(part)
-    notebook, board = teacher.notebook, teacher.notebook.board
+    workspace, board = teacher.workspace, teacher.workspace.board
     if not board.steps:
         raise InputError("the topic derives nothing", hint="Give a part a task, such as minimize.")
-    if conventions.scale and not notebook.is_scaled:
+    if conventions.scale and not workspace.is_scaled:
         raise InputError("this topic has no objective to scale", hint="Leave --scale out.")
-    board.results = [*teacher.results.values()] or [Result(notebook.head, board.form)]
+    board.results = [*teacher.results.values()] or [Result(workspace.head, board.form)]
     derivation = board.finish(topic.title)
     derivation.passages = teacher.passages()
     with _blaming("the topic's text"):
-        derivation.introduction = notebook.prose(topic.text)
+        derivation.introduction = workspace.prose(topic.text)
     _, objective, optimum = min(teacher.optima, key=lambda found: found[0], default=(0, None, []))
     optimum = [teacher.results.get(result.label, result) for result in optimum]
     if topic.confirm:
         with _blaming("confirm"):
-            objective = notebook.read(topic.confirm)
+            objective = workspace.read(topic.confirm)
         optimum = [r for r in board.results if r.variable and r.variable.free <= objective.free]
     axes = [conventions.sizes(axis) for axis in topic.size]
     conventions.confirm()
@@ -79,11 +79,11 @@ def _listed(value: str | list[str]) -> list[str]:
 
 
 class _Teacher:
-    def __init__(self, notebook: Notebook) -> None:
-        self.notebook, self.board = notebook, notebook.board
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.board = workspace, workspace.board
         self.results: dict[Node, Result] = {}
         self.optima: list[tuple[bool, Node | None, list[Result]]] = []  # brief, objective, results
-        self._subject, self._first = notebook.head, 0  # of the part in hand, and its first line
+        self._subject, self._first = workspace.head, 0  # of the part in hand, and its first line
         # Headings, the topic's own text, and the rules' words, by the step they come before.
         self._words: list[tuple[int, str, str]] = []
 
@@ -128,7 +128,7 @@ class _Teacher:
             prose: list[Prose] = [(text,)]
             if kind in ("text", "then"):
                 with _blaming("the topic's text"):
-                    prose = self.notebook.prose(text)
+                    prose = self.workspace.prose(text)
             if before == (place, "words") and kind == "then":
                 prose[0] = (*passages.pop(), " ", *prose[0])
             passages += [text] if kind == "heading" else prose
@@ -137,31 +137,31 @@ class _Teacher:
 
     def _open(self, part: Part, text: str, is_objective: bool = False) -> None:
         """Begin a chain from a definition or a formula, and make the part's moves."""
-        notebook, board = self.notebook, self.board
-        source, written = notebook.parsed(text)
+        workspace, board = self.workspace, self.board
+        source, written = workspace.parsed(text)
         if written.op == "chain":
-            if is_objective and not is_number(scale := notebook.take_scale(), 1):
+            if is_objective and not is_number(scale := workspace.take_scale(), 1):
                 factors = (Node("bound", (scale,)), written.args[-1])
                 written = written.with_args(written.args[0], Node("times", factors, ("*",)))
-            head = notebook.definition(source, written)
+            head = workspace.definition(source, written)
             rule = part.label or ("objective" if is_objective else "definition")
             board.append(Step(rule, head, "=", head.args[0], kind="definition"))
-        elif (head := notebook.bound(source, written)).op not in ("named", "call"):
+        elif (head := workspace.bound(source, written)).op not in ("named", "call"):
             board.form = head
-        elif head != notebook.head or board.steps[-1].relation != "=":
-            form = notebook.latest(head) if is_objective else head.args[0]
+        elif head != workspace.head or board.steps[-1].relation != "=":
+            form = workspace.latest(head) if is_objective else head.args[0]
             board.begin(head, form, "definition" if form == head.args[0] else "from above")
-        notebook.head = self._subject = head
+        workspace.head = self._subject = head
         for move in part.by:
             if board.steps[self._first :] and board.steps[-1].relation != "=":
                 raise InputError("no move can follow “sign”")
-            moves.make(notebook, move)
+            moves.make(workspace, move)
 
     def _chain(self) -> list[Result]:
-        notebook, steps = self.notebook, self.board.steps[self._first :]
-        form = next((step.form for step in reversed(steps) if step.relation == "="), notebook.head)
-        notebook.forms[notebook.head] = form
-        return [Result(notebook.head, form)]
+        workspace, steps = self.workspace, self.board.steps[self._first :]
+        form = next((step.form for step in reversed(steps) if step.relation == "="), workspace.head)
+        workspace.forms[workspace.head] = form
+        return [Result(workspace.head, form)]
 
     def _define(self, part: Part, task: str, text: str) -> list[Result]:
         if "=" not in text:
@@ -178,8 +178,8 @@ class _Teacher:
         return self._chain()
 
     def _unknowns(self, part: Part) -> list[Node]:
-        head = self.notebook.head
-        found = [*map(self.notebook.read, _listed(part.wrt))]
+        head = self.workspace.head
+        found = [*map(self.workspace.read, _listed(part.wrt))]
         found = found or list(head.args[1:] if head.op == "call" else ())
         found = [node for node in found if part.wrt or node.op != "named"]
         if not found or not all(is_variable(n) and is_declared(n) for n in found):
@@ -187,42 +187,42 @@ class _Teacher:
         return found
 
     def _calculus(self, part: Part, task: str, text: str) -> list[Result]:
-        notebook, board = self.notebook, self.board
+        workspace, board = self.workspace, self.board
         self._open(part, text, is_objective=True)
-        head, unknowns, known = notebook.head, self._unknowns(part), len(board.results)
+        head, unknowns, known = workspace.head, self._unknowns(part), len(board.results)
         if head.shape != SCALAR:
             raise InputError(f"the objective is {head.shape.describe()}, not a scalar", text)
         if board.steps[-1:] and board.steps[-1].relation != "=":
             raise InputError("an objective cannot end in “sign”")
-        notebook.forms[head] = board.form
+        workspace.forms[head] = board.form
         if task in ("gradient", "hessian"):
             getattr(derivations, task)(board, head, unknowns)
         else:
-            constraints = [*map(notebook.equation, _listed(part.subject_to))]
+            constraints = [*map(workspace.equation, _listed(part.subject_to))]
             derivations.optimize(board, head, unknowns, task[:3], constraints)
         found = board.results[known:]
         for result in found:
             label = result.label.args[0] if result.label.op == "pow" else result.label
             if label.op == "named":
-                notebook.remember(label)
+                workspace.remember(label)
         if task in ("minimize", "maximize") and board.closed_form and not part.subject_to:
             self.optima.append((part.brief, head, found))
         # What is kept of a brief part ends at its solution, so a chain can go on from there.
-        notebook.head, board.form = found[-1][:2] if part.brief else (number(0), board.form)
+        workspace.head, board.form = found[-1][:2] if part.brief else (number(0), board.form)
         return found
 
     def _jacobian(self, part: Part, _: str, text: str) -> list[Result]:
-        notebook = self.notebook
-        notebook.head = notebook.read(text)
-        matrix = least_squares.jacobian_columns(self.board, notebook.head, self._unknowns(part))
-        name = notebook.new_name(part.name or "J")
-        notebook.head = notebook.define(name, matrix, rule="the Jacobian")
-        return [Result(notebook.head, matrix)]
+        workspace = self.workspace
+        workspace.head = workspace.read(text)
+        matrix = least_squares.jacobian_columns(self.board, workspace.head, self._unknowns(part))
+        name = workspace.new_name(part.name or "J")
+        workspace.head = workspace.define(name, matrix, rule="the Jacobian")
+        return [Result(workspace.head, matrix)]
 
     def _solve(self, part: Part, _: str, text: str) -> list[Result]:
-        notebook, board = self.notebook, self.board
-        left, right = notebook.equation(text)
-        notebook.head = left
+        workspace, board = self.workspace, self.board
+        left, right = workspace.equation(text)
+        workspace.head = left
         unknown, *others = self._unknowns(part)
         if others or unknown.op != "symbol":
             raise InputError("an equation is solved for one name", hint="Stack them in a vector.")
@@ -231,6 +231,8 @@ class _Teacher:
             value = numeric_systems.eliminate(board, left, right, unknown)
         else:
             value = solving.solve_equation(board, left, right, unknown)
-        name = notebook.new_name(part.name) if part.name else board.hatted(unknown.data, value).data
-        notebook.head = notebook.define(name, value, rule="the solution")
-        return [Result(notebook.head, value, unknown)]
+        name = (
+            workspace.new_name(part.name) if part.name else board.hatted(unknown.data, value).data
+        )
+        workspace.head = workspace.define(name, value, rule="the solution")
+        return [Result(workspace.head, value, unknown)]

@@ -78,17 +78,7 @@ def fit_curve(
         found = _descend(curve, values, _search(curve, values, start))
         residuals = _residuals(found, curve, values)
         errors, condition, failure = _diagnose(curve, values, found, residuals)
-        checked = None
-        if split and not failure:
-            trials = []
-            if split.folds:
-                held_out = _cross_validate(curve, data.values, split, found)
-                trials = [validation.Trial(1, float(np.mean(residuals**2)), held_out)]
-            if len(split.test):
-                held_out = float(np.mean(_residuals(found, curve, data.values[split.test]) ** 2))
-            if not np.isfinite(held_out):
-                raise DataError(f"{data.source}: the fitted model is undefined at a held-out row.")
-            checked = Validation(seed, split, trials, held_out)
+        checked = _validate(curve, data, split, found, seed) if split and not failure else None
     freedom = len(values) - size
     sd = float(norm(residuals) / np.sqrt(freedom))
     r_squared = float(1 - (norm(residuals) / norm(target - target.mean())) ** 2)
@@ -105,6 +95,23 @@ def fit_curve(
         data,
         curve,
     )
+
+
+def _validate(
+    curve: Curve, data: Numbers, split: validation.Split, found: Array, seed: int
+) -> Validation:
+    def mean_square(rows: Array) -> float:
+        return float(np.mean(_residuals(found, curve, data.values[rows]) ** 2))
+
+    trials = []
+    if split.folds:
+        held_out = _cross_validate(curve, data.values, split, found)
+        trials = [validation.Trial(1, mean_square(split.training), held_out)]
+    if len(split.test):
+        held_out = mean_square(split.test)
+    if not np.isfinite(held_out):
+        raise DataError(f"{data.source}: the fitted model is undefined at a held-out row.")
+    return Validation(seed, split, trials, held_out)
 
 
 def _residuals(parameters: Array, curve: Curve, values: Array) -> Array:

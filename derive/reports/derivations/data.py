@@ -11,26 +11,7 @@ from numeric.keywords import keyword_for
 
 
 def json(derivation: Derivation) -> str:
-    def written(node: Node | None) -> dict[str, str] | None:
-        return derivation.formula(node)._asdict() if node else None
-
-    steps = []
-    for place, step in enumerate(derivation.steps):
-        passages = derivation.passages.get(place, [])
-        headings = [passage for passage in passages if isinstance(passage, str)]
-        steps.append(
-            {
-                "heading": headings[-1] if headings else step.heading,
-                "prose": [as_unicode(p) for p in passages if not isinstance(p, str)],
-                "rule": step.name,
-                "note": step.note,
-                "kind": step.kind,
-                "left": written(step.left),
-                "relation": step.relation,
-                "form": written(step.form),
-                "check": step.check or None,
-            }
-        )
+    steps = [_step(derivation, place) for place in range(len(derivation.steps))]
     ending = derivation.passages.get(len(steps), [])
     record = {
         "title": derivation.title,
@@ -40,8 +21,8 @@ def json(derivation: Derivation) -> str:
         "closing": [p if isinstance(p, str) else as_unicode(p) for p in ending],
         "answer": derivation.answer,
         "results": [
-            {"label": written(result.label), "value": written(result.value)}
-            for result in derivation.results
+            {"label": _written(derivation, label), "value": _written(derivation, value)}
+            for label, value, _ in derivation.results
         ],
         "closed_form": derivation.closed_form,
         "assumptions": derivation.assumptions,
@@ -50,6 +31,26 @@ def json(derivation: Derivation) -> str:
         "checks": [check._asdict() for check in derivation.confirmations],
     }
     return dumps(record, indent=2)
+
+
+def _written(derivation: Derivation, node: Node | None) -> dict[str, str] | None:
+    return derivation.formula(node)._asdict() if node else None
+
+
+def _step(derivation: Derivation, place: int) -> dict[str, Any]:
+    step, passages = derivation.steps[place], derivation.passages.get(place, [])
+    headings = [passage for passage in passages if isinstance(passage, str)]
+    return {
+        "heading": headings[-1] if headings else step.heading,
+        "prose": [as_unicode(p) for p in passages if not isinstance(p, str)],
+        "rule": step.name,
+        "note": step.note,
+        "kind": step.kind,
+        "left": _written(derivation, step.left),
+        "relation": step.relation,
+        "form": _written(derivation, step.form),
+        "check": step.check or None,
+    }
 
 
 def _explicit(explicit: Explicit) -> dict[str, Any]:

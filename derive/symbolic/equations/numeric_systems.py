@@ -1,6 +1,7 @@
 """Rules for matrices of numbers: arithmetic, columns, and solving by elimination."""
 
 from fractions import Fraction
+from functools import partial
 
 from derive.formula.building import apply
 from derive.formula.shapes import ONE, SCALAR
@@ -73,49 +74,50 @@ def columns(board: Board) -> Node:
 def arithmetic(board: Board) -> Node:
     """Work out, one kind of operation to a line, whatever is made of written-out matrices."""
     algebra = Algebra(board.scope)
+    apply_rule(board, "add", "", partial(_added, algebra))
+    apply_rule(board, "put in the numbers", "", _put_in)
+    apply_rule(board, "multiply", "", partial(_multiplied, algebra))
+    apply_rule(board, "invert", "", partial(_inverted, algebra))
+    return apply_rule(board, "multiply", "", partial(_multiplied, algebra))
 
-    def put_in(node: Node) -> Node:
-        inner = node.args[0] if node.op == "transpose" else node
-        cells = _cells(inner) if inner.op != "symbol" else None
-        if cells is None:
-            return node
-        return trees.blocks(cells if inner is node else [*map(list, zip(*cells, strict=True))])
 
-    def invert(node: Node) -> Node:
-        rows = _numbers(_cells(node.args[0]), algebra) if node.op == "inverse" else None
-        if rows is None:
-            return node
-        unit = [[Fraction(i == j) for j in range(len(rows))] for i in range(len(rows))]
-        reduced = _eliminated([a + b for a, b in zip(rows, unit, strict=True)])[-1][1]
-        return _of_numbers([row[len(rows) :] for row in reduced])
+def _put_in(node: Node) -> Node:
+    inner = node.args[0] if node.op == "transpose" else node
+    cells = _cells(inner) if inner.op != "symbol" else None
+    if cells is None:
+        return node
+    return trees.blocks(cells if inner is node else [*map(list, zip(*cells, strict=True))])
 
-    def multiply(node: Node) -> Node:
-        if node.op != "mul":
-            return node
-        factors = list(node.args)
-        for place in range(len(factors) - 1, 0, -1):
-            left, right = map(_cells, factors[place - 1 : place + 1])
-            if left and right:
-                pairs = ([zip(r, c, strict=True) for c in zip(*right, strict=True)] for r in left)
-                sums = [[plus(*(times(*two) for two in cell)) for cell in row] for row in pairs]
-                cells = [[algebra.tidy(cell) for cell in row] for row in sums]
-                factors[place - 1 : place + 1] = [trees.blocks(cells)]
-        return times(*factors)
 
-    def add(node: Node) -> Node:
-        terms = [_scaled_cells(term) for term in node.args] if node.op == "add" else []
-        if not terms or not all(terms):
-            return node
-        rows = zip(*filter(None, terms), strict=True)
-        return trees.blocks(
-            [[algebra.tidy(plus(*c)) for c in zip(*row, strict=True)] for row in rows]
-        )
+def _inverted(algebra: Algebra, node: Node) -> Node:
+    rows = _numbers(_cells(node.args[0]), algebra) if node.op == "inverse" else None
+    if rows is None:
+        return node
+    unit = [[Fraction(i == j) for j in range(len(rows))] for i in range(len(rows))]
+    reduced = _eliminated([a + b for a, b in zip(rows, unit, strict=True)])[-1][1]
+    return _of_numbers([row[len(rows) :] for row in reduced])
 
-    apply_rule(board, "add", "", add)
-    apply_rule(board, "put in the numbers", "", put_in)
-    apply_rule(board, "multiply", "", multiply)
-    apply_rule(board, "invert", "", invert)
-    return apply_rule(board, "multiply", "", multiply)
+
+def _multiplied(algebra: Algebra, node: Node) -> Node:
+    if node.op != "mul":
+        return node
+    factors = list(node.args)
+    for place in range(len(factors) - 1, 0, -1):
+        left, right = map(_cells, factors[place - 1 : place + 1])
+        if left and right:
+            pairs = ([zip(r, c, strict=True) for c in zip(*right, strict=True)] for r in left)
+            sums = [[plus(*(times(*two) for two in cell)) for cell in row] for row in pairs]
+            cells = [[algebra.tidy(cell) for cell in row] for row in sums]
+            factors[place - 1 : place + 1] = [trees.blocks(cells)]
+    return times(*factors)
+
+
+def _added(algebra: Algebra, node: Node) -> Node:
+    terms = [_scaled_cells(term) for term in node.args] if node.op == "add" else []
+    if not terms or not all(terms):
+        return node
+    rows = zip(*filter(None, terms), strict=True)
+    return trees.blocks([[algebra.tidy(plus(*c)) for c in zip(*row, strict=True)] for row in rows])
 
 
 def _eliminated(rows: Rows) -> list[tuple[str, Rows]]:

@@ -23,7 +23,7 @@ _SIGNS = {"=": "=", "~": "∼", r"\sim": "∼", r"\ge": "≥", r"\le": "≤", r"
 _SIGN = re.compile(r"\s(=|~|\\sim|\\ge|\\le|\\ne|<|>)\s")
 
 
-class Notebook:
+class Workspace:
     def __init__(self, givens: list[str], conventions: Conventions) -> None:
         self.conventions = conventions
         givens = [conventions.given(given) for given in givens]
