@@ -15,6 +15,8 @@ def seeded(seed: str, shape: tuple[int, ...], properties: Set[str]) -> Array:
     # Python's own generator spares `derive show` the import of NumPy's.
     draws = np.frombuffer(Random(seed).randbytes(2 * prod(shape)), "<u2").reshape(shape)
     unit = (draws + 1.0) / 65537
+    if "onehot" in properties:
+        return np.asarray(np.eye(shape[-1])[unit.argmax(axis=-1)])
     if properties & {"binary", "signs"}:
         return np.where(unit < 0.5, -1.0 if "signs" in properties else 0.0, 1.0)
     if "integer" in properties:

@@ -28,7 +28,7 @@ Formulas = Any  # one formula, or several
 
 MAX_UNKNOWNS = 8
 # Givens that confine an unknown, so that its gradient need not vanish at an optimum.
-_CONFINING = ("unit", "orthogonal", "binary", "signs", "integer", "centered", "diagonal")
+_CONFINING = ("unit", "orthogonal", "binary", "signs", "onehot", "integer", "centered", "diagonal")
 
 
 def gradient(objective: Formula, wrt: Formulas, given: Givens = ()) -> Derivation:

@@ -26,7 +26,7 @@ from numeric.balls.values import (
 )
 
 Settings = dict[str, Value]
-DISCRETE = frozenset({"binary", "signs", "integer"})
+DISCRETE = frozenset({"binary", "signs", "integer", "onehot"})
 # Properties that tie the entries together by an equation.
 CONSTRAINED = frozenset({"unit", "orthogonal", "centered"})
 

@@ -54,6 +54,7 @@ class Doubt(Enum):
     SMALL_ROW_LIES_FLAT = Weight.RARE, "xᵢ is a row vector"
     INDEX_PICKS_COLUMN = Weight.UNUSUAL, "xⱼ is a column of X"
     OTHER_MATRIX_NORM = Weight.UNUSUAL, "‖A‖ is spectral and ‖A‖₂ is Frobenius"
+    NORM_IS_MATLABS = Weight.EVEN, "norm(A) is spectral, as in MATLAB"
     BARS_ARE_NORM = Weight.UNUSUAL, "|A| is a norm and |x| is entrywise"
     GRADIENT_IS_ROW = Weight.RARE, "a gradient is a row"
     JACOBIAN_IS_TRANSPOSED = Weight.RARE, "a Jacobian has a row for each variable"

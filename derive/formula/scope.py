@@ -8,7 +8,7 @@ from derive.formula.tree import Node
 
 SQUARE_PROPERTIES = frozenset({"symmetric", "spd", "psd"})
 PROPERTIES = SQUARE_PROPERTIES | {
-    *("positive", "nonnegative", "probability", "integer", "binary", "signs"),
+    *("positive", "nonnegative", "probability", "integer", "binary", "signs", "onehot"),
     *("diagonal", "orthogonal", "unit", "centered", "intercept", "columns", "random"),
 }
 

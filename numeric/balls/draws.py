@@ -22,7 +22,13 @@ class Style(NamedTuple):
 def draw(rng: Random, rows: int, columns: int, properties: Set[str], style: Style) -> Exact:
     if not properties:
         return _general(rng, rows, columns, style)
-    if properties & {"binary", "signs"}:
+    if "onehot" in properties:
+        count, classes = (1, rows) if columns == 1 else (rows, columns)
+        chosen = rng.choices(range(classes), k=count)
+        result = fmpq_mat(
+            rows, columns, [int(k == pick) for pick in chosen for k in range(classes)]
+        )
+    elif properties & {"binary", "signs"}:
         choices = (0, 1) if "binary" in properties else (-1, 1)
         result = fmpq_mat(rows, columns, rng.choices(choices, k=rows * columns))
     elif properties & {"orthogonal", "unit"}:

@@ -49,6 +49,10 @@ _TESTS: dict[str, tuple[Callable[[Array, float], object], str]] = {
     "integer": (lambda a, _: (a == np.rint(a)).all(), "every entry must be a whole number"),
     "binary": (lambda a, _: ((a == 0) | (a == 1)).all(), "every entry must be 0 or 1"),
     "signs": (lambda a, _: (np.abs(a) == 1).all(), "every entry must be -1 or 1"),
+    "onehot": (
+        lambda a, _: np.isin(a, (0, 1)).all() and (a.sum(axis=-1) == 1).all(),
+        "each row must be a single 1 among zeros",
+    ),
     "intercept": (lambda a, _: (a.T[0] == 1).all(), "its first column must be all ones"),
     "symmetric": (_symmetric, "it must equal its transpose"),
     "spd": (

@@ -118,6 +118,7 @@ def test_several_results(answer, status):
         ("1/n(n - 1)", r"\frac{1}{n^2 - n}", "undecided"),
         ("I_{:,1}^T w", "w_1", "correct"),
         ("inv(X.T*X)*X.T*y", OLS, "undecided"),
+        ("norm(X)^2", r"\|X\|_F^2", "undecided"),
         ("0,5", "1/2", "unreadable"),
     ],
 )

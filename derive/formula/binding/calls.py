@@ -48,7 +48,7 @@ def _call(binder: Binder, head: Node, group: Node) -> Node | None:
         return binder.bind(Node("apply", group.args, "sigmoid", span=span))
     if binder.knows(name) and not (name == "N" and group.data.separators):  # N may be a size too
         return _value_as_function(binder, name, group)
-    if head.op != "name" and _is_entry(binder, head):
+    if head.op != "name" and name not in SPELLINGS and _is_entry(binder, head):
         return None
     stem, separators = name.partition("_")[0], group.data.separators
     if stem == "N" and separators:
@@ -174,7 +174,10 @@ def _apply(binder: Binder, written: Node) -> Node:
     word: str = written.data
     lower = word if word in _MOMENT_WORDS else word.lower()
     if lower == "norm" and len(written.args) <= 2:
-        return normed(binder, binder.bind(written.args[0]), *written.args[1:]).placed(written.span)
+        value, *order = binder.bind(written.args[0]), *written.args[1:]
+        if value.shape.is_matrix and not order and binder.doubts.choose(Doubt.NORM_IS_MATLABS):
+            return binder.apply("spectral_norm", value, span=written.span)
+        return normed(binder, value, *order).placed(written.span)
     if lower in ("mean", "avg", "average"):
         return binder.bind(Node("mean", written.args, span=written.span))
     if lower == "diag" and len(written.args) == 1:
