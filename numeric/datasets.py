@@ -99,3 +99,9 @@ def require_rows(data: Numbers, needed: int, purpose: str, rows: int | None = No
             f"{data.source} has too few rows: {purpose} needs {needed:,}, and has {rows:,}"
             f"{left_out * bool(data.missing_rows)}. Add rows, or ask for less."
         )
+
+
+def require_squares(table: Numbers) -> None:
+    """For work that forms XᵀX in floats."""
+    if not 1e-140 < np.abs(table.values).max() < 1e140:
+        raise DataError(f"{table.source}: the eigenvalues leave float64's range. Rescale the data.")

@@ -58,8 +58,7 @@ def eigen(
     constant = matrix.min(axis=0) == matrix.max(axis=0)
     if constant.all():
         raise DataError(f"{table.source}: every column is constant, so no direction has variance.")
-    if not 1e-140 < np.abs(matrix).max() < 1e140:
-        raise DataError(f"{table.source}: the eigenvalues leave float64's range. Rescale the data.")
+    datasets.require_squares(table)
     values, right, left = eigenpairs(matrix)
     mean = np.where(constant, matrix[0], matrix.mean(axis=0))
     centred = matrix - mean

@@ -42,6 +42,9 @@ def check(
     >>> check("$$(a + b)^2 = a^2 + 2ab + b^2$$").steps[0].status
     'ok'
     """
+    if not isinstance(text, str):
+        hint = "For a file, pass its contents."
+        raise InputError(f"a document must be text, not {type(text).__name__}", hint=hint)
     finder = Finder(macros.copy() if isinstance(macros, Macros) else None)
     if isinstance(macros, str):
         finder.find(Source(macros, "tex"))

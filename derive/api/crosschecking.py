@@ -130,4 +130,5 @@ def _table(
         message = f"{table.source} must give from 1 to {MAX_COLUMNS - 1} features"
         raise InputError(message, hint="Choose them with --features.")
     datasets.require_rows(table, len(table.names), "a cross-check")
+    datasets.require_squares(table)
     return table

@@ -43,7 +43,7 @@ _SIZE_TERMS = re.compile(r"\s*([-+]?)\s*(?:(\d+)|([^\W\d_]\w*))\s*")
 def read_givens(givens: Iterable[str] | str, base: Scope | None = None) -> Scope:
     """The scope that `givens` describe, on top of `base`. Raises `InputError`."""
     scope = base.copy() if base else Scope()
-    lines = [givens] if isinstance(givens, str) else list(givens)
+    lines = [givens] if isinstance(givens, str) else list(givens or ())
     lines = [line.strip() for text in lines for line in _statements(text) if line.strip()]
     formulas = []
     declared_here: set[str] = set()

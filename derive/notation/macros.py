@@ -8,6 +8,8 @@ from typing import NamedTuple
 from derive.formula.errors import NotationError, Span
 
 TOKEN_BUDGET = 60_000
+# Once a few formulas have overrun it, a macro is at fault, and its other uses should cost little.
+_OVERRUNS, _REDUCED_BUDGET = 3, 1_000
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|#[1-9]|.", re.DOTALL)
 _COMMAND = re.compile(r"\\[A-Za-z]+")
@@ -238,6 +240,7 @@ class Macros:
         self.guess = guess
         self.defined: dict[str, Macro] = {}
         self._saved: set[str] = set()
+        self._overruns = 0
 
     def copy(self) -> "Macros":
         twin = Macros(self.guess)
@@ -302,7 +305,7 @@ class Macros:
         return self.defined.get(command) or _PHYSICS.get(command) or self.guess(command)
 
     def _expanded(self, stack: list[_Token]) -> Iterable[_Token]:
-        budget = TOKEN_BUDGET
+        budget = limit = TOKEN_BUDGET if self._overruns < _OVERRUNS else _REDUCED_BUDGET
         while stack:
             token = stack.pop()
             macro = self._meaning(token.text) if token.text[0] == "\\" else None
@@ -315,8 +318,9 @@ class Macros:
                 tokens = [saved._replace(final=True) for saved in tokens]
             budget -= len(tokens) + 1
             if budget < 0:
+                self._overruns += 1
                 raise NotationError(
-                    f"the macro {token.text} expands past the limit of {TOKEN_BUDGET:,} tokens",
+                    f"the macro {token.text} expands past the limit of {limit:,} tokens",
                     (token.start, token.end),
                     "Is it defined in terms of itself?",
                 )

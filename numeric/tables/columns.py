@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -107,11 +108,14 @@ def choose_columns(table: Table, target: str | None, features: Sequence[str] | N
         named = [
             at for at, name in enumerate(table.header) if not _ROW_LABELS.fullmatch(fold(name))
         ]
-        chosen = [table.column(table.header[at]) for at in named if at not in last]
+        chosen = [at for at in named if at not in last]
+        headed = Counter(table.header)
+        for name in (table.header[at] for at in chosen if headed[table.header[at]] > 1):
+            table.column(name)  # refuses a header that two columns share
     else:
         chosen = [table.column(name) for name in features]
-    for at, column in enumerate(chosen):
-        if column in chosen[:at] + last:
+    for column, times in Counter(chosen + last).items():
+        if times > 1:
             name = quoted(table.header[column])
             raise DataError(f"{table.name}: the column {name} is chosen twice. Name it once.")
     return chosen + last

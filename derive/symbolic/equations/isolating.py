@@ -109,6 +109,8 @@ def _undone(working: Working, atom: Node, power: Number, value: Node) -> Line:
     elif atom.op in INVERSE_FUNCTIONS:
         undo = INVERSE_FUNCTIONS[atom.op]
         name, right = f"take {undo} of both sides", apply(undo, root)
+    elif atom.op == "pow" and atom.args[1].op == "number":
+        name, right = "take the root", _real_root(working, root, atom.args[1].data)
     elif atom.op == "pow" and not working.holds(atom.args[1]):
         name, right = "take the root", apply("pow", root, over(trees.UNITY, atom.args[1]))
     elif atom.op == "add" and power != 1:

@@ -1,0 +1,58 @@
+"""Input that is long, wide or large. The long cases would run for minutes in quadratic time."""
+
+import pytest
+
+import derive
+import numeric
+from numeric.errors import DataError
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_given_with_a_long_gap_is_read(gap):
+    assert derive.verify("H", "2x", ["x: n", f"H ={gap * 19_000}2x"]).status == "correct"
+
+
+def test_a_given_past_the_limit_is_refused():
+    with pytest.raises(derive.InputError, match="20,000 characters"):
+        derive.verify("x", "x", ["x: n" + " " * 20_000])
+
+
+def test_a_long_tower_is_refused():
+    assert "nested too deeply" in derive.verify("x^" * 9_900 + "x", "x").message
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [r"\[" * 10_000, r"\begin{align}" * 10_000, r"\def\a{\a\a}" + r"$\a = 1$ " * 300],
+    ids=["brackets", "environments", "recursion"],
+)
+def test_much_damage_spares_the_formula_after_it(damage):
+    report = derive.check(damage + "\n\n$$(a + b)^2 = a^2 + 2ab + b^2$$", markup="tex")
+    assert report.steps[-1].status == "ok"
+
+
+def test_a_path_is_not_a_document(tmp_path):
+    with pytest.raises(derive.InputError, match="pass its contents"):
+        derive.check(tmp_path)
+
+
+def test_a_wide_table_is_refused_for_its_terms(tmp_path):
+    header = ",".join(f"x{at}" for at in range(20_000))
+    (tmp_path / "wide.csv").write_text(f"{header},y\n" + "1," * 20_000 + "2\n")
+    with pytest.raises(DataError, match="20,001 terms"):
+        numeric.fit(tmp_path / "wide.csv", "y")
+
+
+def test_a_cross_check_refuses_numbers_whose_squares_overflow():
+    with pytest.raises(DataError, match="Rescale"):
+        derive.crosscheck(data={"x": [1e300, 2e300, 3, 4], "y": [2, 3, 5, 1]}, target="y")
+
+
+def test_a_jump_is_not_taken_for_a_fault_in_the_rules():
+    gradient = derive.gradient(r"x \lceil x \rceil", wrt="x", given="x: scalar")
+    assert derive.verify(gradient.answer, r"\lceil x \rceil", "x: scalar")
+
+
+def test_a_high_odd_root_of_a_negative_number_is_real():
+    minimum = derive.minimize("x^{1002} + x", wrt="x", given="x: scalar")
+    assert float(minimum.result) == pytest.approx(-(1002 ** (-1 / 1001)))
