@@ -8,6 +8,7 @@ from derive.documents.cutting import Form, Statement
 from derive.documents.records import OK, UNCHECKED, WRONG, Report, Step, helpful_givens
 from derive.reports.checks import all_steps, tally
 from derive.reports.mathml import mathml
+from derive.reports.pages import page
 
 _MARKS = {OK: "✓", WRONG: "✗", UNCHECKED: "?"}
 _STYLE = """
@@ -28,13 +29,7 @@ _STYLE = """
 
 
 def check_page(reports: Sequence[Report]) -> str:
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta http-equiv="Content-Security-Policy" '
-        "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        f"<title>derive check</title></head>\n<body>{check_fragment(reports)}</body></html>"
-    )
+    return page("derive check", check_fragment(reports))
 
 
 def check_fragment(reports: Sequence[Report]) -> str:
