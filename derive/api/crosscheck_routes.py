@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from derive.api.crosscheck_data import TrialData
-from derive.api.lambdifying import planned
+from derive.api.planning import planned
 from derive.evidence import data_points
 from derive.formula.errors import InputError
 from derive.formula.tree import Node

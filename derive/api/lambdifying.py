@@ -1,15 +1,11 @@
 """A formula as a function of data."""
 
 from derive.api.inputs import Formula, Givens, as_text, scope_of
-from derive.formula.errors import FormulaError, InputError
-from derive.formula.scope import Scope
-from derive.formula.tree import Node
+from derive.api.planning import planned
+from derive.formula.errors import InputError
 from derive.notation.reading import read_formula
-from derive.symbolic.bridge.to_sympy import properties_of, to_sympy
 from derive.symbolic.closed_forms import closed_form
 from derive.symbolic.errors import NoOptimum, OutsideRules
-from numeric import lambdifying
-from numeric.errors import DataError
 from numeric.lambdifying import PlannedFunction
 
 
@@ -28,14 +24,3 @@ def lambdify(
         hint = "Write its closed form instead."
         raise InputError(f"the formula cannot be worked out: {reason}", text, hint=hint) from None
     return planned(node, reading.scope, text)
-
-
-def planned(node: Node, scope: Scope, source: str = "") -> PlannedFunction:
-    """Any declared name may be passed to the function, whether or not the tree uses it."""
-    try:
-        expression = to_sympy(node)
-        return lambdifying.lambdify(expression, properties_of(scope), ignored=scope.names())
-    except FormulaError as error:
-        raise InputError.blame("in the formula", source, error) from None
-    except DataError as error:
-        raise InputError(f"in the formula: {error}", source) from None

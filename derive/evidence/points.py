@@ -38,7 +38,7 @@ def _cached(
 
 
 def keep_sizes_small(scope: Scope) -> None:
-    """Try only the smallest of the sizes with no accidents: a document has many steps to judge."""
+    """Try only the smallest of the sizes with no accidents, for work with many steps to judge."""
     if "sizes" not in scope.cache:
         with suppress(Unsupported):  # it is raised again where a point is asked for
             ranked = sorted(general_sizes(scope), key=lambda sizes: sum(sizes.values()))

@@ -2,6 +2,7 @@
 
 import re
 
+from derive.evidence.points import keep_sizes_small
 from derive.formula.binding import bind
 from derive.formula.errors import FormulaError, InputError
 from derive.formula.inference import infer
@@ -12,7 +13,6 @@ from derive.formula.written import full_name
 from derive.notation.givens import define, read_givens
 from derive.notation.heads import definition_head, parse_name
 from derive.notation.parser import parse
-from derive.notation.reading import read_formula
 from derive.notation.writing import to_latex, to_unicode
 from derive.symbolic.board import Board
 from derive.symbolic.normal_form.algebra import Algebra
@@ -29,6 +29,7 @@ class Workspace:
         givens = [conventions.given(given) for given in givens]
         conventions.require_distinct()
         self.board = Board(read_givens(givens))
+        keep_sizes_small(self.board.scope)
         # The givens, and every name that the board has defined since.
         self.scope = self.board.scope.copy()
         self._scale, self.is_scaled = self._read_scale(conventions.scale), False
@@ -87,6 +88,8 @@ class Workspace:
     def _read_scale(self, text: str | None) -> Node:
         if text is None:
             return number(1)
+        from derive.notation.reading import read_formula
+
         scale = read_formula(text, self.board.scope, place="--scale").nodes[0]
         algebra = Algebra(self.board.scope)
         sizes = {name for part in walk(scale) if part.op == "size" for name in part.data.names}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache, reduce
+from itertools import product
 from operator import add, mul
 from typing import Any
 
@@ -39,12 +40,17 @@ def _each(function: Callable[..., Value], *values: Value) -> Value:
     return sympy.Matrix(*arrays[0].shape, list(map(function, *columns)))
 
 
+def _times(left: Value, right: Value) -> Value:
+    """SymPy's own product of matrices asks of every entry whether it is finite, which is slow."""
+    if not (left.is_Matrix and right.is_Matrix):
+        return _each(mul, left, right)
+    pairs = product(left.tolist(), right.T.tolist())
+    sums = [sympy.Add(*map(mul, row, column)) for row, column in pairs]
+    return sympy.Matrix(left.rows, right.cols, sums) if sums[1:] else sums[0]
+
+
 def _product(*factors: Value) -> Value:
-    result = sympy.S.One
-    for factor in factors:
-        result = result * factor
-        result = result[0] if result.is_Matrix and len(result) == 1 else result
-    return result
+    return reduce(_times, factors)
 
 
 def _minors(matrix: Value) -> Callable[[tuple[int, ...], tuple[int, ...]], Value]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from random import Random
 from typing import Any
 
@@ -29,6 +29,7 @@ from derive.symbolic.rules.unfolding import gaussian_density, logarithm
 Expr = Any
 Pairs = list[tuple[Expr, Expr]]
 MAX_UNKNOWNS = 5
+_INNER = sympy.Dummy("u")
 _SMALL_WORK = 30_000  # what a solution may cost for it to be worth printing without names
 
 
@@ -252,13 +253,24 @@ class _Problem:
 
 
 def _derivative(value: Expr, unknown: Expr) -> Expr:
-    """Constants are set aside first: SymPy's product rule would ask of each if it is finite."""
+    """Constants are set aside, and a sum inside a function is hidden, before SymPy's `diff` runs.
+    It would ask of each constant if it is finite, and take the logarithm of each base."""
     if value.is_Add:
-        return sympy.Add(
-            *(_derivative(term, unknown) for term in value.args if term.has_xfree({unknown}))
-        )
+        terms = (term for term in value.args if term.has_xfree({unknown}))
+        return sympy.Add(*(_derivative(term, unknown) for term in terms))
     constant, rest = value.as_independent(unknown, as_Add=False)
-    return constant * (_derivative(rest, unknown) if rest.is_Add else rest.diff(unknown))
+    if rest.is_Add:
+        return constant * _derivative(rest, unknown)
+    inner, *others = [arg for arg in rest.args if arg.has_xfree({unknown})] or [rest]
+    if others or not inner.is_Add:
+        return constant * _slope(rest, unknown)
+    outer = _slope(rest.xreplace({inner: _INNER}), _INNER).xreplace({_INNER: inner})
+    return constant * (outer * _derivative(inner, unknown))
+
+
+@lru_cache(maxsize=256)
+def _slope(value: Expr, unknown: Expr) -> Expr:
+    return value.diff(unknown)
 
 
 def _count_terms(sums: Iterable[Expr]) -> int:

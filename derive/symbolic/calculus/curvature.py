@@ -105,10 +105,11 @@ class Bend:
     def sign(self, form: Node) -> Sign | None:
         return confirmed_sign(self.algebra.tidy(form), self.scope, self.algebra)[0]
 
-    def direction_of_terms(self, objective: Node) -> int:
-        """1 if every term is convex, −1 if every term is concave, and otherwise 0."""
-        found = {self._direction(term) for term in _terms(objective)} - {None}
-        return (found.pop() or 0) if len(found) == 1 else 0
+    def has_terms_that_bend(self, objective: Node, sense: int) -> bool:
+        """Whether every term is convex (`sense` 1) or concave (−1), and not all are linear."""
+        terms = sorted(_terms(objective), key=trees.length)  # a short term may settle it
+        curved = (way for way in map(self._direction, terms) if way is not None)
+        return next(curved, 0) == sense and all(way == sense for way in curved)
 
     def _direction(self, term: Node) -> int | None:
         """None for a linear term."""

@@ -86,8 +86,8 @@ def convexity(search: Search, hessians: Hessians, multipliers: Sequence[Setting]
     if _is_right(search, bend.sign(whole), "everywhere"):
         relation = "≥" if search.sense > 0 else "≤"
         return f"The second differential is {board.text(whole)} {relation} 0, {result}"
-    for form in search.forms:
-        if bend.direction_of_terms(at(form, multipliers)) == search.sense:
+    for form in dict.fromkeys(search.forms):
+        if bend.has_terms_that_bend(at(form, multipliers), search.sense):
             return f"Each term is {search.curved}, {result}"
     return ""
 
