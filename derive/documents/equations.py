@@ -53,7 +53,9 @@ def is_run_on(
     if last is not memory.equations[-1] and not (last.unknowns and distance <= 6):
         return False
     is_for_unknown = not named or _unknown(named.name) in map(_unknown, last.unknowns)
-    if statement.arrow or (last.unknowns and is_for_unknown and distance <= 12):
+    if statement.arrow or (
+        last.unknowns and is_for_unknown and distance <= (12 if is_displayed else 3)
+    ):
         return True
     pairs = ((last.left, last.right), statement.forms[:2])
     if all(sorted(min(len(memory.names(side)), 2) for side in pair) == [0, 2] for pair in pairs):

@@ -87,7 +87,8 @@ def _choices(
         for part in (trees[: claim.split], trees[claim.split :])
     )
     # `λ = 0` in a remark applies only where a number takes the name's place.
-    numbers = {name for name in before & after if _is_number(name, memory)}
+    kept = {name for name in after if name in before or memory.redefinitions[name] > 1}
+    numbers = {name for name in kept if _is_number(name, memory)}
     # What a letter meant many sections ago matters only where it is being substituted.
     forgotten = {name for name in memory.meanings if _is_old(name, memory)} - (before ^ after)
     # Under a derivative or an optimum the response is data, whatever model it came from.

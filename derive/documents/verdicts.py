@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.documents.claims import EQUATION, IDENTITY, holds
 from derive.documents.diagnosis import Diagnosis, diagnosed
-from derive.documents.functions import shown
+from derive.documents.functions import calls, shown
 from derive.documents.patterns import plain, symbols
 from derive.documents.preparing import USUAL
 from derive.documents.properties import as_conventional, shape_given, with_properties
@@ -193,6 +193,9 @@ def _with_unusual_shapes(hearing: Hearing, culprit: Trial) -> Step | None:
 def _hangs_on_layout(hearing: Hearing, reading: Reading) -> bool:
     """Whether a misfit may be ours: examples may be columns, and dots may mean something else."""
     parts = [part for node in reading.nodes for part in walk(node)]
+    trees = filter(None, map(hearing.memory.reader.readable, hearing.claim.forms))
+    if any(name.startswith("λ_") for tree in trees for name, _ in calls(tree)):
+        return True  # λᵢ(A) is an eigenvalue, and no product
     is_picked = hearing.claim.kind == EQUATION and any(p.op in ("row", "column") for p in parts)
     return is_picked or any(part.op in ("stack", "beside", "above") for part in parts)
 
@@ -219,11 +222,11 @@ def _is_certain(hearing: Hearing, culprit: Trial, reading: Reading) -> bool:
     """Whether the givens leave nothing open, so that a failure can only be the step's fault."""
     memory, split = hearing.memory, hearing.claim.split
     names, declared = symbols(reading.nodes), reading.scope.declared
-    # Nothing can lie behind a lone number that every form holds.
-    is_lone = len(names) == 1 and all(n in declared and declared[n].shape.is_scalar for n in names)
-    is_lone = is_lone and all(
-        symbols(part) for part in (reading.nodes[:split], reading.nodes[split:])
+    # An equation in one number can have no relation behind it that the prose leaves unsaid.
+    is_lone = (
+        hearing.claim.kind == EQUATION and len(names) == 1 and bool(symbols(reading.nodes[split:]))
     )
+    is_lone = is_lone and all(n in declared and declared[n].shape.is_scalar for n in names)
     is_plain = not any(p.op in ("size", "named", "call") for n in reading.nodes for p in walk(n))
     is_given = (names <= memory.givens.names() or (is_lone and is_plain)) and not culprit.opaque
     is_current = bool(memory.givens.names()) or all(
@@ -253,7 +256,7 @@ def _is_telling(found: Diagnosis, split: int, culprit: Trial, reading: Reading) 
         or (lost and found.mistake in ("factor", "extra-term"))
     ):
         return False
-    if culprit.way.randomness.letters:
+    if culprit.way.randomness.letters or found.message.startswith("a factor"):  # it may be a 1
         return bool(found.correction)
     if found.mistake == "missing-term" and not found.correction:
         # A term may vanish because an estimate or a residual obeys its normal equations.

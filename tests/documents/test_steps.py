@@ -93,6 +93,8 @@ def test_verdicts(given, steps, marked):
         (1, "$$f = 2(a + b)) = 2a + 2b$$"),
         (1, "$$3t^2 = 3 \\implies \\hat t = 1$$"),
         (1, "$$f = \\sum_j \\frac{s_j}{s_j + c} = 2 \\text{ when } c = 0$$ ¿"),
+        (1, "$$f = \\operatorname{tr}(A^T A) = \\sum_j \\lambda_j(A^T A)$$ ¿"),
+        (1, "From $a = 100 b = 225 b^2$ ¿"),
         (0, "Take $\\lambda = 1$, then $\\lambda = -1$."),
         (1, "$$f = \\sum_i a_i + b_i = \\sum_i a_i + \\sum_i b_i$$"),
         (1, "$$f = x^T A y + y^T A^T x = 2 \\operatorname{tr}(A y x^T)$$"),
