@@ -94,9 +94,9 @@ class Referee:
         self.residual = float(norm(target - design @ self.solution))
         self.rounding = SLACK * EPSILON * np.sqrt(design.shape[1] * np.log2(2 * len(design)))
 
-    def routes(self, methods: list[Method] = METHODS) -> list[Route]:
+    def routes(self) -> list[Route]:
         found = []
-        for method in methods:
+        for method in METHODS:
             try:
                 with np.errstate(all="ignore"):
                     answer = method.solve(self.design, self.target)

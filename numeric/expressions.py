@@ -95,10 +95,6 @@ class MatrixRoot(_Matrix):
     """`MatrixRoot(A)`: the symmetric square root."""
 
 
-class Reshaped(_Sized):
-    """`Reshaped(A, rows, columns)`, column by column."""
-
-
 class Broadcast(_Sized):
     """`Broadcast(A, rows, columns)`: a scalar, a row or a column, repeated."""
 

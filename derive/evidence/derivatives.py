@@ -17,6 +17,7 @@ from numeric.balls.values import (
     Value,
     dimensions,
     entries,
+    magnitude,
     matrix,
     precision,
     widened,
@@ -51,7 +52,7 @@ def _derivative(node: Node, point: Point) -> Value:
             behind, ahead, beyond = (neighbour.evaluate(body) for neighbour in neighbours)
             # This is |D(h) − D(2h)| twice over, from one value fewer, and it also sees a corner.
             third = beyond - behind + 3 * (centre - ahead)
-            error = max(map(arb.abs_upper, entries(third))) / step
+            error = magnitude(third) / step
             slopes.append(widened((ahead - behind) / (2 * step), error))
         if variable.shape.is_scalar:
             return slopes[0]

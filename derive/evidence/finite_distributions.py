@@ -18,8 +18,8 @@ from derive.evidence.variables import Settings
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from numeric.balls import linear, scalars
-from numeric.balls.cubature import cholesky
 from numeric.balls.draws import draw
+from numeric.balls.linear import cholesky
 from numeric.balls.values import (
     Unsupported,
     Value,

@@ -12,7 +12,8 @@ from derive.evidence.variables import symbols_in
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from numeric.balls import linear
-from numeric.balls.cubature import MAX_NODES, cholesky, gaussian_rule
+from numeric.balls.cubature import MAX_NODES, gaussian_rule
+from numeric.balls.linear import cholesky
 from numeric.balls.roots import Vector, column
 from numeric.balls.values import Unsupported, Value, ball, dimensions, entries, matrix
 

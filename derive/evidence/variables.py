@@ -10,7 +10,7 @@ from derive.evidence.laws import laws
 from derive.formula.scope import Scope
 from derive.formula.tree import MOMENTS, OPTIMA, Node, symbol
 from numeric.balls import linear, scalars
-from numeric.balls.cubature import cholesky
+from numeric.balls.linear import cholesky
 from numeric.balls.roots import Vector
 from numeric.balls.values import (
     NoValue,
@@ -21,6 +21,7 @@ from numeric.balls.values import (
     entries,
     entrywise,
     is_finite,
+    magnitude,
     matrix,
     widened,
 )
@@ -197,7 +198,7 @@ def can_move_freely(variable: Node, scope: Scope) -> bool:
 
 def with_error(value: Value, bits: int) -> Value:
     """A value found by iteration, as a ball that holds the true one."""
-    return widened(value, (1 + max(map(arb.abs_upper, entries(value)))) * arb(2) ** -bits)
+    return widened(value, (1 + magnitude(value)) * arb(2) ** -bits)
 
 
 class Solved(Point):

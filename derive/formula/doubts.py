@@ -1,11 +1,6 @@
 """Places where notation can be read in two ways."""
 
-from collections.abc import Callable, Iterator
 from enum import Enum
-from itertools import combinations
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
 class Weight(Enum):
@@ -75,15 +70,3 @@ class Doubts:
         if doubt not in self.met:
             self.met.append(doubt)
         return doubt in self.chosen
-
-
-def each_reading(
-    read: Callable[[Doubts], Result], most: int = 16
-) -> Iterator[tuple[Doubts, Result]]:
-    """Call `read` the usual way, then with one or two of the doubts it met settled the other."""
-    usual = Doubts()
-    yield usual, read(usual)
-    choices = [*combinations(usual.met, 1), *combinations(usual.met, 2)]
-    for chosen in choices[:most]:
-        doubts = Doubts(*chosen)
-        yield doubts, read(doubts)

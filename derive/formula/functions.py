@@ -10,7 +10,7 @@ from flint import arb
 from derive.formula import shape_rules as shapes
 from derive.formula.shape_rules import ShapeRule, square
 from numeric.balls import linear, scalars, statistics
-from numeric.balls.cubature import cholesky
+from numeric.balls.linear import cholesky
 from numeric.balls.values import Value, as_matrix, collapse, entries, entrywise
 
 ANY_NUMBER = -1

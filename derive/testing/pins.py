@@ -5,7 +5,7 @@ from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from derive.evidence.evaluation import Point
 from derive.evidence.sampling import MAX_SIZE, Sample, Sizes, general_sizes, smallest_sizes
@@ -20,6 +20,7 @@ from numeric.balls.draws import Exact, Style
 from numeric.balls.values import Unsupported
 from numeric.errors import DataError
 from numeric.planning.properties import require_properties
+from numeric.solvers.rationals import to_rationals
 
 # Entries have 13 bits, so float32 holds them exactly. They are modest, so that plain code such
 # as log(1 − sigmoid(z)) does not overflow.
@@ -64,8 +65,7 @@ class Pins:
         for axis, count in zip(declaration.shape, array.shape, strict=True):
             self._fix(axis, count, f"the value of {word}")
         self.values[name] = value
-        ratios = (fmpq(*entry.as_integer_ratio()) for entry in array.ravel().tolist())
-        self.exact[name] = fmpq_mat(*array.shape, list(ratios))
+        self.exact[name] = to_rationals(array)
 
     def require_all_used(self) -> None:
         for word in self.unused:

@@ -8,14 +8,13 @@ from derive.formula.scope import Declaration
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, symbol, walk
 from derive.symbolic import checking, trees
-from derive.symbolic.board import Board
 from derive.symbolic.calculus import curvature
 from derive.symbolic.equations import numeric_systems
 from derive.symbolic.errors import OutsideRules
 from derive.symbolic.normal_form.algebra import Algebra
 from derive.symbolic.optima import least_squares
 from derive.symbolic.records import Step
-from derive.symbolic.rules import expectations, recognizing, rewriting, unfolding
+from derive.symbolic.rules import expectations, recognizing, rewriting
 from derive.topics.workspace import Workspace
 
 
@@ -66,22 +65,6 @@ def _factor(workspace: Workspace, vector: str, name: str) -> None:
     matrix = trees.times(*board.form.args[:-1])
     named = workspace.define(workspace.new_name(name), matrix, rule="name the matrix")
     board.begin(head, trees.times(named, last), f"definition of {named.data}")
-
-
-def _density(board: Board) -> Node:
-    return rewriting.apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
-
-
-def _multiply(board: Board) -> Node:
-    return rewriting.apply_rule(board, "multiply out", "", rewriting.multiplied_out)
-
-
-def _cancel(board: Board) -> Node:
-    form = Algebra(board.scope).collected(board.form)
-    counts = [board.text(node).count("⁻¹") for node in (board.form, form)]
-    is_trace = board.form.op == "trace" and form.op != "trace"
-    laws = ["tr(AB) = tr(BA)"] * is_trace + ["A⁻¹A = I"] * (counts[1] < counts[0])
-    return board.rewrite("cancel", form, ", ".join(laws))
 
 
 def _sign(workspace: Workspace) -> None:
@@ -139,9 +122,9 @@ MOVES = {
     "recall": Move(_recall, range(1, 2), "recall r"),
     "name": Move(_name, range(1, 2), "name H"),
     "factor": Move(_factor, range(2, 3), "factor y; H"),
-    "density": _plain(_density),
-    "multiply": _plain(_multiply),
-    "cancel": _plain(_cancel),
+    "density": _plain(rewriting.write_out_densities),
+    "multiply": _plain(rewriting.multiply_out),
+    "cancel": _plain(rewriting.cancel),
     "logs": _plain(rewriting.take_logs),
     "intercept": _plain(least_squares.fold_intercept),
     "inner": _plain(least_squares.inner_products),

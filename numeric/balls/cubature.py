@@ -7,10 +7,7 @@ from functools import lru_cache
 from itertools import product
 from math import comb, factorial, prod
 
-from flint import arb, arb_mat
-
-from numeric.balls.scalars import is_zero
-from numeric.balls.values import NoValue, Unsupported, Value, as_matrix, is_finite
+from numeric.balls.values import Unsupported
 
 MAX_NODES = 2500
 MAX_DEGREE = 40
@@ -55,21 +52,3 @@ def _difference(order: int) -> tuple[tuple[int, Fraction], ...]:
         (at - order, Fraction((-1) ** at * comb(2 * order, at) * mean, factorial(2 * order)))
         for at in range(2 * order + 1)
     )
-
-
-def cholesky(value: Value) -> Value:
-    """A lower triangular L with LLᵀ = `value`, which may be singular. Always an `arb_mat`."""
-    square = as_matrix(value)
-    if not is_finite(square) or not square.overlaps(square.transpose()):
-        raise NoValue("a symmetric matrix is needed")
-    size = square.nrows()
-    rows, lower = square.tolist(), [[arb(0)] * size for _ in range(size)]
-    for j in range(size):
-        rest = [rows[i][j] - sum(map(arb.__mul__, lower[i][:j], lower[j])) for i in range(j, size)]
-        if rest[0] > 0:
-            pivot = rest[0].sqrt()
-            for i, entry in enumerate(rest, j):
-                lower[i][j] = entry / pivot
-        elif not all(map(is_zero, rest)):
-            raise NoValue("a positive semidefinite matrix is needed")
-    return arb_mat(lower)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat
 
-from numeric.balls.cubature import cholesky
-from numeric.balls.linear import diagonal, identity
+from numeric.balls.linear import cholesky, diagonal, identity
 from numeric.balls.roots import Vector, column, shifted
 from numeric.balls.values import NoValue, Value, as_matrix, entries, magnitude, working_bits
 

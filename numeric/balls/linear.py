@@ -153,11 +153,32 @@ def _eigen_error(value: Value) -> Value:
     return magnitude(value) * arb(2) ** -(3 * working_bits() // 4)
 
 
-def symmetric_eigen(value: Value) -> tuple[Value, Value]:
-    """Eigenvalues, largest first, and approximate eigenvectors as columns."""
+def _symmetric(value: Value) -> Value:
     square = as_matrix(value)
     if not is_finite(square) or not square.overlaps(square.transpose()):
         raise NoValue("a symmetric matrix is needed")
+    return square
+
+
+def cholesky(value: Value) -> Value:
+    """A lower triangular L with LLᵀ = `value`, which may be singular. Always an `arb_mat`."""
+    square = _symmetric(value)
+    size = square.nrows()
+    rows, lower = square.tolist(), [[arb(0)] * size for _ in range(size)]
+    for j in range(size):
+        rest = [rows[i][j] - sum(map(arb.__mul__, lower[i][:j], lower[j])) for i in range(j, size)]
+        if rest[0] > 0:
+            pivot = rest[0].sqrt()
+            for i, entry in enumerate(rest, j):
+                lower[i][j] = entry / pivot
+        elif not all(map(scalars.is_zero, rest)):
+            raise NoValue("a positive semidefinite matrix is needed")
+    return arb_mat(lower)
+
+
+def symmetric_eigen(value: Value) -> tuple[Value, Value]:
+    """Eigenvalues, largest first, and approximate eigenvectors as columns."""
+    square = _symmetric(value)
     # FLINT's certified method fails on repeated eigenvalues, which every projection has. A
     # symmetric matrix's eigenvalues move no more than its entries, so a bound can be added instead.
     found, vectors = square.mid().eig(right=True, algorithm="approx")

@@ -113,12 +113,6 @@ class Translator:
     def _on_Broadcast(self, expr: Any) -> Node:
         return broadcast(self(expr.args[0]), expr.shape)
 
-    def _on_Reshaped(self, expr: Any) -> Node:
-        sizes = [integer(size) for size in expr.shape if size != 1]
-        axes = "".join(f"{{{at}}}, " for at in range(1, len(sizes) + 1))
-        template = f'np.reshape({{0}}, ({axes.strip()}), order="F")'
-        return call(template, expr.shape, self(expr.args[0]), *sizes)
-
     def _on_MatPow(self, expr: Any) -> Node:
         base, exponent = self(expr.base), expr.exp
         if not base.rank:

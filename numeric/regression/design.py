@@ -12,9 +12,9 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from numeric.arrays import Array
-from numeric.solvers.gram import diagonal_matrix, exact_gram
+from numeric.solvers.gram import exact_gram
 from numeric.solvers.kernel import SLICES
-from numeric.solvers.rationals import rational
+from numeric.solvers.rationals import diagonal_matrix, rational
 from numeric.tables.columns import Numbers
 from numeric.tables.decimals import as_integers
 

@@ -5,8 +5,13 @@ from typing import NamedTuple
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from numeric.solvers import rationals
-from numeric.solvers.gram import diagonal_matrix
-from numeric.solvers.rationals import Conditioning, square_root, submatrix, to_float
+from numeric.solvers.rationals import (
+    Conditioning,
+    diagonal_matrix,
+    square_root,
+    submatrix,
+    to_float,
+)
 
 
 class Model(NamedTuple):

@@ -11,6 +11,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from numeric.arrays import Array
+from numeric.solvers.rationals import diagonal_matrix
 
 ROWS = 2048
 BITS = 21
@@ -44,13 +45,6 @@ def gram_of_blocks(blocks: Iterable[Array], largest: Array, depth: int) -> fmpq_
     whole = np.sum([part << RADIX_BITS * (last - level) for level, part in levels.items()], axis=0)
     scales = diagonal_matrix([fmpq(2) ** -shift for shift in shifts.tolist()])
     return scales * fmpq_mat(fmpz_mat(whole.tolist())) * scales / 2 ** (RADIX_BITS * last)
-
-
-def diagonal_matrix(entries: list[fmpq]) -> fmpq_mat:
-    matrix = fmpq_mat(len(entries), len(entries))
-    for index, entry in enumerate(entries):
-        matrix[index, index] = entry
-    return matrix
 
 
 def _slice_products(blocks: Iterable[Array], shifts: Array, depth: int) -> Iterator[Array]:

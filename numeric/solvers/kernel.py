@@ -55,17 +55,19 @@ def least_squares(
             f"{name} has fewer rows ({rows}) than columns ({columns}), so the system is singular. "
             "Add rows or a ridge penalty."
         )
-    if _is_indefinite(weights, added):
-        weighted = target if weights is None else (weights * target.T).T
-        solver = factors.factor_gram(design, weights=weights, penalty=added, name=name)
-        return solver.solve(design.T @ weighted)
     problem = _Problem(design, target.reshape(rows, -1), weights, added, name)
+    return _solved(problem).reshape(columns, *target.shape[1:])
+
+
+def _solved(problem: _Problem) -> Any:
+    if _is_indefinite(problem.weights, problem.penalty):
+        return _by_factoring(problem)
     with np.errstate(all="ignore"):
         solution = _by_cholesky(problem)
-    if solution is None:
-        few = columns + problem.targets.shape[1] <= MAX_EXACT_COLUMNS
-        solution = _by_exact_gram(problem) if few else _by_qr(problem)
-    return solution.reshape(columns, *target.shape[1:])
+    if solution is not None:
+        return solution
+    is_narrow = len(problem.penalty) + problem.targets.shape[1] <= MAX_EXACT_COLUMNS
+    return _by_exact_gram(problem) if is_narrow else _by_qr(problem)
 
 
 def minimum_norm(design: Array, target: Array, name: str = "X") -> Any:
@@ -142,14 +144,19 @@ def _by_exact_gram(problem: _Problem) -> Array:
     return rationals.to_floats(normal.solve(moments))
 
 
-def _by_qr(problem: _Problem) -> Any:
+def _by_factoring(problem: _Problem) -> Any:
     design, targets, weights, penalty, name = problem
+    weighted = targets if weights is None else weights[:, None] * targets
+    solver = factors.factor_gram(design, weights=weights, penalty=penalty, name=name)
+    return solver.solve(design.T @ weighted)
+
+
+def _by_qr(problem: _Problem) -> Any:
+    _, targets, _, penalty, name = problem
     size = len(penalty)
     _largest_entries(problem)
     if not factors.is_diagonal_and_nonnegative(penalty):
-        weighted = targets if weights is None else weights[:, None] * targets
-        solver = factors.factor_gram(design, weights=weights, penalty=penalty, name=name)
-        return solver.solve(design.T @ weighted)
+        return _by_factoring(problem)
     upper = np.hstack([np.sqrt(penalty), np.zeros((size, targets.shape[1]))])
     for pair in problem.blocks(max(BLOCK_ROWS, 8 * size)):
         upper = factors.triangular_factor(np.hstack(pair), upper)[:size]

@@ -38,8 +38,8 @@ def test_a_predicted_loss_of_digits_is_reported_as_such():
 
 @pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
 def test_a_route_that_is_slightly_wrong_fails(method):
-    broken = method._replace(solve=lambda X, y: method.solve(X, y) * (1 + 1e-6))
-    assert Referee(*problem(2)).routes([broken])[0].status == "failed"
+    X, y = problem(2)
+    assert Referee(X, y).judge(method, method.solve(X, y) * (1 + 1e-6)).status == "failed"
 
 
 def test_wrong_weights_fail_every_check_of_the_optimum():

@@ -94,7 +94,6 @@ CASES = [
     (W.inv() * X * sp.DiagMatrix(w), lambda W, X, w, **_: inv(W) @ X * w),
     (sp.BlockMatrix([[ones, X]]).T * y, lambda X, y, **_: np.r_[y.sum(), X.T @ y]),
     (sp.KroneckerProduct(w, A), lambda w, A, **_: np.kron(w[:, None], A)),
-    (ex.Reshaped(B, d * k, 1), lambda B, **_: B.T.ravel()),
     (
         ex.Norm(X * w - y, 1) + ex.Norm(X, 2),
         lambda X, w, y, **_: abs(X @ w - y).sum() + np.linalg.norm(X),

@@ -59,9 +59,17 @@ def unfold(board: Board, names: Collection[str] | None = None) -> Node:
     if ops & {"cov", "sd", "cor"}:
         apply_rule(board, "sample statistics", "", only_wanted(unfolding.statistic))
     if "normal_density" in ops:
-        apply_rule(board, "log of a product", "log ∏ aᵢ = ∑ log aᵢ", unfolding.log_of_product)
-        apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
+        _log_of_product(board)
+        write_out_densities(board)
     return board.form
+
+
+def _log_of_product(board: Board) -> Node:
+    return apply_rule(board, "log of a product", "log ∏ aᵢ = ∑ log aᵢ", unfolding.log_of_product)
+
+
+def write_out_densities(board: Board) -> Node:
+    return apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
 
 
 def name_sigmoids(board: Board) -> Node:
@@ -71,8 +79,8 @@ def name_sigmoids(board: Board) -> Node:
 def take_logs(board: Board) -> Node:
     """Turn the logarithm of a product into a sum, and take the constants out of it."""
     before = board.form
-    apply_rule(board, "log of a product", "log ∏ aᵢ = ∑ log aᵢ", unfolding.log_of_product)
-    apply_rule(board, "Gaussian density", "", unfolding.gaussian_density)
+    _log_of_product(board)
+    write_out_densities(board)
     apply_rule(board, "logarithms", "log ab = log a + log b, log exp u = u", unfolding.logarithm)
     if board.form == before:
         return before
@@ -105,7 +113,7 @@ def to_matrix_form(board: Board, names: Collection[str] | None = None) -> Node:
 def expand(board: Board) -> Node:
     apply_rule(board, "squared norm", "‖v‖² = vᵀv", _squared_norm)
     apply_rule(board, "transpose", "(A + B)ᵀ = Aᵀ + Bᵀ, (AB)ᵀ = BᵀAᵀ", _transpose)
-    apply_rule(board, "multiply out", "", multiplied_out)
+    multiply_out(board)
     algebra = Algebra(board.scope)
     form = algebra.collected(board.form)
     is_scalar = form.shape == SCALAR and "transpose" in {part.op for part in walk(form)}
@@ -130,6 +138,10 @@ def _transpose(node: Node) -> Node:
     return times(*scalars, *flipped[len(scalars) :][::-1])
 
 
+def multiply_out(board: Board) -> Node:
+    return apply_rule(board, "multiply out", "", multiplied_out)
+
+
 def multiplied_out(node: Node) -> Node:
     """Sums of arrays are multiplied out. A scalar in front stays in front."""
     if node.op != "mul":
@@ -150,3 +162,11 @@ def scalars_first(node: Node) -> Node:
 
 def tidy(board: Board) -> Node:
     return board.rewrite("simplify", Algebra(board.scope).tidy(board.form))
+
+
+def cancel(board: Board) -> Node:
+    form = Algebra(board.scope).collected(board.form)
+    counts = [board.text(node).count("⁻¹") for node in (board.form, form)]
+    is_trace = board.form.op == "trace" and form.op != "trace"
+    laws = ["tr(AB) = tr(BA)"] * is_trace + ["A⁻¹A = I"] * (counts[1] < counts[0])
+    return board.rewrite("cancel", form, ", ".join(laws))
