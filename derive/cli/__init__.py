@@ -43,7 +43,9 @@ def _reporting() -> Iterator[None]:
     try:
         yield
     except click.ClickException as error:
-        error.message = "\n".join(map(inert, error.message.split("\n")))
+        # Click marks it final, but a new exception would lose its usage line and exit status.
+        lines = map(inert, error.message.split("\n"))
+        error.message = "\n".join(lines)  # type: ignore[misc, unused-ignore]
         raise
     except KeyboardInterrupt:
         click.echo("\nInterrupted.", err=True)

@@ -15,7 +15,7 @@ from derive.evidence.points import general_points, with_indices
 from derive.evidence.survey import MAX_WORK, Survey
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node
+from derive.formula.tree import Node, number, rewrite, unnamed
 from derive.symbolic import trees
 from derive.symbolic.errors import OverBudget
 from derive.symbolic.variables import symbol_of, tangent
@@ -34,7 +34,17 @@ from numeric.balls.values import (
 
 
 def equal(first: Node, second: Node, scope: Scope) -> Finding:
+    first, second = (rewrite(side, _without_squared_root) for side in (first, second))
     return compare(first, second, scope, points=MIN_POINTS)
+
+
+def _without_squared_root(node: Node) -> Node:
+    """σ⁴ at σ = √s is s². Left in, the root would send the check looking for corners."""
+    if node.op == "pow" and (root := unnamed(node.args[0])).op == "sqrt":
+        power = node.args[1]
+        if power.op == "number" and power.data % 2 == 0:
+            return node.with_args(root.args[0], number(power.data / 2))
+    return node
 
 
 def random_direction(variable: Node, scope: Scope) -> Node:

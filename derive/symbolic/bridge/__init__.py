@@ -1,1 +1,1 @@
-"""To SymPy and back, and work entry by entry. Only these modules import SymPy."""
+"""To SymPy and back, and work entry by entry. No other symbolic module imports SymPy."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from random import Random
 from typing import Any
 
@@ -29,7 +29,6 @@ from derive.symbolic.rules.unfolding import gaussian_density, logarithm
 Expr = Any
 Pairs = list[tuple[Expr, Expr]]
 MAX_UNKNOWNS = 5
-_INNER = sympy.Dummy("u")
 _SMALL_WORK = 30_000  # what a solution may cost for it to be worth printing without names
 
 
@@ -253,19 +252,23 @@ class _Problem:
 
 
 def _derivative(value: Expr, unknown: Expr) -> Expr:
-    """Constants are set aside, and a sum inside a function is hidden, before SymPy's `diff` runs.
-    It would ask of each constant if it is finite, and take the logarithm of each base."""
+    """SymPy's `diff` gets one level at a time, with the rest behind stand-ins. Given the whole, it
+    asks of each factor if it is finite and takes the logarithm of each base, which is slow."""
+    moving = [arg for arg in value.args if arg.has_xfree({unknown})]
     if value.is_Add:
-        terms = (term for term in value.args if term.has_xfree({unknown}))
-        return sympy.Add(*(_derivative(term, unknown) for term in terms))
-    constant, rest = value.as_independent(unknown, as_Add=False)
-    if rest.is_Add:
-        return constant * _derivative(rest, unknown)
-    inner, *others = [arg for arg in rest.args if arg.has_xfree({unknown})] or [rest]
-    if others or not inner.is_Add:
-        return constant * _slope(rest, unknown)
-    outer = _slope(rest.xreplace({inner: _INNER}), _INNER).xreplace({_INNER: inner})
-    return constant * (outer * _derivative(inner, unknown))
+        return sympy.Add(*(_derivative(term, unknown) for term in moving))
+    if not (value.is_Mul or value.is_Pow or isinstance(value, sympy.log)):
+        return _slope(value, unknown)
+    hidden = {arg: _stand_in(place) for place, arg in enumerate(value.args) if not arg.is_Number}
+    outer = value.func(*(hidden.get(arg, arg) for arg in value.args))
+    back = {stand_in: arg for arg, stand_in in hidden.items()}
+    links = (_slope(outer, hidden[a]).xreplace(back) * _derivative(a, unknown) for a in {*moving})
+    return sympy.Add(*links)
+
+
+@cache
+def _stand_in(place: int) -> Expr:
+    return sympy.Dummy(f"u{place}")
 
 
 @lru_cache(maxsize=256)
