@@ -1,5 +1,7 @@
 """Input that is long, wide or large. The long cases would run for minutes in quadratic time."""
 
+import zipfile
+
 import pytest
 
 import derive
@@ -41,6 +43,18 @@ def test_a_wide_table_is_refused_for_its_terms(tmp_path):
     (tmp_path / "wide.csv").write_text(f"{header},y\n" + "1," * 20_000 + "2\n")
     with pytest.raises(DataError, match="20,001 terms"):
         numeric.fit(tmp_path / "wide.csv", "y")
+
+
+@pytest.mark.parametrize(
+    ("version", "words"), [(20, "reaches the cell XFD1048576"), (99, "cannot be opened")]
+)
+def test_a_vast_or_damaged_workbook_is_refused(tmp_path, version, words):
+    sheet = zipfile.ZipInfo("xl/worksheets/sheet1.xml")
+    sheet.extract_version = version
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
+        book.writestr(sheet, '<worksheet><dimension ref="A1:XFD1048576"/></worksheet>')
+    with pytest.raises(DataError, match=words):
+        numeric.fit(tmp_path / "book.xlsx", "y")
 
 
 def test_a_cross_check_refuses_numbers_whose_squares_overflow():
