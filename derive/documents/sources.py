@@ -114,6 +114,8 @@ def _cells(text: str, path: str) -> list[Source]:
         notebook = json.loads(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise InputError(f"{broken}: line {error.lineno}: {error.msg}", hint=remedy) from None
+    except ValueError:
+        raise InputError(f"{broken}: a number has too many digits", hint=remedy) from None
     except RecursionError:
         raise InputError(f"{broken}: it is nested too deeply", hint=remedy) from None
     try:

@@ -19,7 +19,7 @@ INDEX_LETTERS = frozenset("ijkl")
 
 def other_case(name: str) -> str:
     """X for x, and x̃ for X̃: the name that a row or an entry is borrowed from."""
-    return name[0].swapcase() + name[1:]
+    return name[:1].swapcase() + name[1:]
 
 
 def without_accents(name: str) -> str:

@@ -56,7 +56,7 @@ class Result(Criteria, kw_only=True):
 class Question(Criteria, kw_only=True, rename={"start": "from"}):
     id: str | int
     given: Formulas = []
-    answer: Formula | dict[str, Formula | Result] | None = None
+    answer: bool | Formula | dict[str, Formula | Result] | None = None
     column: str | int | None = None
     part: str | int | None = None
     show: str | None = None
@@ -129,7 +129,7 @@ def read_assignment(path: Path) -> Assignment:
     unread = Assignment(path, text, Settings([]))
     try:
         tables = msgspec.toml.decode(text)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         hint = _QUOTES if re.search("escape|hex", str(error), re.I) else ""
         raise InputError(f"{path.name} is not valid TOML: {error}", hint=hint) from None
     _refuse_swallowed_commands(unread, tables)
@@ -216,5 +216,8 @@ def _conflicts(question: Question) -> Iterator[tuple[str, str]]:
         yield "slip_penalty", "`slip_penalty` needs `show` or `working = true`"
     if question.follows is not None and not keyed:
         yield "follows", "`follows` needs an `answer`"
+    for key in ("accept", "wrong", "satisfies", "working", "follows"):
+        if isinstance(question.answer, bool) and getattr(question, key):
+            yield key, f"an answer of true or false takes no `{key}`"
     if question.answer == {}:
         yield "answer", "the table of results is empty"

@@ -83,18 +83,19 @@ def read_topic(name: str | Path) -> Topic:
 def _read(path: Path) -> Topic:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a topic file may have at most {MAX_BYTES:,} bytes")
+    source = _text_of(path)
     try:
-        topic = msgspec.toml.decode(_text_of(path), type=Topic)
+        topic = msgspec.toml.decode(source, type=Topic)
     except msgspec.ValidationError as error:
         words = re.sub(r"`\$\.part\[(\d+)\]`?", lambda m: f"`part {int(m[1]) + 1}`", str(error))
         words = words.replace("`.", " of ", 1) if "`." in words else words
         raise InputError(f"{path}: {words}", hint="docs/topics.md lists the keys.") from None
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         is_escape = "\\" in str(error) or "hex" in str(error)
         hint = "Put LaTeX in single quotes." if is_escape else "Each line reads: key = 'value'."
         raise InputError(f"{path} is not TOML: {error}", hint=hint) from None
     for text in _texts(msgspec.to_builtins(topic)):
-        if control := re.search(r"[\x00-\x09\x0b-\x1f]|\n(?=(?:abla|eq)(?![a-z]))", text):
+        if control := re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]|\n(?=(?:abla|eq)(?![a-z]))", text):
             hint = r'In double quotes "\theta" holds a tab: use single quotes.'
             raise InputError(f"{path}: there is a control character", text, control.span(), hint)
     if not 0 < len(topic.part) <= MAX_PARTS:

@@ -6,6 +6,7 @@ import pytest
 
 import derive
 import numeric
+from derive.grading.assignment import read_assignment
 from numeric.errors import DataError
 
 
@@ -31,6 +32,25 @@ def test_a_long_tower_is_refused():
 def test_much_damage_spares_the_formula_after_it(damage):
     report = derive.check(damage + "\n\n$$(a + b)^2 = a^2 + 2ab + b^2$$", markup="tex")
     assert report.steps[-1].status == "ok"
+
+
+def test_a_notebook_with_an_endless_number_is_broken():
+    with pytest.raises(derive.InputError, match="broken notebook"):
+        derive.check('{"cells": ' + "1" * 5000 + "}", markup="ipynb")
+
+
+@pytest.mark.parametrize("read", [derive.show, read_assignment])
+@pytest.mark.parametrize("value", ["1" * 5000, "[" * 50_000], ids=["digits", "brackets"])
+def test_an_endless_toml_value_is_refused(tmp_path, read, value):
+    (tmp_path / "a.toml").write_text(f"title = {value}")
+    with pytest.raises(derive.InputError, match="TOML"):
+        read(tmp_path / "a.toml")
+
+
+def test_a_topic_may_hold_no_terminal_escape(tmp_path):
+    (tmp_path / "a.toml").write_text('title = "\\u009b2J"\npart = []')
+    with pytest.raises(derive.InputError, match="control character"):
+        derive.show(tmp_path / "a.toml")
 
 
 def test_a_path_is_not_a_document(tmp_path):
@@ -70,3 +90,8 @@ def test_a_jump_is_not_taken_for_a_fault_in_the_rules():
 def test_a_high_odd_root_of_a_negative_number_is_real():
     minimum = derive.minimize("x^{1002} + x", wrt="x", given="x: scalar")
     assert float(minimum.result) == pytest.approx(-(1002 ** (-1 / 1001)))
+
+
+def test_a_name_that_is_only_an_underscore_is_unreadable():
+    verdict = derive.verify("X @ _", "X w", ["X: n x d", "w: d"])
+    assert verdict.status == "unreadable"
