@@ -1,7 +1,7 @@
 """`derive.verify` against Math-Verify, and a cold `derive verify` against `import sympy`.
 
-Needs `pip install math-verify`. Every answer is new to its process. Math-Verify gives a yes or a no;
-we are timed for that, and again with the mistake named and a counterexample found.
+Needs `pip install math-verify`. Every answer is new to its process. Math-Verify gives a yes or a
+no; we are timed for that, and again with the mistake named and a counterexample found.
 """
 
 import itertools
@@ -59,15 +59,14 @@ def respelt(text, letters, transpose="^T"):
 
 
 def cases():
-    found = []
+    found = {}
     for letters, transpose in itertools.product(LETTERS, TRANSPOSES):
         given = [f"{letters[0]}: n x d", f"{letters[1]}: n", f"{letters[2]}: d", *SHAPES[3:]]
         for reference, answers in PROBLEMS.items():
             for place, answer in enumerate(answers):
                 pair = respelt(answer, letters, transpose), respelt(reference, letters)
-                found.append((*pair, given, place < 2))
-    random.Random(0).shuffle(found)
-    return found
+                found[pair] = (*pair, given, place < 2)
+    return random.Random(0).sample(list(found.values()), len(found))
 
 
 def ours(answer, reference, given):

@@ -41,8 +41,8 @@ def pattern_of(shown):
 
 @pytest.mark.parametrize("texts", blocks("console"))
 def test_commands_print_what_is_shown(texts, checkout):
-    for session in texts:
-        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
+    for block in texts:
+        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
             program, *arguments = shlex.split(command.replace("\\\n", " "))
             if program == "cat":
                 printed = (checkout / arguments[0]).read_text(encoding="utf-8")

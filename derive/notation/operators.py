@@ -8,7 +8,7 @@ from derive.formula.doubts import Doubt
 from derive.formula.errors import NotationError
 from derive.formula.names import INDEX_LETTERS
 from derive.formula.tree import Node, cover, is_number
-from derive.formula.written import ungrouped
+from derive.formula.written import full_name, ungrouped
 from derive.notation import scripts
 from derive.notation.cursor import split_at
 from derive.notation.ellipses import DOTS
@@ -101,7 +101,7 @@ def _loop(parser: Parser, op: str, first: Token) -> Node:
             ) if _counts_up(lower, between):
                 ranges.append((name, lower, last))
             case Node("chain", (member, _), ("∈",)) if _member_index(member):
-                _require_all_data(item)
+                conditions += _membership(item)
                 ranges.append((_member_index(member), MISSING, upper))
             case _:
                 raise NotationError("the range of this sum cannot be read", item.span)
@@ -135,11 +135,17 @@ def _member_index(member: Node) -> str | None:
     return letters[0] if letters and letters[0] in INDEX_LETTERS | {"n"} else None
 
 
-def _require_all_data(membership: Node) -> None:
-    """`x_i ∈ D` and `i ∈ [n]` range over everything; any other set is not known."""
-    whole = membership.args[1]
-    if whole.data != "D" and not (whole.op == "group" and whole.data == ("[", "")):
+def _membership(item: Node) -> list[Node]:
+    """`x_i ∈ D` and `i ∈ [n]` range over everything. A named set, as in `i ∈ C_k`, is a condition
+    on the indices that decide it."""
+    member, whole = item.args
+    if whole.data == "D" or (whole.op == "group" and whole.data == ("[", "")):
+        return []
+    if (name := full_name(whole)) is None:
         raise NotationError("a sum over this set cannot be followed", whole.span)
+    letters = [_member_index(member), *index_letters(whole)]
+    indices = tuple(Node("name", (), letter, span=item.span) for letter in letters)
+    return [Node("member", indices, name, span=whole.span)]
 
 
 def _likely_index(body: Node, outer: tuple[str, ...]) -> str | None:

@@ -1,6 +1,5 @@
 """LaTeX, plain text and Unicode as one list of tokens."""
 
-
 from derive.formula.names import INDEX_LETTERS
 from derive.notation.commands import CommandScanner
 from derive.notation.scanning import GAP, TIGHT, Token

@@ -134,7 +134,8 @@ RIGHT = {
         r"\frac{1 + \tanh(c/2)}{2}",
     ],
     (r"\lambda w^T w + \sigma^2", *DATA): [
-        r"\begin{bmatrix} \sigma & w^T \end{bmatrix} \operatorname{diag}(1, \lambda I) \begin{bmatrix} \sigma \\ w \end{bmatrix}"
+        r"\begin{bmatrix} \sigma & w^T \end{bmatrix} \operatorname{diag}(1, \lambda I)"
+        r" \begin{bmatrix} \sigma \\ w \end{bmatrix}"
     ],
     ("[2/3; -1/2]",): [
         "(2/3, -1/2)",
