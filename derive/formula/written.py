@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from derive.formula.tree import Node, cover
+from derive.formula.tree import Node, cover, is_number
 
 POSTFIXES = frozenset({"sup", "transpose", "pinv", "sub", "example", "factorial"})
 
@@ -43,6 +43,8 @@ def full_name(node: Node) -> str | None:
         return str(node.data)
     if node.op in ("sub", "example") and (base := full_name(node.args[0])):
         return f"{base}_{node.data.label}" if node.op == "sub" else f"{base}^({node.data.label})"
+    if node.op == "sup" and node.args[0].op == "name" and is_number(ungrouped(node.args[1]), 0):
+        return f"{node.args[0].data}^(0)"  # a starting point, since nobody takes that power
     return None
 
 

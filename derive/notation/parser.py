@@ -297,7 +297,9 @@ class Parser(Cursor):
         while self.token.kind not in ("end", ""):
             row = [self._cell(opening)]
             while self.accept("&"):
-                row.append(self._cell(opening))
+                # A stray & at the end of a matrix's row prints nothing.
+                if opening.text == "cases" or self.token.kind not in ("row", "end"):
+                    row.append(self._cell(opening))
             cells += row
             lengths.append(len(row))
             if not self.accept("row"):

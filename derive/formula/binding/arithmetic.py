@@ -2,7 +2,7 @@
 
 from derive.formula.binding.binder import Binder, binds
 from derive.formula.binding.calls import called, function_named
-from derive.formula.binding.lookup import is_array
+from derive.formula.binding.lookup import is_array, value_of
 from derive.formula.binding.products import divided, inner_product, multiplied, normed, powered
 from derive.formula.building import is_zero
 from derive.formula.doubts import Doubt
@@ -169,6 +169,8 @@ def _transpose(binder: Binder, written: Node) -> Node:
 
 @binds("sup")
 def _power(binder: Binder, written: Node) -> Node:
+    if (name := full_name(written)) and binder.knows(name):
+        return value_of(binder, name, written.span)
     operand, exponent = written.args[0], binder.bind(written.args[1])
     if operand.op == "name" and operand.data == "e" and _is_euler(binder, exponent):
         if exponent.shape != SCALAR:
@@ -181,7 +183,8 @@ def _power(binder: Binder, written: Node) -> Node:
     is_row |= (
         is_index and operand.op == "sub" and not binder.knows(letter.data) and exponent.data == "i"
     )
-    if is_index and (is_row or binder.doubts.choose(Doubt.RAISED_INDEX)):
+    is_open = is_index and written.data is None  # and not an x⁽ⁱ⁾ that has proved to be no row
+    if is_open and (is_row or binder.doubts.choose(Doubt.RAISED_INDEX)):
         return binder.bind(
             Node("example", written.args, Subscript(exponent.data), span=written.span)
         )
