@@ -102,7 +102,7 @@ def _same_lines(
         for line in range(first, last):
             size = len(right[line])
             found = next((at for at in range(start, end) if left[at][:size] == right[line]), None)
-            if found is not None and size > 1:
+            if found is not None and (size > 1 or printed[ours[line][0]].kind == "formula"):
                 yield theirs[found][:size], ours[line]
                 start = found + 1
 

@@ -12,6 +12,7 @@ from derive.grading.records import Response
 
 EQUALS = ("=", ":=", "≈")
 _CHOICE = re.compile(r"\b(?:or|maybe|perhaps|alternatively)\b\W*(?:\w+\W+){,2}$", re.I)
+_PLACE = re.compile(r"\b(?:at|when|for|with)\W*$", re.I)
 _NAME = re.compile(
     r"(?:\\(?!frac|sum|sqrt)[A-Za-z]+(?![A-Za-z])|[{}\s])*(?:[^\W\d_][}\s]*)?"
     r"(?:[_^](?:\{[^{}]*\}|\\?[^\W_]+|\*)|[*'])*(?:\([^()=+\-]*\))?"
@@ -26,6 +27,7 @@ class Candidate(NamedTuple):
     inline: bool
     offered: bool  # it comes after "or"
     implied: bool  # it comes after an arrow
+    locates: bool  # it says where, as in "… at x = 1"
     cut_short: bool  # it may be only a piece of a formula that runs over several rows
 
 
@@ -68,6 +70,7 @@ def _candidate(statement: Statement, cut_short: bool) -> Candidate:
         inline=statement.passage.style == "inline",
         offered=bool(_CHOICE.search(statement.prose)),
         implied=bool(statement.arrow),
+        locates=len(forms) > 1 and is_name(forms[0].text) and bool(_PLACE.search(statement.prose)),
         cut_short=(cut_short and len(forms) == 1) or forms[-1].doubtful,
     )
 

@@ -50,7 +50,9 @@ class Key:
             self.scope: Scope = read_givens(given)
         except InputError as error:
             raise KeyFault("given", error) from None
-        self.standards = [] if question.manual or question.show else list(self._standards())
+        self.truth = question.answer if isinstance(question.answer, bool) else None
+        has_formula = not (question.manual or question.show) and self.truth is None
+        self.standards = list(self._standards()) if has_formula else []
         stated = 1 if question.points is None else question.points
         self.points = (
             sum(standard.points for standard in self.standards) if self.standards else stated
@@ -140,6 +142,8 @@ class Key:
     @cached_property
     def text(self) -> str:
         """The key as the grader wrote it."""
+        if self.truth is not None:
+            return str(self.truth).lower()
         results = [
             f"{standard.name}: " * bool(standard.name)
             + (

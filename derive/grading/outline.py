@@ -1,7 +1,7 @@
 """Following a document's signposts, to give each word a position such as 3.b.ii."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from derive.grading.places import Frame, Level, Place
 from derive.grading.positions import ROMANS, Position, position, value
@@ -27,11 +27,14 @@ class Walker:
         # Before the first problem, a numbered list is only the instructions.
         self.start = problems[0] if problems else _first_structure(script)
         self.by_problem = bool(problems)
+        self.prefaces = set(_prefaces(script)) if printed and not problems else set()
         self.by_slot = not problems and not any(_is_numbered(sign) for sign in signs.values())
 
     def step(self, at: int) -> bool:
         """Follow the signpost at word `at`. False if it turns out to be ordinary text."""
         sign = self.script.signs[at]
+        if at in self.prefaces:
+            sign = sign._replace(what="bullets")
         if sign.kind == "label" and not self._is_label(at, sign):
             return False
         is_early = at < self.start and len(sign.numerals) < 2 and not self.place.levels
@@ -251,6 +254,19 @@ def _starts_problem(sign: Signpost) -> bool:
 
 def _is_numbered(sign: Signpost) -> bool:
     return bool(sign.numerals) or sign.kind == "item" or (sign.kind == "heading" and sign.counted)
+
+
+def _prefaces(script: Script) -> Iterator[int]:
+    """The edges of each list that comes before a section's subsections, which are its parts."""
+    signs = script.signs
+    headings = [at for at, sign in signs.items() if sign.kind == "heading" and sign.counted]
+    for start, first, second in zip(headings, headings[1:], headings[2:], strict=False):
+        if all(
+            signs[at].level > signs[start].level and not signs[at].what for at in (first, second)
+        ):
+            yield from (
+                at for at in range(start, first) if at in signs and signs[at].what == "list"
+            )
 
 
 def _first_structure(script: Script) -> int:

@@ -92,8 +92,12 @@ class Work:
         faults = [item.word.passage.fault for item in own if item.word.passage]
         hold = hold or next(filter(None, faults), "")
         return transcript(item.word for item in own)._replace(
-            hold=hold, caution=self._caution(locator, own)
+            hold=hold, caution=self._caution(locator, own), asked=self._asked(locator)
         )
+
+    def _asked(self, locator: Locator) -> tuple[str, ...]:
+        printed = self.template.layout.under(locator) if self.template else []
+        return tuple(item.word.passage.math.text for item in printed if item.word.passage)
 
     def whole(self) -> Response:
         words = [item.word for item in self.own]

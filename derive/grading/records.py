@@ -18,6 +18,7 @@ class Response(NamedTuple):
     markup: str = ""  # "tex", "md" or "txt" for a part of a file; empty for a table's cell
     hold: str = ""  # why a person must look, whatever the text says
     caution: str = ""  # why it may answer another question, so that only a right answer stands
+    asked: tuple[str, ...] = ()  # the formulas that the handout prints in this part
 
 
 class Submission(NamedTuple):

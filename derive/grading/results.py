@@ -8,6 +8,7 @@ from derive.grading.candidates import (
     Candidate,
     candidates_in,
     is_mention,
+    is_name,
     prose_length,
     statements_of,
 )
@@ -18,6 +19,7 @@ from derive.grading.standards import Standard
 _MOST_CANDIDATES = 12
 _MOST_ABBREVIATIONS = 12
 _SENTENCE = 12  # words of prose; with more, a formula in passing need not be the answer
+_MISLABELLED = "the last form is right, but not what it is said to equal"
 
 Judged = list[tuple[Candidate, Mark]]  # from the last candidate back
 
@@ -30,6 +32,7 @@ class Results:
         found = statements_of(response)
         self.all = candidates_in(found)
         self._mentions = [one.forms[0].text for one in found[-3:] if is_mention(one)]
+        self._asked = {label_key(text) for text in response.asked if not is_name(text.strip())}
         self._defined = {
             label_key(claim.forms[0].text): claim.forms[-1].text
             for claim in found
@@ -41,10 +44,13 @@ class Results:
         mark = next((mark for mark in marks if mark.status == "correct"), marks[0])
         if mark.status != "correct" and candidate.head:
             alone = self._expanded(standard, candidate.last)
-            if candidate.head == label_key(standard.name) and alone.points is not None:
+            # The question's own formula may be one that only a person can read.
+            restates = candidate.head in self._asked and mark.points is None
+            is_label = restates or candidate.head == label_key(standard.name)
+            if is_label and alone.points is not None:
                 return alone._replace(taken=mark.taken)
             if alone.status == "correct":
-                return mark.pending("the last form is right, but not what it is said to equal")
+                return mark.pending(_MISLABELLED)
         if mark.status == "incorrect" and candidate.cut_short:
             return mark.pending("this may be only a piece of a formula that runs over rows")
         return mark
@@ -67,6 +73,8 @@ class Results:
     def final(self, standard: Standard, among: Sequence[Candidate]) -> Mark:
         """The mark for the result. A doubt about which formula that is leaves it pending."""
         candidates = ([c for c in among if c.boxed] or list(among))[-_MOST_CANDIDATES:]
+        if len(candidates) > 1 and candidates[-1].locates and candidates[-2].head in self._asked:
+            return self._located(standard, candidates)
         later: Judged = []
         for candidate in reversed(candidates):
             mark = self.judge(standard, candidate)
@@ -78,6 +86,13 @@ class Results:
         mark = self._wrong(standard, later)
         if mark.status == "incorrect" and any(map(standard.problem.judge, self._mentions)):
             return mark.pending("the answer may be a name that ends the sentence")
+        return mark
+
+    def _located(self, standard: Standard, candidates: list[Candidate]) -> Mark:
+        """In "min f = 3, at x = 1", the result is what the question's own formula equals."""
+        mark = self.final(standard, candidates[:-1])
+        if mark.status == "incorrect" and self.judge(standard, candidates[-1]).status == "correct":
+            return mark.pending(f"this result is not right, but {candidates[-1].last} is")
         return mark
 
     def _alternatives(
@@ -99,7 +114,11 @@ class Results:
         candidate, mark = judged[at]
         is_near = mark.mistake not in (None, "shape", "unevaluated") or bool(mark.comment)
         is_meant = candidate.boxed or (_is_labelled(candidate, standard) and not candidate.inline)
-        if mark.status != "incorrect" or is_meant or is_near:
+        if mark.status == "incorrect" and any(its.message == _MISLABELLED for _, its in judged):
+            return mark.pending(
+                "this result is not right, but an earlier formula ends in the answer"
+            )
+        if mark.status != "incorrect" or is_meant or (is_near and not candidate.locates):
             return mark
         unread = any(other.points is None for _, other in judged)
         in_passing = candidate.inline and prose_length(self.response.text) > _SENTENCE

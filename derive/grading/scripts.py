@@ -12,6 +12,7 @@ from derive.documents.words import Splitter, Word
 from derive.formula.errors import InputError
 from derive.grading import signposts
 from derive.grading.positions import numerals
+from derive.grading.shorthands import written_out
 from derive.grading.signposts import Signpost
 from derive.grading.webtext import page_text
 from derive.notation.macros import Macros
@@ -72,7 +73,7 @@ def _read(name: str, path: Path, text: str, root: Path, macros: Macros, several:
     if several and (label := numerals(Path(name).stem)):
         _add(script, _invisible(Source("", "txt", str(path))), Signpost("label", "file", (*label,)))
     stream = _notebook(text, sources, splitter, path) if markup == "ipynb" else None
-    for word, sign in stream or ((word, None) for word in _body(splitter.words(sources[0]))):
+    for word, sign in stream or _document(sources[0], splitter, finder.macros):
         before = script.words[-1] if script.words else None
         sign = sign or signposts.signpost(word, before)
         if sign or word.kind != "comment":
@@ -113,6 +114,10 @@ def _add(script: Script, word: Word, sign: Signpost | None) -> None:
 
 def _invisible(source: Source, text: str = "") -> Word:
     return Word("mark", f"<!--{text}-->", "\n\n", source, 0)
+
+
+def _document(source: Source, splitter: Splitter, macros: Macros) -> Iterator[tuple[Word, None]]:
+    return ((word, None) for word in written_out(_body(splitter.words(source)), macros))
 
 
 def _body(words: Iterator[Word]) -> Iterator[Word]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 _HEAD = """\
@@ -43,8 +44,14 @@ points = {points}
 manual = true   # or answer = '...', or show = 'A = B'
 """
 _POINTS = re.compile(
-    r"points\W{0,2}(\d+(?:\.\d+)?)\}|(\d+(?:\.\d+)?)\s*(?:points?|pts?|marks?)\b", re.I
+    r"(?:points|\\pts?|\\marks)\W{0,2}(\d+(?:\.\d+)?)\}|(\d+(?:\.\d+)?)\s*(?:points?|pts?|marks?)\b",
+    re.I,
 )
+
+
+def _points(wording: str) -> float:
+    stated = _POINTS.search(" ".join(wording.split())[:200])
+    return float(stated[1] or stated[2]) if stated else 0
 
 
 def starter(template: Path | None, beside: Path) -> str:
@@ -57,16 +64,18 @@ def starter(template: Path | None, beside: Path) -> str:
     from derive.grading.collecting import read_template
     from derive.notation.macros import Macros
 
-    parts = read_template(template, Macros()).parts()
+    handout = read_template(template, Macros())
+    parts = handout.parts()
     if not parts:
         hint = "Give each question a heading, a list item or a solution environment."
         raise InputError(f"no parts were found in {template.name}", hint=hint)
     name = json.dumps(Path(relpath(template, beside)).as_posix(), ensure_ascii=False)
     tables = []
-    for label, wording in parts:
+    siblings = Counter(place[:-1] for place in handout.layout.positions)
+    for label, place, wording in parts:
         line = "".join(filter(str.isprintable, " ".join(wording.split())))
-        stated = _POINTS.search(line[:200])
-        points = float(stated[1] or stated[2]) if stated else 1
+        share = _points(handout.preamble(place[:-1])) / (siblings[place[:-1]] or 1)
+        points = _points(line) or (share if share % 0.25 == 0 else 0) or 1
         short = line if len(line) < 95 else f"{line[:94]}…"
         quoted = json.dumps(label, ensure_ascii=False)
         tables.append(_PART.format(wording=short, id=quoted, points=f"{points:g}"))

@@ -130,8 +130,8 @@ class Template:
         for at in sorted(self.wording):
             self.by_position[self.places[at].position].append(at)
 
-    def parts(self) -> list[tuple[str, str]]:
-        """The id and the wording of each part that has no parts of its own."""
+    def parts(self) -> list[tuple[str, Position, str]]:
+        """The id, position and wording of each part that has no parts of its own."""
         positions = self.layout.positions
         leaves = sorted(positions - {place[:-1] for place in positions})
         found = [(spell(leaf), Locator(leaf)) for leaf in leaves]
@@ -140,17 +140,23 @@ class Template:
         titles = [sign.title for sign in signs if sign.kind == "heading" and sign.title]
         if not found or (cells and not any(sign.numerals for sign in signs)):
             found = [(name, Locator.of(name, ())) for name in dict.fromkeys(cells or titles)]
-        return [
-            (name, "".join(it.word.gap + it.word.text for it in under if it.word.kind != "mark"))
-            for name, locator in found
-            for under in [self.layout.under(locator)]
-        ]
+        return [(name, at.position, _printed(self.layout.under(at))) for name, at in found]
+
+    def preamble(self, place: Position) -> str:
+        """The wording at `place` that is in none of its parts."""
+        return _printed(
+            it for it in self.layout.under(Locator(place)) if it.place.position == place
+        )
 
     def is_intact(self, indices: Iterable[int], kept: Iterable[int]) -> bool:
         wording = self.wording.intersection(indices)
         lost = wording.difference(kept)
         no_formula = all(self.words[at].kind != "formula" for at in lost)
         return no_formula and len(lost) <= (1 - _LEAST_INTACT) * len(wording)
+
+
+def _printed(items: Iterable[Placed]) -> str:
+    return "".join(it.word.gap + it.word.text for it in items if it.word.kind != "mark")
 
 
 def _placeholders(placed: list[Placed]) -> set[int]:

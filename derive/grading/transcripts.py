@@ -23,7 +23,7 @@ def _spelt(word: Word, hide_code: bool) -> str:
             return "[code]"
         return re.sub(r"^(?:`{3,}|~{3,}).*\n|[`~]{3,}$|`", "", word.text)
     if word.passage is None:
-        return word.text
+        return "" if word.text == r"\$" else word.text  # a price is its number
     math = re.sub(r"^(?:\$\$|\\\[)|(?:\$\$|\\])$", "", word.passage.math.text.strip())
     math = re.sub(r"(?=\\(?:short)?intertext\b)", r"\\\\ ", math)  # it ends a row, as \\ does
     if word.passage.style == "inline":
