@@ -102,6 +102,8 @@ def load_macros(paths: Sequence[Path]) -> Macros:
 
 def _opened(path: Path, root: Path | None, macros: Macros, markup: str | None) -> _Document:
     if str(path) == "-":
+        if sys.stdin is None:
+            raise InputError("standard input is closed", hint="Name a file, or pipe the text in.")
         text, root = text_of(sys.stdin.buffer.read(MAX_BYTES + 1), "standard input"), None
         path, markup = Path("<stdin>"), markup or _guessed_markup(text)
     else:

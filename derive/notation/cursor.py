@@ -42,7 +42,8 @@ class Cursor:
     def descend(self) -> None:
         self.nesting += 1
         self.allowance[0] -= 1
-        if self.nesting > MAX_NESTING or self.allowance[0] < 0:
+        # The formula itself is one level, outside all its brackets.
+        if self.nesting - 1 > MAX_NESTING or self.allowance[0] < 0:
             message = f"this is nested too deeply: the limit is {MAX_NESTING} levels"
             raise NotationError(message, self.token.span)
 

@@ -62,7 +62,8 @@ def test_hostile_text_is_never_correct(answer):
 
 
 def test_nesting_up_to_the_limit_is_read():
-    assert derive.verify("(" * 190 + OLS + ")" * 190, OLS, GIVEN)
+    assert derive.verify("(" * 200 + "c" + ")" * 200, "c", GIVEN)
+    assert derive.verify("(" * 201 + "c" + ")" * 201, "c", GIVEN).status == "unreadable"
     assert derive.verify("(0 + 1 " * 190 + "c" + ")" * 190, "c", GIVEN)
 
 

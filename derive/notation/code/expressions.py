@@ -69,7 +69,7 @@ class ExpressionParser:
 
     def expression(self, floor: int = 0) -> Syntax:
         self.nesting += 1
-        if self.nesting > MAX_NESTING:
+        if self.nesting - 1 > MAX_NESTING:
             message = f"this is nested more than {MAX_NESTING} levels deep"
             raise NotationError(message, self.token.span)
         left = self._operand()
