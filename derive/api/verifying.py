@@ -54,7 +54,7 @@ class Problem:
         text, scope = _reference_and_scope(reference, given, topic)
         notations_of("", notation)
         best, likely, unlikely, self._respell = question(text, scope, criteria.checked())
-        self.scope, self._prove = best.scope, prove
+        self.scope, self.reference, self._prove = best.scope, best.nodes, prove
         self._judge = Judge(
             likely, unlikely, notation, _renamable(best.scope, best.nodes) if rename else ()
         )
@@ -115,7 +115,8 @@ def _problem(
 def _reference_and_scope(
     reference: Formula | None, given: Givens, topic: str | None
 ) -> tuple[str | None, Scope]:
-    text, own_givens = None, ()  # type: tuple[str | None, Sequence[str]]
+    text: str | None = None
+    own_givens: Sequence[str] = ()
     if topic is not None:
         from derive.topics import problem_of
 

@@ -16,7 +16,7 @@ from derive.cli.options import (
     given_option,
 )
 from derive.notation.reading import NOTATIONS
-from derive.reports.verdicts import verdict_json, verdict_text
+from derive.reports.verdicts import reference_text, verdict_json, verdict_text
 
 
 @click.command(cls=FormulaCommand)
@@ -64,9 +64,12 @@ def verify(context: click.Context, /, answer: str, layout: str, **problem: Any) 
     The exit status is 0 if it is correct, 1 if it is incorrect, and 3 if it is unreadable or
     undecided.
     """
-    verdict = Problem(**problem).judge(answer)
+    question = Problem(**problem)
+    verdict = question.judge(answer)
     if layout == "json":
         echo_json(verdict_json(verdict))
     else:
         click.echo(verdict_text(verdict, answer))
+        if problem["topic"] and not problem["reference"]:
+            click.echo(reference_text(question))
     context.exit({"correct": RIGHT, "incorrect": WRONG}.get(verdict.status, UNDECIDED))
