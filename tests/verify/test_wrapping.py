@@ -167,3 +167,17 @@ def test_a_result_may_use_an_earlier_one(declared, divisor, status):
     answer = rf"m = \bar x, v = \sum_i (x_i - m)^2 / {divisor}"
     reference = r"m = \bar x, v = \overline{x^2} - \bar x^2"
     assert derive.verify(answer, reference, ["x: n", *declared]).status == status
+
+
+@pytest.mark.parametrize(
+    "answer, status",
+    [
+        (r"I_2 \otimes a^T", "correct"),
+        (r"I \otimes a^T", "unreadable"),
+        (r"a^T \otimes I_2", "incorrect"),
+        (r"X \otimes X", "unreadable"),
+    ],
+)
+def test_a_kronecker_product_of_unknown_size_is_not_called_wrong(answer, status):
+    given = ["a: 3", "X: n x d"]
+    assert derive.verify(answer, r"\operatorname{diag}(a^T, a^T)", given).status == status
