@@ -152,12 +152,15 @@ class Chain:
         return is_derivative and not Hearing(self.claims(old, new)[0], self.memory).run(1).held
 
     def _is_assigned(self, old: Form, new: Form) -> Head | None:
-        """The second name of `a = b = …`, if this is the first that is said of it."""
+        """The second name of `a = b = …`, if this gives it a value afresh."""
         head, memory = definable(self.tree(old)), self.memory
-        is_new = head and head.name not in memory.givens and old is self.forms[1]
-        if head and is_new and head.name not in memory.meanings and definable(self.head):
-            return head
-        return None
+        if not head or head.name in memory.givens or old is not self.forms[1]:
+            return None
+        value, first = self.tree(new), definable(self.head)
+        # `a = b = 1` and then `a = b = 2` are two examples.
+        is_example = value and not value.free and first and not first.parameters
+        is_new = head.name not in memory.meanings or (is_example and not memory.givens.names())
+        return head if first and is_new else None
 
     def introduced(self, old: Form, new: Form) -> Head | None:
         """The name that `… = name` gives to what stands before it."""

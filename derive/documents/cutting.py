@@ -23,6 +23,7 @@ _REASON = re.compile(
 )
 _REMARK = re.compile(r"\s*(?:[(\[]|\w+ing\b|by\b|so\b)")
 _CONDITION = re.compile(r"[\s,(]*(?:if|when|whenever|provided|at|for(?! (?:all|any|every|each)))\b")
+_OPENING = re.compile(r"(?i)(?:^|\.|\b(?:so|then|thus|hence|therefore|now|have|get))[\s,:]*$")
 _ASIDE = re.compile(r"(?i)\b(?:where|with|let|here)\b|其中")
 
 
@@ -189,7 +190,9 @@ class _Cutter:
         elif self.last and not piece.opens_row:
             return
         elif style == "display" and self.main and self.main.passage.style == "inline":
-            self.last = self.main = self.display or self.main
+            # "So, $x$" opens a chain, but "dividing by $x$" only remarks on one.
+            is_head = _OPENING.search(self.main.prose) and not re.search(r"\w", self.passage.prose)
+            self.last = self.main = self.main if is_head else self.display or self.main
         else:
             self.last = self.main
 

@@ -57,6 +57,29 @@ def with_named_probabilities(written: Node) -> Node:
     return rewrite(written, rename) if any(n[0] in "pP" for n in written.free) else written
 
 
+def with_weighted_sets(written: Node) -> Node:
+    """Each sum over a set, such as i ∈ C, as a sum over all with an arbitrary weight on each term.
+    What holds for any weights holds for those of 0 and 1."""
+
+    def weigh(node: Node) -> Node:
+        tests = [test for test in node.args[3:] if test.op == "member"]
+        if node.op not in ("sum", "prod") or not tests:
+            return node
+        body = node.args[0]
+        for test in tests:
+            group = Node("group", test.args, Brackets("(", "," * (len(test.args) - 1)))
+            name = Node("name", (), f"𝟙⟨{test.data.replace('_', '·')}⟩")
+            weight = Node("group", (Node("product", (name, group)),), _ROUND)
+            term = Node("group", (body,), _ROUND, span=body.span)
+            body = (
+                Node("product", (weight, term)) if node.op == "sum" else Node("sup", (term, weight))
+            )
+        others = (test for test in node.args[3:] if test.op != "member")
+        return node.with_args(body.placed(node.args[0].span), *node.args[1:3], *others)
+
+    return rewrite(written, weigh)
+
+
 def _are_events(group: Node) -> bool:
     return bool(group.data.separators) or group.args[0].op not in ("add", "frac")
 
@@ -136,7 +159,7 @@ def with_calls_settled(written: Node, undefined: Collection[str], defined: Colle
                 factors.append(factor)
         return factors[0] if len(factors) == 1 else node.with_args(*factors)
 
-    return rewrite(written, settle) if undefined or defined else written
+    return rewrite(written, settle) if undefined or defined or "σ" in written.free else written
 
 
 def _call(
@@ -146,7 +169,8 @@ def _call(
     while head.op == "transpose" and head.data == "'":
         head, order = head.args[0], order + 1
     name = full_name(head)
-    if not _is_bracket(group) or not (name in undefined or (order and name in defined)):
+    is_function = name in defined or name == "σ"
+    if not _is_bracket(group) or not (name in undefined or (order and is_function)):
         return None
     if not order:
         # h_θ(x) changes with θ.

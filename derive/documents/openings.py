@@ -59,7 +59,8 @@ def _unreadable(chain: Chain, left: Form, right: Form) -> None:
     named = definable(chain.head)
     is_derived = chain.statement.arrow or len(chain.forms) > 2
     is_derived = is_derived or (chain.is_displayed and not chain.is_stipulated)
-    if is_derived and (not named or _is_given(chain, named)):
+    is_law = chain.forms[-1].relation == "~"  # x | y = 0 ~ N(μ, Σ)
+    if is_derived and not is_law and (not named or _is_given(chain, named)):
         chain.link(left, right)
 
 

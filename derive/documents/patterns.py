@@ -160,12 +160,15 @@ def plain(name: str) -> str:
 
 
 def without_constant(written: Node, taken: frozenset[str]) -> Node | None:
-    """The formula without its closing `+ C`, if it has one."""
+    """The formula without its closing `+ C` or its opening `const +`, if it has one."""
     if written.op != "add":
         return None
-    last = written.args[-1].args[0] if written.args[-1].op == "neg" else written.args[-1]
+    opening = full_name(written.args[0]) or ""
+    *others, term = written.args
+    if len(opening) > 3 and _CONSTANT.fullmatch(opening):
+        term, *others = written.args
+    last, rest = term.args[0] if term.op == "neg" else term, tuple(others)
     name = full_name(last.args[0] if last.op == "transpose" else last) or ""
-    rest = written.args[:-1]
-    if not _CONSTANT.fullmatch(name) or name in taken or any(name in term.free for term in rest):
+    if not _CONSTANT.fullmatch(name) or name in taken or any(name in part.free for part in rest):
         return None
     return rest[0] if len(rest) == 1 else written.with_args(*rest)

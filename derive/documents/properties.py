@@ -8,10 +8,11 @@ from derive.documents.claims import IDENTITY, INEQUALITY, Claim, holds
 from derive.documents.memory import Memory
 from derive.documents.patterns import symbols
 from derive.documents.records import OK, UNCHECKED, Step, step_for
+from derive.formula.building import apply
 from derive.formula.inference import Reading
 from derive.formula.scope import Scope
 from derive.formula.shapes import Shape
-from derive.formula.tree import walk
+from derive.formula.tree import Node, substitute, symbol, walk
 from derive.notation.writing import name_to_latex, name_to_unicode
 
 _ASSUMED = ("symmetric", "orthogonal")
@@ -66,7 +67,29 @@ def with_properties(claim: Claim, reading: Reading, memory: Memory) -> Step | No
         return step._replace(
             wants=tuple(f"{shape_given(n, scope)} {q}" for n, q in properties.items())
         )
+    return _with_projection(claim, reading, memory)
+
+
+def _with_projection(claim: Claim, reading: Reading, memory: Memory) -> Step | None:
+    """An undeclared H, M or P may be a hat, a residual or a centring matrix, so that HH = H."""
+    declared = reading.scope.declared
+    for name in sorted(symbols(reading.nodes) & declared.keys() - memory.givens.names()):
+        shape = declared[name].shape
+        if name[0] in "HMPC" and _is_square(shape) and claim.kind == IDENTITY:
+            projection = _projection(symbol(name, shape))
+            nodes = [substitute(node, name, projection) for node in reading.nodes]
+            if holds(claim, nodes, reading.scope):
+                message = f"it holds only if {name_to_unicode(name)} is a projection"
+                wants = (f"{name_to_latex(name)} = …",)
+                return step_for(claim, UNCHECKED, message)._replace(wants=wants)
     return None
+
+
+def _projection(matrix: Node) -> Node:
+    """The projection on the line of a matrix's diagonal, which is as arbitrary as the matrix."""
+    column = apply("diagonal", matrix)
+    row = apply("transpose", column)
+    return apply("div", apply("mul", column, row), apply("mul", row, column))
 
 
 def as_conventional(claim: Claim, reading: Reading, memory: Memory) -> Reading | None:

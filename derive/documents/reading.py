@@ -3,7 +3,7 @@
 import re
 
 from derive.documents.cutting import Form
-from derive.documents.functions import with_named_probabilities
+from derive.documents.functions import with_named_probabilities, with_weighted_sets
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node
@@ -69,7 +69,8 @@ class Reader:
         if mended := _balanced(tokens):
             self.unbalanced.add(text)
             tokens = mended
-        return with_named_probabilities(without_dots(parse_tokens(tokens, self.known, doubts)))
+        written = with_named_probabilities(without_dots(parse_tokens(tokens, self.known, doubts)))
+        return with_weighted_sets(written) if any(t.kind == "∈" for t in tokens) else written
 
 
 def _unraised(match: re.Match[str]) -> str:

@@ -43,11 +43,13 @@ _TOKEN = re.compile(
     | (?P<text>\\(?:text(?:rm|it|bf|sf|normal)?|mbox|hbox|(?:short)?intertext|mathrm)\s*)(?=\{)
     | (?P<gap>\\hspace\*?\{[^{}]*\} | (?:~\s*){2,} | (?:\\[ ;]\s*){3,})
     | (?P<open>[(\[]|\\\{|\\langle|\\lbrace|⟨) | (?P<close>[)\]]|\\\}|\\rangle|\\rbrace|⟩)
-    | (?P<word>[A-Za-z]{2,}(?:'[a-z]{1,2}\b(?=\ [a-z]{2}))?|[\u3400-\u9fff]+)
+    | (?P<word>s\.t\.|i\.e\.|[A-Za-z]{2,}(?:'[a-z]{1,2}\b(?=\ [a-z]{2}))?|[\u3400-\u9fff]+)
     | \\not= | \\[A-Za-z]+ | \\. | &(?:lt|gt);
     | <=> | ==> | [:<>=!]= | =[:>] | -> | <-(?=\s) | \S""",
     re.VERBOSE | re.DOTALL,
 )
+_PLAIN_ARROW = re.compile(r"\\(?:long)?rightarrow")
+_MATRIX = re.compile(r"\\begin|\\infty")
 _LAYOUT = re.compile(rf"{DISPLAYS}|subequations")
 _LAYOUT_OPTIONS = re.compile(r"\s*(?:\[[tbc]\])?(?:\{(?:\d+|[rclRCL|@{} ]+)\})?")
 _ALIGNED_ARRAY = re.compile(r"\s*\{[rcl ]+\}(?:(?!\\end|\\begin).)*?=", re.DOTALL)
@@ -88,7 +90,26 @@ def tokens(text: str, bare: bool) -> list[Token]:
         elif token.kind == "relation" and _starts_row(found):
             opened.clear()  # a bracket left open on the row before stays that row's fault
         found.append(token)
-    return [t._replace(kind="math") if t.kind in ("open", "close") else t for t in found]
+    found = [t._replace(kind="math") if t.kind in ("open", "close") else t for t in found]
+    return [
+        token._replace(kind="arrow", text="⇒") if _implies(text, found, place) else token
+        for place, token in enumerate(found)
+    ]
+
+
+def _implies(text: str, found: list[Token], place: int) -> bool:
+    """Whether an arrow leads from one equation to another, and not to a limit or a matrix."""
+    arrow = found[place]
+    if arrow.text != "→" or not _PLAIN_ARROW.fullmatch(text, arrow.start, arrow.end):
+        return False
+    signs = (
+        next((found[at] for at in places if found[at].kind not in ("math", "column")), None)
+        for places in (range(place - 1, -1, -1), range(place + 1, len(found)))
+    )
+    before, after = signs
+    if after is None or after.text != "=" or _MATRIX.search(text, arrow.end, after.start):
+        return False
+    return before is None or before.text == "=" or before.kind == "row"
 
 
 def _starts_row(found: list[Token]) -> bool:

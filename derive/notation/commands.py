@@ -9,6 +9,7 @@ from derive.notation.words import guess_macro, whole_word
 
 # What follows the hat of a sample variance.
 _ESTIMATE = re.compile(r"\{(?:\\[a-z]+\{(?i:var|cov|corr?)\}|\\?(?i:var|cov|corr?))\}")
+_UNJUDGED = dict.fromkeys((r"\int", r"\iint", r"\oint"), "integrals") | {r"\lim": "limits"}
 
 
 class CommandScanner(Scanner):
@@ -164,6 +165,8 @@ class CommandScanner(Scanner):
 def unknown_command(command: str, span: Span) -> NotationError:
     from difflib import get_close_matches
 
+    if kind := _UNJUDGED.get(command):
+        return NotationError(f"{kind} are not judged", span)
     commands = [*spelt.LETTERS, *spelt.SIGNS, *spelt.ACCENT_COMMANDS, *sorted(spelt.FONTS)]
     commands += [f"\\{word}" for word in sorted(spelt.FUNCTION_WORDS)]
     matches = get_close_matches(command, commands, n=1, cutoff=0.75)

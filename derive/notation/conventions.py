@@ -11,13 +11,15 @@ _CUSTOMARY = {
     **dict.fromkeys((r"\inner", r"\inprod", r"\dotp"), Macro(r"\langle #1, #2\rangle", 2)),
     **dict.fromkeys((r"\R", r"\RR", r"\reals", r"\Reals"), Macro(r"\mathbb{R}")),
     **dict.fromkeys((r"\EE", r"\Ex", r"\expect"), Macro(r"\mathbb{E}")),
+    r"\ev": Macro(r"\mathbb{E}[#1]", 1),
+    r"\given": Macro(r"\mid"),
     r"\tab": Macro(r"\quad"),
     r"\inv": Macro("^{-1}"),
     r"\half": Macro(r"\frac{1}{2}"),
     r"\N": Macro(r"\mathcal{N}"),
 }
 _LETTER = re.compile(
-    rf"\\(?P<font>b|bold|bf|bm|v|m)?(?P<letter>{'|'.join(GREEK)}|[A-Za-z])(?P<mark>hat|bar|tilde)?"
+    rf"\\(?P<font>b|cal|bold|bf|bm|v|m)?(?P<letter>{'|'.join(GREEK)}|[A-Za-z])(?P<mark>hat|bar|tilde)?"
 )
 _STANDARD = re.compile(r"\\(?:[EPST]|bf|bm|mp|[bvm]ar|hbar|vec)")
 _FONT = re.compile(r"\\(?:mbf?|bs|bsym|vv)(?=\{)")

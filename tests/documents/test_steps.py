@@ -120,6 +120,47 @@ def test_what_is_right_or_no_step_raises_no_alarm(steps, marked):
     assert_verdicts(marked, steps, markup="md")
 
 
+@pytest.mark.parametrize(
+    "steps, marked",
+    [
+        (1, r"$$\sigma'(a) = \sigma(a) - \sigma(a)^2$$"),
+        (1, r"$$\sigma'(a) = \sigma(a) + \sigma(a)^2$$ ✗"),
+        (1, r"$$q = t^2 + 1$$ Hence $q - 1$ $$= t t$$"),
+        (1, r"$$q = 2(t + 1)$$ and on expanding $t + 1$ $$= 2t + 2$$"),
+        (1, r"$$f = y^T M y = y^T M^T M y$$ ¿"),
+        (1, r"$$f = y^T M y = 2 y^T M^T M y + 1$$ ¿"),
+        (1, r"$$f = \frac1N X^T C_N^T C_N X = \frac1N X^T C_N C_N X$$"),
+        (1, r"$$S = V \Lambda V^T = V \operatorname{diag}(\lambda_j) V^T$$ ¿"),
+        (1, r"$$f = X^T \mathbb{I}_{N1} = \sum_{i=1}^N x_i$$"),
+        (1, r"$$A^T A v - A^T b = 0 \longrightarrow A^T A v = A^T b$$"),
+        (1, r"$$A^T A v - A^T b = 0 \longrightarrow A^T A v = -A^T b$$ ✗"),
+        (0, r"$$s = t^2 + t \rightarrow 0$$"),
+        (1, r"$$f = \sum_{i \in S} (a_i + b_i) = \sum_{i \in S} a_i + \sum_{i \in S} b_i$$"),
+        (1, r"$$f = \log \prod_{i \in C_k} e^{a_i} = \sum_{i \in C_k} a_i$$"),
+        (1, r"$$f = \sum_{i \in S} 2 a_i = 2 \sum_{i \in T} a_i$$ ¿"),
+        (1, r"$$f = \sum_{i \in S} 2 a_i = 2 \sum_i a_i$$ ¿"),
+        (1, r"$$\nabla_{W^{(2)}} c^T W^{(2)} h^{(1)} = c (h^{(1)})^T$$"),
+        (1, r"$$f = \sum_j 2 v_{hj} d_j = 2 \sum_j d_j v_{hj}$$"),
+        (1, r"$$L(t) = (t - 3)^2 = \text{const} + t^2 - 6t$$"),
+        (1, r"$$f = \ev{(y - \ev{y})^2} = \ev{y^2} - \ev{y}^2$$"),
+        (0, r"$$s.t.\ v^T v = 1$$"),
+        (0, r"$$x | y = 1 \sim N(\mu, \Sigma)$$"),
+    ],
+)
+def test_habits_of_lecture_notes(steps, marked):
+    assert_verdicts(marked, steps, markup="md")
+
+
+def test_names_given_one_value_together_may_be_given_another():
+    assert derive.check("Take $r = s = 1$, and then $r = s = 3$.").count("wrong") == 0
+
+
+def test_a_raised_index_on_an_argument_that_is_no_array_ends():
+    definitions = r"$$g(t) = c^t$$ $$c = \sum_{i=1}^n 1\{t^{(i)} = 1\}$$"
+    step = r"$$f = \sum_{i=1}^n \log g(t^{(i)}) = \sum_{i=1}^n c t^{(i)}$$"
+    assert [found.status == "ok" for found in derive.check(definitions + step).steps] == [False]
+
+
 def test_a_slip_and_its_silent_repair_are_both_wrong_but_one_slip():
     steps = derive.check("f = (a - b)^2\n= a^2 + 2ab + b^2\n= (b - a)^2", markup="txt").steps
     assert [(step.status, step.repair) for step in steps] == [("wrong", False), ("wrong", True)]

@@ -54,6 +54,11 @@ def _over_index(binder: Binder, written: Node, letter: str, implicit: bool = Fal
     return binder.apply(written.op, value, lower, upper, *conditions, data=name, span=written.span)
 
 
+@binds("member")
+def _member(_: Binder, written: Node) -> Node:
+    raise NotationError("a sum over this set cannot be followed", written.span)
+
+
 def _over_entries(binder: Binder, written: Node) -> Node:
     """∑ v adds up a vector, and in ∑ xy each letter stands for its entries in turn."""
     errors = len(binder.errors)

@@ -13,7 +13,7 @@ from derive.formula.binding.lookup import (
 from derive.formula.doubts import Doubt
 from derive.formula.errors import NotationError
 from derive.formula.names import BAR, INDEX_LETTERS, other_case
-from derive.formula.shapes import SCALAR, UNNAMED, UNSHAPED, Shape, Size
+from derive.formula.shapes import ONE, SCALAR, UNNAMED, UNSHAPED, Shape, Size
 from derive.formula.tree import Node, as_size, is_number, number, size
 from derive.formula.written import full_name, ungrouped
 
@@ -39,16 +39,28 @@ def _subscripted(binder: Binder, written: Node) -> Node:
                 positions.reverse()
     if special := _standard(binder, written, base, positions):
         return special
-    is_indexed = positions and all(_is_position(binder, part) for part in positions)
-    if is_indexed and (part := _array(binder, written, base, positions)):
+    if _is_entry(binder, positions) and (part := _array(binder, written, base, positions)):
         return part
-    if written.op == "example" and not (name and written.data.label[0] in "tk"):
-        return binder.bind(Node("sup", written.args, span=written.span))
+    if written.op == "example" and not (name and _is_stage(binder, written.data.label)):
+        return binder.bind(Node("sup", written.args, written.data, span=written.span))
     if name is None:
         raise NotationError("this subscript cannot be read", written.span)
     if binder.guesses and any(part.data in binder.indices for part in positions):
         raise NotationError(f"{name} changes with its index, but nothing says how", written.span)
     return value_of(binder, name, written.span)
+
+
+def _is_stage(binder: Binder, label: str) -> bool:
+    """θ^(t) is an iterate and, with nothing declared, W^(2) and W^(L−1) are layers: no powers."""
+    return label[0] in "tk" or bool(binder.guesses and (label[0] in "Llℓ" or label.isdigit()))
+
+
+def _is_entry(binder: Binder, positions: list[Node]) -> bool:
+    """Beside a running index, the undeclared h of w_hj is an index too."""
+    others = [part for part in positions if not _is_position(binder, part)]
+    if len(others) != 1 or not any(part.data in binder.indices for part in positions):
+        return bool(positions) and not others
+    return bool(binder.guesses and others[0].op == "name" and not binder.knows(others[0].data))
 
 
 def _is_position(binder: Binder, written: Node) -> bool:
@@ -97,6 +109,10 @@ def _standard(binder: Binder, written: Node, base: Node, positions: list[Node]) 
         sizes = [as_size(bound_size(binder, part)) for part in positions]
         if sizes[0] is None or sizes[-1] is None or len(sizes) > 2:
             raise NotationError("this subscript should be a size", written.span)
+        if filler == "identity" and sizes[0] != sizes[-1]:
+            if ONE not in sizes:
+                raise NotationError("an identity matrix is square", written.span)
+            filler = "ones"  # 𝕀 with the shape of a vector
         is_square = filler == "identity" or len(sizes) == 2
         return binder.filler(
             filler, Shape(sizes[0], sizes[-1] if is_square else Size((), 1)), written.span
@@ -224,6 +240,9 @@ def _guessed_array(binder: Binder, written: Node, name: str, indices: list[Node]
         options = (("own name", 0), ("entry", 1))
         if guesses.choose(f"{name} numbered", options) == "own name":
             return None
+    is_sized = len(indices) == 1 and indices[0].data in binder.size_letters.keys() - binder.indices
+    if is_sized and name[0].isupper() and name[0] not in "XYZ":
+        return None  # H_N is an N × N matrix, and no last row
     kind = "rows" if len(indices) > 1 else guesses.indexed_kind(name)
     borrowed = kind == "rows" and name[0].islower() and not binder.knows(other_case(name))
     return guessed(binder, other_case(name) if borrowed else name, kind, written.span)
@@ -252,7 +271,8 @@ def _line(binder: Binder, written: Node, name: str, matrix: Node, position: Node
     declaration = binder.declaration(matrix.data) if matrix.op == "symbol" else None
     properties = declaration.properties if declaration else frozenset()
     is_leverage = name == "h" and matrix.shape.rows == matrix.shape.columns
-    if ("diagonal" in properties and name[:1].islower()) or (
+    is_eigenvalue = name == "λ" and binder.shape(matrix).rows == binder.shape(matrix).columns
+    if (("diagonal" in properties or is_eigenvalue) and name[:1].islower()) or (
         is_leverage and binder.doubts.choose(Doubt.INDEX_PICKS_LEVERAGE)
     ):
         return pick(binder, "entry", matrix, position, position, span=written.span)
