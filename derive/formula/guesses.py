@@ -54,6 +54,12 @@ class Guesses:
         self.met: dict[str, Options] = {}
         # What the reading's unusual uses of its guesses cost, such as transposing a scalar.
         self.oddness = 0
+        # How many questions came up before shapes failed to fit. No later one can mend that.
+        self.before_failure: int | None = None
+
+    def fail(self) -> None:
+        if self.before_failure is None:
+            self.before_failure = len(self.met)
 
     def choose(self, question: str, options: Options) -> str:
         options = self.met.setdefault(question, self.habits.get(question, options))

@@ -46,6 +46,7 @@ def infer(
             break
         guesses = Guesses(fixed, habits or {})
         binder = Binder(scope, doubts, guesses)
+        binder.is_hasty = bool(fault or found)  # only the first attempt's fault is ever shown
         try:
             nodes = read(binder)
             if binder.errors:
@@ -57,7 +58,8 @@ def infer(
             fault = fault or error
         attempts, spent = attempts - 1, spent + binder.work
         # Each set of choices is reached once, by changing its questions in the order they came up.
-        for place, (question, options) in list(enumerate(guesses.met.items()))[start:]:
+        questions = list(enumerate(guesses.met.items()))
+        for place, (question, options) in questions[start : guesses.before_failure]:
             taken = fixed.get(question, 0)
             if taken + 1 < len(options):
                 dearer = floor + options[taken + 1][1] - options[taken][1]

@@ -112,7 +112,7 @@ def _may_join_divisor(binder: Binder, last: Node, item: Node, divisors: list[Nod
     ):
         return False
     errors = len(binder.errors)
-    is_scalar = binder.bind(item).shape == SCALAR
+    is_scalar = binder.probe(item).shape == SCALAR
     del binder.errors[errors:]
     if not is_scalar:
         return False

@@ -56,9 +56,15 @@ class Binder(Builder):
         self.expanding: tuple[str, ...] = ()
         self.used: set[str] = set()  # the scope's names that the text itself has written
         self.work = 0
+        self.is_probing = False  # shape errors may yet be taken back
+        self.is_hasty = False  # the first lasting shape error is raised
 
     def bind(self, written: Node) -> Node:
         """The shaped tree. Shape errors go to `errors`; other faults raise `NotationError`."""
+        if self.errors and self.guesses and not self.is_probing:
+            self.guesses.fail()
+            if self.is_hasty:
+                raise self.errors[0]
         self.work += 1
         if self.work > MAX_WORK:
             raise NotationError("with its definitions written out, this is too long", written.span)
@@ -67,6 +73,11 @@ class Binder(Builder):
         if written.op not in _HANDLERS:
             raise NotationError("this cannot be read as a value", written.span)
         return _HANDLERS[written.op](self, written)
+
+    def probe(self, written: Node) -> Node:
+        """`bind`, for a caller that may take back the shape errors and read it another way."""
+        with self.setting(is_probing=True):
+            return self.bind(written)
 
     @contextmanager
     def setting(self, **fields: Any) -> Iterator[None]:
