@@ -135,6 +135,7 @@ class Unknowns:
         self.given = [properties(variable, scope) for variable in variables]
         self.values = [point.evaluate(variable) for variable in variables]
         self.cells = list(map(self._free_cells, variables, self.values, self.given))
+        self._entries = list(map(entries, self.values))
         self.start = self.flattened(self.values)
 
     @staticmethod
@@ -155,8 +156,8 @@ class Unknowns:
 
     def unflattened(self, numbers: Vector) -> list[Value]:
         source, values = iter(numbers), []
-        for old, cells, given in zip(self.values, self.cells, self.given, strict=True):
-            flat = entries(old)
+        flats = map(list, self._entries)
+        for old, flat, cells, given in zip(self.values, flats, self.cells, self.given, strict=True):
             for places, number in zip(cells, source, strict=False):
                 for place in places:
                     flat[place] = number

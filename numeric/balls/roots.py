@@ -64,11 +64,15 @@ def _solver(residual: Callable[[Vector], Vector], here: Vector, gap: Value) -> V
     moved = arb_mat([residual(shifted(here, k, tiny)) for k in range(len(here))])
     flipped = ((moved - arb_mat([gap.entries()] * len(here))) / tiny).mid()
     ridge = magnitude(flipped) ** 2 * tiny
-    gram = flipped * flipped.transpose() + as_matrix(identity(len(here))) * ridge
+    # Either of its two Gram matrices gives the same result, so the smaller is taken.
+    is_tall = flipped.nrows() > flipped.ncols()
+    wide = flipped.transpose() if is_tall else flipped
+    gram = wide * wide.transpose() + as_matrix(identity(wide.nrows())) * ridge
     try:
-        return gram.mid().solve(flipped, algorithm="approx").mid()
+        solved = gram.mid().solve(wide, algorithm="approx").mid()
     except ZeroDivisionError:
         raise NoValue("the equations do not depend on the unknowns") from None
+    return solved.transpose() if is_tall else solved
 
 
 def _damped(

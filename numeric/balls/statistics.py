@@ -1,6 +1,7 @@
 """Summaries of a vector of balls."""
 
 from functools import reduce
+from operator import add
 
 from flint import arb
 
@@ -18,23 +19,38 @@ def smallest(value: Value) -> Value:
 
 
 def mean(value: Value) -> Value:
-    return total(value) / len(entries(value))
+    return _average(entries(value))
+
+
+def _average(numbers: list[Value]) -> Value:
+    return reduce(add, numbers) / len(numbers)
+
+
+def _centred(value: Value) -> list[Value]:
+    numbers = entries(value)
+    centre = _average(numbers)
+    return [number - centre for number in numbers]
+
+
+def _spread(first: list[Value], second: list[Value]) -> Value:
+    products = [a * b for a, b in zip(first, second, strict=True)]
+    return scalars.divide(reduce(add, products), arb(len(products) - 1))
 
 
 def covariance(first: Value, second: Value) -> Value:
     """The sample covariance, which divides by n − 1."""
-    centre, other_centre = mean(first), mean(second)
-    pairs = list(zip(entries(first), entries(second), strict=True))
-    spread = sum(((a - centre) * (b - other_centre) for a, b in pairs), arb(0))
-    return scalars.divide(spread, arb(len(pairs) - 1))
+    return _spread(_centred(first), _centred(second))
 
 
 def deviation(value: Value) -> Value:
-    return scalars.sqrt(covariance(value, value))
+    gaps = _centred(value)
+    return scalars.sqrt(_spread(gaps, gaps))
 
 
 def correlation(first: Value, second: Value) -> Value:
-    return scalars.divide(covariance(first, second), deviation(first) * deviation(second))
+    one, other = _centred(first), _centred(second)
+    scale = scalars.sqrt(_spread(one, one)) * scalars.sqrt(_spread(other, other))
+    return scalars.divide(_spread(one, other), scale)
 
 
 def log_sum_exp(value: Value) -> Value:
