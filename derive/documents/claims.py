@@ -131,6 +131,10 @@ def is_agreement(finding: Finding) -> bool:
     return finding.agrees or finding.agrees_where_defined
 
 
+def is_exhausted(finding: Finding) -> bool:
+    return not finding.differs and "too much" in finding.reason
+
+
 def test(claim: Claim, nodes: Sequence[Node], scope: Scope, search: bool = True) -> Finding:
     """Without `search`, no roots or optima are looked for."""
     keep_sizes_small(scope)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derive.documents.cutting import Form
 from derive.documents.patterns import Head, letters, names_in, plain
 from derive.documents.reading import Reader
+from derive.documents.sharing import SharedScopes
 from derive.formula.doubts import Doubts
 from derive.formula.errors import InputError
 from derive.formula.guesses import Options, usual_kinds
@@ -60,6 +61,7 @@ class Memory:
     def __init__(self, givens: Scope, trusted: bool = True) -> None:
         self.trusted = trusted
         self.reader = Reader()
+        self.scopes = SharedScopes()
         self.meanings: dict[str, list[Meaning]] = {}
         # The latest form of left sides that are no names, such as ∇L or Var(y), by their tree.
         self.values: dict[Node | None, Meaning] = {}

@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from derive.documents.claims import IDENTITY, INEQUALITY, Claim, holds
+from derive.documents.claims import (
+    IDENTITY,
+    INEQUALITY,
+    Claim,
+    holds,
+    is_agreement,
+    is_exhausted,
+    test,
+)
 from derive.documents.memory import Memory
 from derive.documents.patterns import symbols
 from derive.documents.records import OK, UNCHECKED, Step, step_for
@@ -41,9 +49,9 @@ def with_labels(reading: Reading) -> Reading:
     """In 1{y = 1}, an undeclared y is a label: a real number would never equal 1."""
     tests = [p for node in reading.nodes for p in walk(node) if p.op == "holds" and p.data == "="]
     scope = reading.scope
-    for name in sorted(symbols([test.args[0] for test in tests]) & scope.declared.keys()):
+    for name in sorted(symbols([part.args[0] for part in tests]) & scope.declared.keys()):
         if scope.declared[name].inferred:
-            is_signed = any(test.args[1].op == "neg" for test in tests)
+            is_signed = any(part.args[1].op == "neg" for part in tests)
             scope = scope.assuming(name, "signs" if is_signed else "binary")
     return reading._replace(scope=scope)
 
@@ -55,7 +63,10 @@ def with_properties(claim: Claim, reading: Reading, memory: Memory) -> Step | No
         _candidates(claim, reading, memory), _MOST_TRIED if claim.kind == IDENTITY else 4
     ):
         scope = _assuming(claim, reading.scope, properties)
-        if not holds(claim, reading.nodes, scope):
+        finding = test(claim, reading.nodes, memory.scopes.like(scope))
+        if is_exhausted(finding):
+            return step_for(claim, UNCHECKED, finding.reason)
+        if not is_agreement(finding):
             continue
         clauses = tuple(f"{name_to_unicode(name)} is {q}" for name, q in properties.items())
         is_square = all(_is_square(scope.declared[name].shape) for name in properties)

@@ -150,11 +150,12 @@ def _spellings(name: str, memory: Memory) -> list[str]:
     if name in memory.meanings or name in memory.givens:
         return [name] if name in memory.meanings else []
     stem = name.partition("_")[0].replace("ℓ", "l")
+    table = other_case(name) if name[0].islower() else None
     return [
         other
         for other, meanings in memory.meanings.items()
-        if (meanings[-1].head.parameters and other.partition("_")[0].replace("ℓ", "l") == stem)
-        or (name[0].islower() and other == other_case(name) and name not in memory.givens)
+        if other == table
+        or (meanings[-1].head.parameters and other.partition("_")[0].replace("ℓ", "l") == stem)
     ]
 
 

@@ -5,7 +5,15 @@ from functools import partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from derive.documents.claims import EQUATION, OPTIMUM, Claim, bound, is_agreement, test
+from derive.documents.claims import (
+    EQUATION,
+    OPTIMUM,
+    Claim,
+    bound,
+    is_agreement,
+    is_exhausted,
+    test,
+)
 from derive.documents.memory import Memory, preferring
 from derive.documents.patterns import has_moment, symbols
 from derive.documents.preparing import USUAL, Choice, Prepared, Way, prepared, stated_names
@@ -144,8 +152,10 @@ class Hearing:
         if key not in self._findings:
             search = self._is_worth_a_search(reading, ready)
             self._toil += search and _toil(self.claim, reading.nodes)
-            finding = self._findings[key] = test(self.claim, reading.nodes, scope, search)
-            self._toil += 12 * (search and not finding.differs and "too much" in finding.reason)
+            shared = self.memory.scopes.like(scope)
+            finding = self._findings[key] = test(self.claim, reading.nodes, shared, search)
+            if is_exhausted(finding):  # Optima are sought at four times the usual precision.
+                self._toil += 24 if self.claim.kind == OPTIMUM else 12 * search
         return self._findings[key]
 
     def _is_worth_a_search(self, reading: Reading, ready: Prepared) -> bool:
