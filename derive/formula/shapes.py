@@ -98,8 +98,10 @@ class Solver:
         return Size((f"{prefix}{self.opened}",))
 
     def size(self, size: Size) -> Size:
-        if self.solved.keys().isdisjoint(size.names):
+        if not size.names or self.solved.keys().isdisjoint(size.names):
             return size
+        if len(size.names) == 1 and not size.offset:
+            return self.size(self.solved[size.names[0]])
         result = Size((), size.offset)
         for name in size.names:
             known = self.solved.get(name)
@@ -107,7 +109,7 @@ class Solver:
         return result
 
     def shape(self, shape: Shape) -> Shape:
-        if not self.solved:
+        if shape is SCALAR or not self.solved:
             return shape
         rows, columns = self.size(shape.rows), self.size(shape.columns)
         return shape if rows is shape.rows and columns is shape.columns else Shape(rows, columns)
@@ -125,6 +127,13 @@ class Solver:
         gap = second.offset - first.offset
         if not left and not right:
             return gap == 0
+        is_guessed = all(name.startswith(UNNAMED) for name in left + right)
+        if is_guessed and len(left) == len(right) > 1 and not gap:
+            # Two partitions of undeclared blocks are cut alike, in the order they were written.
+            pairs = zip(
+                *(sorted(own, key=lambda n: (len(n), n)) for own in (left, right)), strict=True
+            )
+            return all(self.equate(Size((one,)), Size((other,))) for one, other in pairs)
         options = [
             (own[0], Size(tuple(other), offset))
             for own, other, offset in ((left, right, gap), (right, left, -gap))

@@ -151,6 +151,16 @@ def test_habits_of_lecture_notes(steps, marked):
     assert_verdicts(marked, steps, markup="md")
 
 
+@pytest.mark.parametrize("last, mark", [("+", ""), ("-", "✗")])
+def test_undeclared_blocks_are_cut_alike(last, mark):
+    grid, pair = (
+        r"\begin{bmatrix} A & B \\ C & D \end{bmatrix}",
+        r"\begin{bmatrix} u \\ v \end{bmatrix}",
+    )
+    text = f"$$f = {pair}^T {grid} {pair} = u^T (Au + Bv) {last} v^T (Cu + Dv)$$ {mark}"
+    assert_verdicts(text, 1, markup="md")
+
+
 def test_names_given_one_value_together_may_be_given_another():
     assert derive.check("Take $r = s = 1$, and then $r = s = 3$.").count("wrong") == 0
 

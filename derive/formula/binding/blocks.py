@@ -62,8 +62,18 @@ def assembled(binder: Binder, rows: list[list[Node]], span: Span | None) -> Node
         rows = [
             [_stretched(binder, rows, i, j) for j in range(len(row))] for i, row in enumerate(rows)
         ]
+        if binder.guesses and len(set(map(len, rows))) == 1:
+            _align_columns(binder, rows)
     lines = [row[0] if len(row) == 1 else binder.apply("beside", *row) for row in rows]
     return lines[0].placed(span) if len(lines) == 1 else binder.apply("above", *lines, span=span)
+
+
+def _align_columns(binder: Binder, rows: list[list[Node]]) -> None:
+    """Undeclared blocks that stand one above another are equally wide."""
+    for upper, lower in pairwise(rows):
+        for top, bottom in zip(upper, lower, strict=True):
+            if top.shape.is_matrix and bottom.shape.is_matrix:
+                binder.solver.equate(top.shape.columns, bottom.shape.columns)
 
 
 def _stretched(binder: Binder, rows: list[list[Node]], i: int, j: int) -> Node:
