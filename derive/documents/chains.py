@@ -108,6 +108,7 @@ class Chain:
             slips[self.head] = Slip(old, place, self.memory.number, not found.suspect)
 
     def follow(self) -> None:
+        assigned: list[Head] = []  # names within the chain, which every later form is a form of
         for old, new in zip(self.forms[1:], self.forms[2:], strict=False):
             keeps_value = new.relation in KEEPS_VALUE
             if not self.claims(old, new) or self.statement.aside or self.is_range:
@@ -116,7 +117,7 @@ class Chain:
                 self.is_condition = True
                 return
             if keeps_value and (name := self._is_assigned(old, new)):
-                self.memory.define(name, new)
+                assigned.append(name)
             elif keeps_value and (name := self.introduced(old, new)):
                 self.memory.define(name, old)
             elif not self._ends_in_a_condition(
@@ -127,6 +128,9 @@ class Chain:
                 self.memory.record(Equation(old, new, self.memory.number))
                 self.equation = None
                 return
+            assigned = assigned if keeps_value else []
+            for name in assigned:
+                self.memory.define(name, new)
             if keeps_value and self.values and self.values[-1] is old:
                 self.values.append(new)
 
@@ -154,8 +158,11 @@ class Chain:
     def _is_assigned(self, old: Form, new: Form) -> Head | None:
         """The second name of `a = b = …`, if this gives it a value afresh."""
         head, memory = definable(self.tree(old)), self.memory
-        if not head or head.name in memory.givens or old is not self.forms[1]:
+        if not head or head.name in memory.givens:
             return None
+        if old is not self.forms[1]:  # … = β̂ = (XᵀX)⁻¹Xᵀy recalls what an estimate is
+            is_estimate = plain(head.name) != head.name and not memory.givens.names()
+            return head if is_estimate and head.name not in memory.meanings else None
         value, first = self.tree(new), definable(self.head)
         # `a = b = 1` and then `a = b = 2` are two examples.
         is_example = value and not value.free and first and not first.parameters

@@ -223,7 +223,8 @@ class Hearing:
             for name in flattened
         ):
             return True
-        has_new_names = not reading.scope.declared.keys() <= old.scope.declared.keys()
+        known = {name.lower() for name in old.scope.declared}  # x is no new name beside X
+        has_new_names = any(name.lower() not in known for name in declared)
         return reading.cost - old.cost >= _STRAIN and not has_new_names
 
     def staged(self, trial: Trial) -> Trial | None:

@@ -256,6 +256,8 @@ def _is_telling(found: Diagnosis, split: int, culprit: Trial, reading: Reading) 
         or (lost and found.mistake in ("factor", "extra-term"))
     ):
         return False
+    if culprit.way.randomness.letters and found.mistake in ("extra-term", "missing-term"):
+        return False  # the prose may have said that a mean is zero
     if culprit.way.randomness.letters or found.message.startswith("a factor"):  # it may be a 1
         return bool(found.correction)
     if found.mistake == "missing-term" and not found.correction:

@@ -143,6 +143,13 @@ def test_what_is_right_or_no_step_raises_no_alarm(steps, marked):
         (1, r"$$f = \sum_j 2 v_{hj} d_j = 2 \sum_j d_j v_{hj}$$"),
         (1, r"$$L(t) = (t - 3)^2 = \text{const} + t^2 - 6t$$"),
         (1, r"$$f = \ev{(y - \ev{y})^2} = \ev{y^2} - \ev{y}^2$$"),
+        (1, r"$$f = 2 u = 2 u - E[u]$$ ¿"),
+        (
+            2,
+            r"$$g = \hat w + 0 = \hat w = (X^T X)^{-1} X^T y$$"
+            r" $$f = X^T (y - X \hat w) = X^T (X \hat w - y)$$",
+        ),
+        (1, r"$$f = \sum_{i=1}^m (x_i^T x_i + (v^T x_i)^2) = X^T X + (Xv)^T (Xv)$$ ✗"),
         (0, r"$$s.t.\ v^T v = 1$$"),
         (0, r"$$x | y = 1 \sim N(\mu, \Sigma)$$"),
     ],
