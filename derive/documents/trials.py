@@ -33,7 +33,7 @@ from derive.formula.tree import Node, walk
 
 QUICK, MAX_TRIALS = 6, 40
 _FIRST_ONLY = -1  # as a slack: stop at the first reading that fits
-_ATTEMPTS = 24
+_ATTEMPTS = 18
 _BINDS_PER_TRIAL = 300
 # A reading that costs this much more than the old forms need is bent to fit the new form.
 _STRAIN = 5
