@@ -184,7 +184,7 @@ def _with_or_without_helpers(standard: Standard, claims: list[Claim], salt: str)
 
 def _fits_some_size(ruling: Ruling, standard: Standard) -> bool:
     """Whether the answer is right once the I of a tr(I) is given one of the problem's sizes."""
-    if ruling.answer is None or ruling.expected is None:
+    if ruling.answer is None or ruling.expected is None or ruling.accepts:
         return False
     for size in dict.fromkeys(a for found in standard.scope.declared.values() for a in found.shape):
         builder = Builder()

@@ -106,3 +106,12 @@ def test_the_callers_precision_is_left_alone():
     before = ctx.prec
     derive.verify("X^+ y + 10^{-90} w", OLS, GIVEN)
     assert ctx.prec == before
+
+
+def test_a_stray_ones_vector_in_an_equation_is_judged():
+    verdict = derive.verify("c 1 + n = n c", r"\sum_i (y_i - c) = 0", GIVEN)
+    assert verdict.status != "correct" and verdict.message
+
+
+def test_the_mean_of_an_undeclared_matrix_leaves_its_small_letter_alone():
+    assert derive.verify(r"x^T \bar X + \sum_j x_j", r"\sum_j x_j + \bar X^T x")

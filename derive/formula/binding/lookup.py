@@ -84,7 +84,8 @@ def _mean(binder: Binder, name: str, span: Span | None) -> Node | None:
         data = known_value(binder, other_case(name), span) if name[0].islower() else None
     if data is None and binder.guesses and not binder.knows(name):
         kind = binder.guesses.indexed_kind(name)
-        data = guessed(binder, other_case(name) if kind == "rows" else name, kind, span)
+        borrowed = kind == "rows" and name[0].islower() and not binder.knows(other_case(name))
+        data = guessed(binder, other_case(name) if borrowed else name, kind, span)
     if data is None or data.shape == SCALAR:
         return None
     if data.shape.is_matrix:
