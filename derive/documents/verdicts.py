@@ -248,6 +248,8 @@ def _is_telling(found: Diagnosis, split: int, culprit: Trial, reading: Reading) 
         culprit.error and any(part.op in MOMENTS for part in parts)
     ):
         return False
+    if any(p.op == "entry" and p.args[0].data == "Λ" for p in parts):
+        return False  # λᵢ stands for all of Λ only because Λ is diagonal
     # `… = η` may be giving a name a new meaning.
     is_name = reading.nodes[-1].op in ("named", "entry", "call") and len(reading.nodes) == 2
     if (

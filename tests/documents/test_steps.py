@@ -168,6 +168,11 @@ def test_undeclared_blocks_are_cut_alike(last, mark):
     assert_verdicts(text, 1, markup="md")
 
 
+def test_eigenvectors_may_be_taken_one_at_a_time():
+    text = r"$$X X^T W = W \Lambda$$ $$X X^T w_i = \lambda_i w_i$$"
+    assert derive.check(text).count("wrong") == 0
+
+
 def test_names_given_one_value_together_may_be_given_another():
     assert derive.check("Take $r = s = 1$, and then $r = s = 3$.").count("wrong") == 0
 
