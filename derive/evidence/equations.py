@@ -7,7 +7,7 @@ from itertools import islice
 
 from derive.evidence.comparison import Finding, Outcome, Status, compare_at, probe
 from derive.evidence.counterexamples import Counterexample, describe
-from derive.evidence.evaluation import Point
+from derive.evidence.evaluation import Point, is_spent
 from derive.evidence.laws import Equation, assumptions, sides
 from derive.evidence.points import general_points, small_points, with_indices
 from derive.evidence.solving import System, solvable, systems
@@ -44,7 +44,7 @@ def implies(
     if finding.point:
         example = partial(_example, roots, claim, finding.point)
         return Finding(Status.DIFFERS, "it does not follow", finding.point, example=example)
-    if not roots.found:
+    if not roots.found and not is_spent():
         return Finding(
             Status.UNKNOWN, "the equation it is compared with has no solution that was found"
         )

@@ -53,6 +53,11 @@ def at_most(evaluations: int) -> Iterator[None]:
         _allowance.left = outer - (granted - _allowance.left)
 
 
+def is_spent() -> bool:
+    """Whether the enclosing `at_most` has run out."""
+    return _allowance.left < 0
+
+
 class Point:
     """Values for the names, and a memory of the trees evaluated with them.
 
