@@ -11,9 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
-GIVEN = ["X: n x d", "y: n", "w: d", r"\lambda: scalar positive", "n > d"]
-# The key, then other right answers, then wrong ones.
-QUESTIONS = [
+from answers import PROBLEMS, SHAPES, TRANSPOSES
+
+# For each question: the key, then other right answers, then wrong ones.
+TYPICAL = 2 * [
+    [key, *(answer.replace("^T", sign) for answer in answers for sign in TRANSPOSES)]
+    for key, answers in PROBLEMS.items()
+]
+SHORT = [
     [r"2X^T(Xw - y)", r"2X^\top Xw - 2X^\top y", r"-2X^T(y - Xw)", r"X^T(Xw - y)", r"2X(Xw - y)"],
     [r"(X^TX)^{-1}X^Ty", r"(X^\top X)^{-1}(X^\top y)", r"X^Ty", r"(XX^T)^{-1}X^Ty"],
     [
@@ -42,19 +47,19 @@ for row in list(csv.reader(open(sys.argv[1], encoding="utf-8")))[1:]:
 """
 
 
-def write_class(folder: Path, students: int, *, distinct: bool) -> None:
+def write_class(folder: Path, students: int, questions=SHORT, *, distinct: bool) -> None:
     """With `distinct`, each answer is scaled by its own way of writing 1, so none repeats."""
     tables = (
         f'[[question]]\nid = "q{number}"\npoints = 2\nanswer = {json.dumps(answers[0])}\n'
-        for number, answers in enumerate(QUESTIONS, 1)
+        for number, answers in enumerate(questions, 1)
     )
-    (folder / "assignment.toml").write_text(f"given = {json.dumps(GIVEN)}\n" + "\n".join(tables))
+    (folder / "assignment.toml").write_text(f"given = {json.dumps(SHAPES)}\n" + "\n".join(tables))
     rng = random.Random(0)
     with open(folder / "responses.csv", "w", newline="", encoding="utf-8") as file:
         rows = csv.writer(file)
-        rows.writerow(["student", *(f"q{number + 1}" for number in range(len(QUESTIONS)))])
+        rows.writerow(["student", *(f"q{number + 1}" for number in range(len(questions)))])
         for student in range(2, students + 2):
-            picks = [rng.choice(answers) for answers in QUESTIONS]
+            picks = [rng.choice(answers) for answers in questions]
             scaled = [rf"\frac{{{student}}}{{{student}}}\left({pick}\right)" for pick in picks]
             rows.writerow([f"{student:05}", *(scaled if distinct else picks)])
 
@@ -71,8 +76,8 @@ def ours(folder: Path) -> float:
     return seconds(derive, "grade", *inputs, "--out", tempfile.mkdtemp(dir=folder))
 
 
-def rival(folder: Path, memory: str) -> float:
-    keys = json.dumps([answers[0] for answers in QUESTIONS])
+def rival(folder: Path, memory: str, questions=SHORT) -> float:
+    keys = json.dumps([answers[0] for answers in questions])
     return seconds(sys.executable, "-c", RIVAL, folder / "responses.csv", keys, memory)
 
 
@@ -113,11 +118,12 @@ def main() -> None:
         folder = Path(scratch)
         # First, so that the peak memory of the child processes is ours and not the rival's.
         scale(folder, 100 * students)
-        print(f"\n{f'{students} × {len(QUESTIONS)} answers':<48}{'derive':>10}{'Math-Verify':>13}")
-        write_class(folder, students, distinct=False)
-        mine = min(ours(folder) for _ in range(3))
-        report("answers repeat", mine, rival(folder, "forget"))
-        report("answers repeat, and the loop remembers them", mine, rival(folder, "remember"))
+        print(f"\n{f'{students} × {len(SHORT)} answers':<48}{'derive':>10}{'Math-Verify':>13}")
+        for kind, questions in (("typical", TYPICAL), ("short", SHORT)):
+            write_class(folder, students, questions, distinct=False)
+            mine = min(ours(folder) for _ in range(3))
+            report(f"{kind} answers that repeat", mine, rival(folder, "forget", questions))
+            report("  and the loop remembers them", mine, rival(folder, "remember", questions))
         write_class(folder, students, distinct=True)
         report("every answer differs", ours(folder), rival(folder, "forget"))
 
