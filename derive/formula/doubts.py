@@ -16,6 +16,8 @@ class Doubt(Enum):
     """Each names the second reading."""
 
     TIGHT_SLASH = Weight.EVEN, "a/2b divides by 2b"
+    SLASH_TAKES_ROW = Weight.UNUSUAL, "a/xᵀx divides by the entries of xᵀ alone"
+    SLASH_TAKES_REST = Weight.UNUSUAL, "a·b/c·d divides all before the slash by all after it"
     SPACED_SLASH = Weight.UNUSUAL, "a/2 b divides by 2 b"
     SUM_THEN_POWER = Weight.EVEN, "sum(…)² squares the sum"
     SUM_TAKES_ONE_TERM = Weight.RARE, "a sum ends with its first term"

@@ -99,7 +99,10 @@ class Parser(Cursor):
         while sign := self.accept("*", "·") or (self._is_dot_product() and self.advance()):
             signs += "*" if sign.kind == "*" else "·"
             runs.append(self.run())
-        return Node("times", tuple(runs), signs, span=cover(*runs)) if signs else runs[0]
+        sides = _sides_of_slash(runs, signs)
+        if sides and self.doubts.choose(Doubt.SLASH_TAKES_REST):
+            return Node("frac", sides, span=cover(*runs))
+        return _signed_product(runs, signs)
 
     def _is_dot_product(self) -> bool:
         """A full stop multiplies in X.y and X . y, but ends a sentence in "X. Then"."""
@@ -328,3 +331,24 @@ def product(factors: list[Node]) -> Node:
     return (
         factors[0] if len(factors) == 1 else Node("product", tuple(factors), span=cover(*factors))
     )
+
+
+def _signed_product(runs: list[Node], signs: str) -> Node:
+    return Node("times", tuple(runs), signs, span=cover(*runs)) if signs else runs[0]
+
+
+def _sides_of_slash(runs: list[Node], signs: str) -> tuple[Node, Node] | None:
+    """All before and all after a term's last slash, if more than one factor follows it."""
+    for at, run in reversed(list(enumerate(runs))):
+        factors = run.args if run.op == "product" else ()
+        place = max((place for place, f in enumerate(factors) if f.op == "over"), default=0)
+        if not place:
+            continue
+        below = [factors[place].args[0], *factors[place + 1 :]]
+        # A star after a divisor is how code multiplies the quotient: 1/2*m is m/2.
+        is_literal = signs[at : at + 1] == "*" and below[0].op != "transpose"
+        if is_literal or len(below) + len(runs[at + 1 :]) == 1:
+            return None
+        top = _signed_product([*runs[:at], product(list(factors[:place]))], signs[:at])
+        return top, _signed_product([product(below), *runs[at + 1 :]], signs[at:])
+    return None

@@ -154,7 +154,9 @@ class Scanner:
             return
         if word in spelt.POSTFIX_WORDS and self._postfix_word(word, start):
             return
-        pieces = split_word(word, self.known, self.latex)
+        # sd(x) is a call even where s and d are both declared.
+        is_call = word in spelt.FUNCTION_WORDS and word not in self.known and self._next() == "("
+        pieces = split_word(word, frozenset() if is_call else self.known, self.latex)
         if before in ("^", "_") and len(word) > 1:
             pieces = split_word(word[0], self.known, True) + split_word(
                 word[1:], self.known, self.latex

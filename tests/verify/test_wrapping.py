@@ -181,3 +181,26 @@ def test_a_result_may_use_an_earlier_one(declared, divisor, status):
 def test_a_kronecker_product_of_unknown_size_is_not_called_wrong(answer, status):
     given = ["a: 3", "X: n x d"]
     assert derive.verify(answer, r"\operatorname{diag}(a^T, a^T)", given).status == status
+
+
+@pytest.mark.parametrize(
+    "answer, reference, status",
+    [
+        ("u'v/u'u", "(u^T v)/(u^T u)", "correct"),
+        ("uᵀu / uᵀAu v", r"\frac{u^T u}{u^T A u} v", "correct"),
+        ("1/(u - v)'(u - v)", r"\|u - v\|^{-2}", "correct"),
+        ("u'v/v'v", "(u^T v)/(u^T u)", "incorrect"),
+        ("u'v/2u'u", "(u^T v)/(2 u^T u)", "undecided"),
+        ("u·v/u·u", "(u^T v)/(u^T u)", "undecided"),
+        ("u'v/||u|| ||v||", r"(u^T v)/(\|u\| \|v\|)", "undecided"),
+        ("Σuv/Σu²", "(u^T v)/(u^T u)", "correct"),
+        ("1/2*n", "1/(2n)", "incorrect"),
+        ("1/2 u'Au", "(u^T A u)/2", "correct"),
+    ],
+)
+def test_a_slash_takes_a_whole_inner_product(answer, reference, status):
+    assert derive.verify(answer, reference, ["u, v: n", "A: n x n spd"]).status == status
+
+
+def test_a_function_is_called_though_its_letters_are_declared():
+    assert derive.verify("sd(x)^2", "var(x)", ["x: d", "s: scalar"])

@@ -66,11 +66,8 @@ def _product(binder: Binder, written: Node) -> Node:
     while items:
         item = items.pop(0)
         if item.op == "over":
-            divisors = [_factor(binder, item.args[0], items)]
-            while items and _may_join_divisor(binder, item, items[0], divisors):
-                item = items.pop(0)
-                divisors.append(_factor(binder, item, items))
-            factors = [divided(binder, multiplied(binder, factors), multiplied(binder, divisors))]
+            divisor = _divisor(binder, item, items)
+            factors = [divided(binder, multiplied(binder, factors), divisor)]
         elif is_number(item, 1) and _is_ones(factors, items):
             factors.append(binder.filler("ones", span=item.span))
         else:
@@ -85,6 +82,38 @@ def _factor(binder: Binder, item: Node, later: list[Node]) -> Node:
         return binder.bind(item)
     del later[0]
     return call
+
+
+def _divisor(binder: Binder, over: Node, later: list[Node]) -> Node:
+    """What a slash divides by. The factors that it takes are removed from `later`."""
+    count = _inner_product_length(binder, [over.args[0], *later])
+    if count and not binder.doubts.choose(Doubt.SLASH_TAKES_ROW):
+        items = [over.args[0], *(later.pop(0) for _ in range(count - 1))]
+        return multiplied(binder, [binder.bind(item) for item in items])
+    last, divisors = over, [_factor(binder, over.args[0], later)]
+    while later and _may_join_divisor(binder, last, later[0], divisors):
+        last = later.pop(0)
+        divisors.append(_factor(binder, last, later))
+    return multiplied(binder, divisors)
+
+
+def _inner_product_length(binder: Binder, items: list[Node]) -> int:
+    """How many factors make up the xᵀx or xᵀAx that `items` open with, or 0 if none does."""
+    if items[0].op != "transpose":
+        return 0
+    errors = len(binder.errors)
+    try:
+        for count, item in enumerate(items, 1):
+            shape = binder.shape(binder.probe(item))
+            if count == 1 and (shape.rows != ONE or shape == SCALAR):
+                break
+            if shape.is_vector and shape.columns == ONE:
+                return count
+    except NotationError:
+        pass  # a slash or a function's name, which has no value of its own
+    finally:
+        del binder.errors[errors:]
+    return 0
 
 
 def _is_ones(before: list[Node], after: list[Node]) -> bool:

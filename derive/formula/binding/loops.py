@@ -62,7 +62,8 @@ def _member(_: Binder, written: Node) -> Node:
 def _over_entries(binder: Binder, written: Node) -> Node:
     """∑ v adds up a vector, and in ∑ xy each letter stands for its entries in turn."""
     errors = len(binder.errors)
-    value = binder.probe(written.args[0])
+    with binder.setting(implicit_index=None):  # an outer ∑'s entries are not this one's
+        value = binder.probe(written.args[0])
     if value.shape not in (SCALAR, UNSHAPED) and written.args[2].op == "missing":
         op = "total" if written.op == "sum" else "total_product"
         return binder.apply(op, value, span=written.span)
