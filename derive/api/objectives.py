@@ -23,6 +23,7 @@ from derive.judge.answers.references import Guide
 from derive.notation.claims import Claim
 from derive.notation.labels import label_key
 from derive.notation.parse.parser import parse
+from derive.notation.random_givens import DOTS, SAMPLE
 from derive.symbolic import trees
 from derive.symbolic.checking import has_value
 from derive.symbolic.optima.constraints import INEQUALITIES, Constraint, constraints_of
@@ -34,9 +35,7 @@ from numeric.wording import counted
 Formulas = Any  # one formula, or several
 MAX_UNKNOWNS = 8
 _DRAWN_FROM = re.compile(r"~|∼|\\sim")
-_DOTS = r"\s*,?\s*(?:\.{2,3}|…|\\[lc]?dots)\s*,?\s*"
-_SAMPLE = re.compile(rf"(\S+)_\{{?1\}}?{_DOTS}\1_\{{?(\w+)\}}?")  # x₁, …, xₙ
-_RANGE = re.compile(rf",(?:\s|\\q?quad|\\[,; ])*([ijknt])\s*=\s*1(?:,\s*2)?{_DOTS}(\w+)\s*$")
+_RANGE = re.compile(rf",(?:\s|\\q?quad|\\[,; ])*([ijknt])\s*=\s*1(?:,\s*2)?{DOTS}(\w+)\s*$")
 _INDEX = re.compile(r"_\{?([ijknt]{1,2})\b|\(([ijknt])\)")
 _HELD = re.compile(r"(?:\||\\mid\b)[^<>=≤≥∈]*$")  # the parameters say as much
 _LAW = re.compile(r"(?P<family>[\\\w{}]+)\((?P<parameters>(?:[^()|;]|\([^()]*\))*)\)")
@@ -106,7 +105,7 @@ def _as_density(formula: Formula, unknown: str) -> Formula:
         hint = f"Write it as {FAMILIES[family]}({', '.join(wanted)})."
         raise InputError(f"{family} takes {counted(len(wanted), 'parameter')}", formula, hint=hint)
     subject = _HELD.sub("", " ".join(subjects)).strip() or unknown
-    if sample := _SAMPLE.fullmatch(subject):
+    if sample := SAMPLE.fullmatch(subject):
         subject, ranges = f"{sample[1]}_i", {"i": sample[2]}
     if re.search(r"[|,]|\\mid", subject):
         hint = "Write one name before the ~, or else the density itself."

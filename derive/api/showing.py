@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from derive.evaluate.survey import Survey
+from derive.formula.distributions import DISTRIBUTIONS
 from derive.isolation import isolated
 from derive.symbolic.records import Derivation
 from derive.topics import read_topic
@@ -34,8 +35,11 @@ def show(
         derivation.explicit = at_size(lesson, size)
     if lesson.objective and lesson.optimum:
         derivation.confirmations.append(confirmation(lesson))
-    if derivation.scope.assumptions or Survey(derivation.results[0].value).free_indices:
+    first = derivation.results[0].value
+    if derivation.scope.assumptions or Survey(first).free_indices:
         return derivation  # seeded data cannot stand for it
+    if first.op == "call" and first.data in DISTRIBUTIONS:
+        return derivation  # a named density is no formula of ours to run
     from derive.api.crosschecking import quick_crosscheck  # slow to load
 
     if check := quick_crosscheck(derivation):

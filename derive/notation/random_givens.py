@@ -18,7 +18,8 @@ from derive.notation.parse.parser import parse
 
 _TILDE = regex(r"(?:\\(?:overset|stackrel)\{[^~]{0,20}?\}\s*\{\\sim\}|~|∼|\\sim\b)")
 _IID = regex(r"\bi\.?i\.?d\b\.?")
-_SAMPLE = regex(r"(.+?)_\{?1\}?\s*,\s*(?:\.\.\.|…|\\[lc]?dots)\s*,\s*\1_\{?(\w)\}?")
+DOTS = r"\s*,?\s*(?:\.{2,3}|…|\\[lc]?dots)\s*,?\s*"
+SAMPLE = regex(rf"(.+?)_\{{?1\}}?(?:\s*,\s*\1_\{{?2\}}?)?{DOTS}\1_\{{?(\d+|\w)\}}?")  # x₁, …, xₙ
 _GIVEN = regex(r"\bgiven\b|\||\\mid\b")
 
 
@@ -45,7 +46,7 @@ def add_distribution(scope: Scope, line: str, known: frozenset[str]) -> Node | N
     (heads, *held), rows = map(str.strip, _GIVEN.split(text[: tilde.start()])), None
     if re.search(r"[<>≤≥∈]|\\(?:[lg]eq?|in)\b", "".join(held)):
         raise NotationError("a distribution under an event cannot be followed", (0, tilde.start()))
-    if sample := _SAMPLE.fullmatch(heads):
+    if sample := SAMPLE.fullmatch(heads):
         heads, rows = (
             f"{sample[1]}_i",
             Size((), int(sample[2])) if sample[2].isdigit() else Size((sample[2],)),

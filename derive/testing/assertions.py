@@ -13,13 +13,15 @@ from derive.compare.findings import Counterexample
 from derive.compare.values import compare_at
 from derive.formula.binding.calculus import is_variable
 from derive.formula.building import apply, conformed
+from derive.formula.doubts import Doubt
 from derive.formula.errors import InputError, ShapeError
 from derive.formula.scope import Scope
 from derive.formula.tree import Node
 from derive.isolation import isolated
+from derive.judge.answers.references import Guide
 from derive.notation.printing.printer import to_unicode
 from derive.testing.autograd import backward_of, returns_objective, with_upstream
-from derive.testing.batches import split_batches
+from derive.testing.batches import Axes, split_batches
 from derive.testing.calling import Caller, Meanings
 from derive.testing.libraries import is_layer
 from derive.testing.messages import report
@@ -110,14 +112,18 @@ def assert_implements(
     """
     __tracebackhide__ = True
     given, batched = split_batches(as_lines(given))
-    scope, nodes = _read([f for f in _several(formula) if f is not None], given)
-    remaining = iter(nodes)
-    wanted = [None if member is None else next(remaining) for member in _several(formula)]
-    pins = Pins(scope, values or {}, sizes or {}, batched, scales)
-    caller = Caller(function, pins, args or {}, nodes, tensors)
-    caller.choose_library()
+    members = _several(formula)
     keys = list(formula) if isinstance(formula, Mapping) else []
-    _check(Bench(caller, Wanted(wanted, _is_several(formula), keys), rtol))
+
+    def bench(scope: Scope, nodes: list[Node]) -> Bench:
+        remaining = iter(nodes)
+        wanted = [None if member is None else next(remaining) for member in members]
+        pins = Pins(scope, values or {}, sizes or {}, batched, scales)
+        caller = Caller(function, pins, args or {}, nodes, tensors)
+        caller.choose_library()
+        return Bench(caller, Wanted(wanted, _is_several(formula), keys), rtol)
+
+    _check([member for member in members if member is not None], given, bench)
 
 
 @isolated()
@@ -145,34 +151,46 @@ def assert_gradient(
     """
     __tracebackhide__ = True
     given, batched = split_batches(as_lines(given))
-    scope, (body,) = _read([objective], given)
-    variables = [_variable(body, name, scope) for name in _several(wrt)]
 
-    def bind(formulas: list[Node]) -> Caller:
-        pins = Pins(scope, values or {}, sizes or {}, batched, scales)
+    def caller_for(scope: Scope, axes: Mapping[str, Axes], formulas: list[Node]) -> Caller:
+        pins = Pins(scope, values or {}, sizes or {}, axes, scales)
         return Caller(function, pins, args or {}, formulas, tensors)
 
-    if autograd is None and any(map(sys.modules.get, ("torch", "jax"))):
-        with suppress(InputError):  # a gradient may need fewer names than its objective
-            autograd = returns_objective(bind([body]), body, variables)
-    if autograd or (autograd is None and is_layer(function)):
-        scope, batched, upstream = with_upstream(scope, batched, body)
-        caller = bind([body])
+    def bench(scope: Scope, nodes: list[Node]) -> Bench:
+        (body,), by_autograd = nodes, autograd
+        variables = [_variable(body, name, scope) for name in _several(wrt)]
+        if by_autograd is None and any(map(sys.modules.get, ("torch", "jax"))):
+            with suppress(InputError):  # a gradient may need fewer names than its objective
+                by_autograd = returns_objective(caller_for(scope, batched, nodes), body, variables)
+        if by_autograd or (by_autograd is None and is_layer(function)):
+            scope, axes, upstream = with_upstream(scope, batched, body)
+            caller = caller_for(scope, axes, nodes)
+            caller.choose_library()
+            return Bench(caller, backward_of(caller, body, variables, upstream), rtol)
+        gradients = [_gradient(body, variable) for variable in variables]
+        caller = caller_for(scope, batched, gradients)
         caller.choose_library()
-        _check(Bench(caller, backward_of(caller, body, variables, upstream), rtol))
-        return
-    gradients = [_gradient(body, variable) for variable in variables]
-    caller = bind(gradients)
-    caller.choose_library()
-    keys = [variable.data or to_unicode(variable) for variable in variables]
-    _check(Bench(caller, Wanted(gradients, _is_several(wrt), keys, body), rtol))
+        keys = [variable.data or to_unicode(variable) for variable in variables]
+        return Bench(caller, Wanted(gradients, _is_several(wrt), keys, body), rtol)
+
+    _check([objective], given, bench)
 
 
-def _check(bench: Bench) -> None:
+def _check(
+    formulas: list[Formula], given: Givens, bench_for: Callable[[Scope, list[Node]], Bench]
+) -> None:
+    """In a formula for array code, |x| is as often entrywise as it is a length. Either will do."""
     __tracebackhide__ = True
-    if failure := bench.first_failure():
-        smallest = bench.shrunk(failure)
-        raise AssertionError(report(bench, smallest)) from smallest.error
+    scope, nodes = _read(formulas, given)
+    bench = bench_for(scope, nodes)
+    if not (failure := bench.first_failure()):
+        return
+    with suppress(InputError):
+        scope, entrywise = _read(formulas, given, Doubt.BARS_ARE_ENTRYWISE)
+        if entrywise != nodes and not bench_for(scope, entrywise).first_failure():
+            return
+    smallest = bench.shrunk(failure)
+    raise AssertionError(report(bench, smallest)) from smallest.error
 
 
 def _variable(body: Node, wrt: Formula, scope: Scope) -> Node:
@@ -202,12 +220,12 @@ def _several(formula: Formula) -> list[Formula]:
     return list(formula) if _is_several(formula) else [formula]
 
 
-def _read(formulas: list[Formula], given: Givens) -> tuple[Scope, list[Node]]:
+def _read(formulas: list[Formula], given: Givens, *chosen: Doubt) -> tuple[Scope, list[Node]]:
     """The formulas in one scope, in which any name that the givens lack is inferred."""
     texts, nodes = [as_text(formula) for formula in formulas], []
     scope = scope_of(given, [line for _, implied in texts for line in implied])
     for text, _ in texts:
-        reading = read_one(text, scope)
+        reading = read_one(text, scope, guide=Guide(chosen=chosen))
         scope = reading.scope
         nodes.append(reading.nodes[0])
     return scope, nodes

@@ -5,7 +5,7 @@ import pytest
 import sympy
 from numpy.linalg import inv, lstsq, solve
 
-from derive import InputError
+from derive import InputError, verify
 from derive.testing import assert_equivalent, assert_gradient, assert_implements
 
 GIVEN = ["X: n x d", "y: n", "w: d", "b: scalar", r"\lambda: scalar positive"]
@@ -266,3 +266,22 @@ def test_the_slope_of_an_activation_is_tested_through_its_sum():
     with pytest.raises(AssertionError, match="write the objective as sum"):
         assert_gradient(slope, unit, "x", "x: n")
     assert_gradient(slope, f"sum({unit})", "x", "x: n")
+
+
+@pytest.mark.parametrize("given", ["x: n", "x: n x d"])
+def test_bars_may_be_entrywise_or_a_length(given):
+    assert_implements(lambda x: x / (1 + np.abs(x)), "x/(1 + |x|)", given)
+    assert_implements(lambda x: x / (1 + np.linalg.norm(x)), "x/(1 + |x|)", given)
+    assert_gradient(lambda x: (1 + np.abs(x)) ** -2, "sum(x/(1 + |x|))", "x", given)
+    with pytest.raises(AssertionError):
+        assert_implements(lambda x: x / (2 + np.abs(x)), "x/(1 + |x|)", given)
+    with pytest.raises(AssertionError):
+        assert_implements(lambda x: x / (1 + np.abs(x)), r"x/(1 + \|x\|)", given)
+
+
+def test_an_answer_with_entrywise_bars_is_not_called_wrong():
+    assert verify("x/(1 + np.abs(x))", "x/(1 + |x|)", "x: n").status == "undecided"
+
+
+def test_a_sigmoid_may_be_written_out_for_a_matrix():
+    assert_implements(lambda Z: (1 + np.tanh(Z / 2)) / 2, "1/(1 + exp(-Z))", "Z: n x d")

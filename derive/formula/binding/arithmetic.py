@@ -325,11 +325,15 @@ def _bars(binder: Binder, written: Node) -> Node:
     shape = binder.shape(value)
     if shape == SCALAR:
         op = "abs"
-    elif binder.doubts.choose(Doubt.BARS_ARE_NORM) != (binder.pairs_entries and shape.is_vector):
-        op = "norm" if shape.is_matrix else "abs"
+    elif shape.is_vector:
+        is_entrywise = binder.doubts.choose(Doubt.BARS_ARE_ENTRYWISE) != binder.pairs_entries
+        op = "abs" if is_entrywise else "norm"
+        binder.penalise(int(not is_entrywise), value)
+    elif binder.doubts.choose(Doubt.BARS_ARE_NORM):
+        op = "norm"
     else:
-        op = "det" if shape.is_matrix else "norm"
-        binder.penalise(1 * shape.is_vector, value)
+        may_be_square = shape.rows == shape.columns or not value.free.isdisjoint(binder.inferred)
+        op = "det" if may_be_square or not binder.doubts.choose(Doubt.BARS_ARE_ENTRYWISE) else "abs"
     return binder.apply(op, value, span=written.span)
 
 

@@ -53,7 +53,9 @@ def _dotted(binder: Binder, factors: list[Node]) -> list[Node]:
 
 
 def divided(binder: Binder, top: Node, bottom: Node) -> Node:
-    if binder.shape(bottom).is_matrix and bottom.shape != UNSHAPED:
+    # 1 + exp(−Z) has had a number added to each entry, so it divides entry by entry too.
+    is_entrywise = bottom.op == "add" and any(term.op == "broadcast" for term in bottom.args)
+    if binder.shape(bottom).is_matrix and bottom.shape != UNSHAPED and not is_entrywise:
         node = Node("div", (top, bottom), span=cover(top, bottom))
         declared = filter(None, map(binder.declaration, bottom.free))
         if all(d.shape == SCALAR or "diagonal" in d.properties for d in declared):

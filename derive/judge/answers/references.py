@@ -32,6 +32,7 @@ class Guide(NamedTuple):
     # Sees each attempt at a reading, and may penalise it, or raise to rule it out.
     require: Callable[[Binder, list[Claim]], None] = lambda binder, claims: None
     prefers_scalars: bool = False
+    chosen: tuple[Doubt, ...] = ()  # to be settled the second way
 
 
 def formula_of(text: str) -> Traced:
@@ -41,6 +42,7 @@ def formula_of(text: str) -> Traced:
 
 # These change what a sign means, so a reference that has one is also read the other way.
 _OTHER_SENSES = (
+    Doubt.BARS_ARE_ENTRYWISE,
     Doubt.D_IS_DIFFERENTIAL,
     Doubt.EXP_IS_OF_MATRIX,
     Doubt.INFORMATION_IN_BITS,
@@ -64,7 +66,8 @@ def read_claims(
 
     With `slack`, other shapes and other ways to group the formula are among them.
     """
-    math, usual, grouping = None, Doubts(), list[Doubt]()
+    guide = guide or Guide()
+    math, usual, grouping = None, Doubts(*guide.chosen), list[Doubt]()
     try:
         answer = read_answer(answer_document(text), lambda word: True)
         math = _whole(answer).math
@@ -77,7 +80,7 @@ def read_claims(
         def read(doubts: Doubts) -> Readings:
             prepared = parse(doubts)
             grouping.extend(doubts.met if doubts is usual else ())
-            return _readings(prepared, slack, guide or Guide(), doubts)
+            return _readings(prepared, slack, guide, doubts)
 
         try:
             found = read(usual)
@@ -125,10 +128,13 @@ def _second_readings(
     return found
 
 
+_OF_BARS = (Doubt.BARS_ARE_NORM, Doubt.BARS_ARE_ENTRYWISE)
+
+
 def _read_otherwise(read: Callable[[Doubts], Readings], usual: Doubts) -> Readings:
     """By another convention, under which the formula needs no generous reading."""
     for doubt in usual.met:
-        if doubt.weight is Weight.EITHER or doubt is Doubt.BARS_ARE_NORM:
+        if doubt.weight is Weight.EITHER or doubt in _OF_BARS:
             with suppress(FormulaError):
                 found = read(Doubts(doubt))
                 if not has_kind(found[0][0].caveats, Kind.GENEROUS):
