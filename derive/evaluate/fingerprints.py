@@ -1,15 +1,20 @@
 """A short text that formulas with one value share, whatever their notation."""
 
 from collections.abc import Sequence
+from functools import reduce
 from hashlib import blake2b
 from itertools import islice
+
+from flint import arb
 
 from derive.evaluate.points import general_points, value_at
 from derive.evaluate.survey import MAX_WORK, Survey
 from derive.formula.scope import Scope
 from derive.formula.shapes import UNSHAPED
 from derive.formula.tree import Node, inlined, walk
-from numeric.balls.values import entries
+from numeric.balls.values import BITS, Value, entries, precision
+
+_WEIGHT = arb(-0.9182736450918273)
 
 
 def fingerprint(formulas: Sequence[Node], scope: Scope) -> str:
@@ -32,5 +37,11 @@ def _values(formula: Node, scope: Scope) -> str | None:
     values = [value_at(formula, point) for point in points]
     if any(value is None for value in values):
         return None
-    digits = ("0" if e.contains(0) else e.str(25, radius=False) for v in values for e in entries(v))
-    return f"{formula.shape} {sorted(survey.free_indices)} {' '.join(digits)}"
+    return f"{formula.shape} {sorted(survey.free_indices)} {[*map(_digits, values)]}"
+
+
+def _digits(value: Value) -> str:
+    """Of the entries mixed into one number, since printing each takes longer than finding it."""
+    with precision(BITS):
+        mixed = reduce(lambda total, entry: total * _WEIGHT + entry, entries(value))
+    return "0" if mixed.contains(0) else str(mixed.str(25, radius=False))

@@ -76,7 +76,7 @@ class _Marking(NamedTuple):
     """The machine's marks under one set of lessons."""
 
     marker: Marker
-    entries: list[dict[str, Entry]]  # for each attempt that can count
+    entries: dict[str, list[Entry]]  # for each attempt that can count
     columns: dict[str, _Column]
 
 
@@ -137,12 +137,11 @@ class Course:
         else:
             marker.prepare(taught, work, self._track)
         is_slow = not self._markings and any(key.sequel for key in self.keys.values())
-        tracked = self._track(work, "Following through") if is_slow else work
-        return _Marking(marker, list(map(marker.submission, tracked)), {})
+        return _Marking(marker, marker.columns(work, self._track if is_slow else untracked), {})
 
     def _column(self, marking: _Marking, name: str, rows: list[Decision]) -> _Column:
         if name not in marking.columns or marking.columns[name].decider.rows != rows:
-            entries = [marked[name] for marked in marking.entries]
+            entries = marking.entries[name]
             key, mark = self.keys[name], partial(marking.marker.entry, name)
             decider = Decider(rows, entries, self._attempts, self.stamps, key, mark)
             decided = (

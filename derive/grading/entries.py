@@ -1,9 +1,9 @@
 """Marking each distinct response once, and grouping those that mean the same."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from derive.grading.assignments.file import Assignment
 from derive.grading.assignments.keys import Key
@@ -15,6 +15,7 @@ from derive.grading.records import Mark, Response, Track
 from derive.grading.workers import marks_of
 
 Meaning = tuple[object, ...]
+T = TypeVar("T")
 
 
 class Decided(NamedTuple):
@@ -63,6 +64,11 @@ class Entry(NamedTuple):
         return work_stamp(self.quote, files.values() if is_more else ())
 
 
+def distinct(items: Sequence[T]) -> dict[int, T]:
+    """By `id`. Equal cells are one object, as are their entries, so no hash is needed."""
+    return dict(zip(map(id, items), items, strict=True))
+
+
 def spelling(quoted: str) -> str:
     return quoted.replace(" ", "").strip("$")
 
@@ -99,10 +105,8 @@ class Marker:
     ) -> None:
         """Mark together all the responses whose marks wait on no earlier answer."""
         names = [name for name, key in self.keys.items() if key.question.follows is None]
-        # Equal cells are one object, whose identity is quicker to tell than its hash.
-        columns = ((name, [*map(itemgetter(name), work)]) for name in names)
-        shared = ((name, dict(zip(map(id, own), own, strict=True))) for name, own in columns)
-        jobs = [*dict.fromkeys((name, one) for name, own in shared for one in own.values())]
+        own = ((name, distinct([*map(itemgetter(name), work)]).values()) for name in names)
+        jobs = [*dict.fromkeys((name, one) for name, responses in own for one in responses)]
         marks = marks_of(assignment, self.keys, jobs)
         for (name, response), mark in zip(track(jobs, "Marking"), marks, strict=True):
             self.entries[name, response, None] = _entry(name, response, mark)
@@ -114,14 +118,20 @@ class Marker:
             found = self.entries[job] = _entry(name, response, mark)
         return found
 
-    def submission(self, responses: dict[str, Response]) -> dict[str, Entry]:
-        entries: dict[str, Entry] = {}
+    def columns(self, work: list[dict[str, Response]], track: Track) -> dict[str, list[Entry]]:
+        """Each question's entry for each piece of work."""
+        found: dict[str, list[Entry]] = {}
 
-        def entry_for(name: str) -> Entry:
-            if name not in entries:
-                follows = self.keys[name].question.follows
-                earlier = None if follows is None else entry_for(str(follows)).mark
-                entries[name] = self.entry(name, responses[name], earlier)
-            return entries[name]
+        def column(name: str) -> list[Entry]:
+            if name in found:
+                return found[name]
+            responses, follows = [*map(itemgetter(name), work)], self.keys[name].question.follows
+            if follows is None:
+                marked = {at: self.entry(name, one) for at, one in distinct(responses).items()}
+                found[name] = [*map(marked.__getitem__, map(id, responses))]
+            else:
+                pairs = zip(responses, column(str(follows)), strict=True)
+                found[name] = [self.entry(name, one, earlier.mark) for one, earlier in pairs]
+            return found[name]
 
-        return {name: entry_for(name) for name in self.keys}
+        return {name: column(name) for name in track([*self.keys], "Following through")}

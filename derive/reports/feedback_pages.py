@@ -9,16 +9,16 @@ from markupsafe import Markup
 
 from derive.grading.course import Graded, Outcome
 from derive.grading.decisions.rubrics import MISTAKE_WORDS
-from derive.grading.entries import Entry
+from derive.grading.entries import Entry, distinct
 from derive.isolation import isolated
 from derive.parallel import count_workers, in_processes
 from derive.reports import workings
 from derive.reports.feedback import Explanation, explain
 from derive.reports.pages import without_controls
-from derive.reports.templating import render
+from derive.reports.templating import macro, render
 
 _SLOT = b"<slot>"  # no user's text can spell it, since that is escaped
-_PARTS_PER_WORKER = 300  # fewer are typeset sooner than a process starts
+_CHARACTERS_PER_WORKER = 100_000  # fewer are typeset sooner than they are sent to a process
 
 
 class _Part(NamedTuple):
@@ -37,8 +37,9 @@ def feedback_pages(
 ) -> Iterator[bytes]:
     """Pages are put together from pieces, since students share most of them."""
     parts = _distinct_parts(outcome, students)
-    workers = count_workers(len(parts) // _PARTS_PER_WORKER) if on_all_cores else 1
     jobs = list(parts.values())
+    length = sum(len(part.entry.response.text) for part in jobs)
+    workers = count_workers(length // _CHARACTERS_PER_WORKER) if on_all_cores else 1
     typeset = (
         in_processes(_section, jobs, workers, batch=64) if workers > 1 else map(_section, jobs)
     )
@@ -65,11 +66,11 @@ def _distinct_parts(outcome: Outcome, students: Sequence[Graded]) -> dict[int, _
         entries = [graded.entries[name] for graded in students]
         about = key.question.name, key.points, key.scope.names()
         shown = workings.key(key) if reveal and key.text else Markup()
-        for identity, entry in dict(zip(map(id, entries), entries, strict=True)).items():
+        for identity, entry in distinct(entries).items():
             parts[identity] = _Part(*about, shown, entry, explain(entry, key, reveal=reveal))
     return parts
 
 
 @isolated()
 def _section(part: _Part) -> bytes:
-    return render("feedback_part.html", words=MISTAKE_WORDS, **part._asdict()).encode()
+    return without_controls(macro("feedback_part.html", "section")(*part, MISTAKE_WORDS)).encode()

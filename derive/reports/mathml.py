@@ -6,10 +6,13 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from latex2mathml import exceptions
 from latex2mathml.converter import convert_to_element
+
+from derive.document.lone import COMMANDS
+from derive.notation.lex.lexemes import TEX_TOKEN
 
 MAX_LENGTH = 20_000
 _TAGS = frozenset(
@@ -57,6 +60,10 @@ _RESPELLINGS = [
         (r"\\(math(?:bb|cal|bf))\s+([A-Za-z])", r"\\\1{\2}"),
     )
 ]
+# With these commands alone, no term has a say in how another is set.
+_LOCAL = re.compile(rf"(?:[A-Za-z0-9 +=/^_()|{{}}'*,.-]|\\\||\\(?:{COMMANDS})(?![A-Za-z]))+")
+_TOKEN = re.compile(rf"{TEX_TOKEN}|\S")
+_DEPTHS = {"{": 1, r"\left": 1, "}": -1, r"\right": -1}
 _STRETCHING = re.compile(r"\\(left|right)(?![A-Za-z])(?:\s*\.)?")
 _STYLES = {
     "strike": "background:linear-gradient(currentColor,currentColor) center/100% 2px no-repeat",
@@ -68,6 +75,7 @@ _LARGE = frozenset({"mfrac", "munder", "munderover", "mrow"})
 _SCRIPTS = {"msub": 1, "msup": 1, "msubsup": 2}
 _OPERATOR_NAME = re.compile(r"[A-Za-z]{2,}.*")
 _unescaped = lru_cache(maxsize=1024)(html.unescape)
+_escaped = lru_cache(maxsize=1024)(html.escape)
 _FLAG = "\ue000"
 _RELATIONS = frozenset("=<>≤≥≈∝⇒⟹")
 
@@ -83,16 +91,54 @@ def mathml(
     """
     try:
         if latex.strip() and len(latex) <= MAX_LENGTH:
-            source = _respelt(_with_flags(latex, flagged))
-            root = _safe(convert_to_element(source, display="block" if display else "inline"))
+            root = _converted(_with_flags(latex, flagged), display)
             if flagged:
                 _mark_flags(root, None)
-            parts = _terms(root) if wraps else [root]
-            return "".join(tostring(part, encoding="unicode", method="html") for part in parts)
+            return "".join(map(_html, _terms(root) if wraps else [root]))
     except _FAULTS:
         pass
     opening = ' class="slip"' * bool(flagged)
     return f"<code{opening}>{html.escape(latex)}</code>"
+
+
+def _converted(latex: str, display: bool) -> Element:
+    """A term at a time where it can be, since a class's formulas share most of their terms."""
+    if not _LOCAL.fullmatch(latex):
+        return _converted_whole(latex, display)
+    root, row = Element("math", display="block" if display else "inline"), Element("mrow")
+    for piece in _pieces(latex):
+        row.extend(_converted_once(piece, display)[0])
+    root.append(row)
+    return root
+
+
+def _converted_whole(latex: str, display: bool) -> Element:
+    return _safe(convert_to_element(_respelt(latex), display="block" if display else "inline"))
+
+
+_converted_once = lru_cache(maxsize=4096)(_converted_whole)  # shared, so never to be changed
+
+
+def _pieces(latex: str) -> Iterator[str]:
+    start, depth, last = 0, 0, ""
+    for found in _TOKEN.finditer(latex):
+        token = found[0]
+        is_between = not depth and (last.isalnum() or last in (")", "}"))
+        if is_between and token in ("+", "-", "=", r"\left", r"\frac"):
+            yield latex[start : found.start()]
+            start = found.start()
+        depth, last = depth + _DEPTHS.get(token, 0), token
+    yield latex[start:]
+
+
+def _html(node: Element) -> str:
+    """ElementTree's own writer takes four times as long. Tags and names are from our lists."""
+    opening, inside = node.tag, _escaped(node.text or "", False)
+    for name, value in node.items():
+        opening += f' {name}="{_escaped(value)}"'
+    for child in node:
+        inside += _html(child)
+    return f"<{opening}>{inside}</{node.tag}>"
 
 
 def _with_flags(latex: str, offsets: tuple[int, ...]) -> str:
@@ -125,8 +171,9 @@ def _terms(root: Element) -> list[Element]:
         depth += _opens(node)
         if follows_term and (is_sign or is_large) and not is_inside:
             parts.append(Element("math", root.attrib))
-            if is_sign:
-                node.set("form", "infix")  # at the start, it would be spaced as a lone sign
+            if is_sign:  # at the start, it would be spaced as a lone sign
+                sign, node = node.text, Element("mo", node.attrib, form="infix")
+                node.text = sign
         parts[-1].append(node)
     return parts
 

@@ -186,13 +186,12 @@ class Review:
     def _group_card(self, question: str, name: str, workings: list[Working]) -> Card:
         decider, key = self.outcome.deciders[question], self.outcome.keys[question]
         entry = decider.for_group(workings[0].entry)
-        members = {
-            student: self.outcome.students[student].entries[question]
-            for working in workings
-            for student in working.students
-        }
-        apart = [student for student, own in members.items() if own.decided != entry.decided]
-        pending = sum(own.points is None for own in members.values())
+        members = [student for working in workings for student in working.students]
+        apart, pending = [], len(members) * (entry.points is None)
+        if decider.rows:  # only a decision sets a member apart
+            own = {at: self.outcome.students[at].entries[question] for at in members}
+            apart = [at for at, one in own.items() if one.decided != entry.decided]
+            pending = sum(one.points is None for one in own.values())
         rows = decider.group_rows(entry)
         return Card(name, key, decider.rubric, entry, workings, None, rows, apart, pending)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.grading.course import Outcome
 from derive.grading.decisions.rubrics import Item, Rubric
-from derive.grading.entries import Entry
+from derive.grading.entries import Entry, distinct
 
 KINDS = ("right", "wrong", "blank", "pending")
 _MOST_BARS = 11
@@ -51,7 +51,7 @@ def tally(outcome: Outcome, name: str) -> Tally:
     entries = [graded.entries[name] for graded in outcome.students]
     counts = Counter(map(id, entries))  # students who wrote the same share an entry
     result = Tally(Counter(), Counter(), Counter(), [])
-    for identity, entry in dict(zip(map(id, entries), entries, strict=True)).items():
+    for identity, entry in distinct(entries).items():
         count = counts[identity]
         result.kinds[kind(entry, worth)] += count
         if entry.mark.status == "incorrect":

@@ -1,5 +1,6 @@
 """The templates of the marking page, its report and the feedback. They escape what they print."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -55,6 +56,13 @@ def _local(time: str) -> str:
         return datetime.fromisoformat(time).astimezone().strftime("%Y-%m-%d %H:%M")
     except ValueError:
         return time  # a spreadsheet has written it its own way
+
+
+@cache
+def macro(template: str, name: str) -> Callable[..., str]:
+    """For a small piece that is drawn often: a template takes longer to set up than to fill."""
+    found: Callable[..., str] = getattr(environment().get_template(template).module, name)
+    return found
 
 
 def render(template: str, **context: object) -> str:

@@ -2,6 +2,7 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
+from derive.document.lone import COMMANDS
 from derive.reports.mathml import mathml
 
 
@@ -61,6 +62,15 @@ def test_the_wrong_form_or_line_is_marked(marked, shown):
 def test_a_formula_wraps_between_terms_and_not_inside_a_short_bracket():
     pieces = fromstring(f"<p>{mathml('m = P(X = x) + (a - b)^2 - c', wraps=True)}</p>")
     assert ["".join(one.itertext()) for one in pieces] == ["m", "=P(X=x)", "+(a−b)2", "−c"]
+
+
+@pytest.mark.parametrize("command", COMMANDS.split("|"))
+def test_a_formula_is_the_same_when_its_terms_are_converted_apart(command):
+    term = r"\left(a\right)" if command in ("left", "right") else rf"\{command}{{a}}{{b}}"
+    latex = rf"y = -{term} + \frac{{1}}{{2}}\left(x - 1\right)^2 - 3.5 (-c) = {term}"
+    for wraps in (True, False):  # wrapping must leave the shared terms as they were
+        apart = mathml(latex, wraps=wraps)
+    assert apart == mathml(latex + "\n") and apart.startswith("<math")
 
 
 def test_a_matrix_and_its_brackets_are_one_base_of_a_power():

@@ -50,11 +50,11 @@ class Decider:
         self.applied: set[Decision] = set()  # those of them that stand
         self.lapsed: set[tuple[Decision, ...]] = set()
         quoted = defaultdict(set)
-        for entry in entries:
+        for entry in entries if rows else ():
             if entry.group:
                 quoted[entry.quote].add(entry.group)
         # A spreadsheet that saves the file again turns 00012 into 12.
-        unpadded = {student.lstrip("0"): student for student in students}
+        unpadded = {student.lstrip("0"): student for student in students if rows}
         if len(unpadded) < len(students):
             unpadded = {}
         for row in rows:

@@ -80,14 +80,14 @@ def _with_result(answer: Answer, picked: str) -> Answer:
 def limit_passed(text: str) -> str:
     if len(text) > MAX_RESPONSE:
         return f"{MAX_RESPONSE:,} characters"
-    if _relations(text) > MAX_STEPS:
+    if len(text) > MAX_STEPS and _relations(text) > MAX_STEPS:
         return f"{MAX_STEPS} steps"
     formulas = text.replace("$$", "$").count("$") // 2 + text.count(r"\[") + text.count(r"\(")
     return f"{MAX_FORMULAS:,} formulas" if formulas > MAX_FORMULAS else ""
 
 
 def _relations(text: str) -> int:
-    return len(_RELATION.findall(_NOT_RELATIONS.sub("", text)))
+    return len(_RELATION.findall(_NOT_RELATIONS.sub("", text))) if _RELATION.search(text) else 0
 
 
 def _result(key: Key, response: Response, answer: Answer) -> Mark:
