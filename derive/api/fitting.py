@@ -31,6 +31,7 @@ from numeric.wording import listed
 
 # A whole word that is not called, and is no part of a dotted name such as np.exp.
 _WORD = re.compile(r"(?<![\w.\\])(\\?)([^\W\d]\w*(?:(?<=_)\{\w+\})?)(?![\w{]|\.[^\W\d]|\s*\()")
+_RAISED = re.compile(r"(\^|\*\*)\s*([-−]?\s*\\?[^\W\d]\w+)(?![\w{(.]|\s*\()")
 _LARGEST = sympy.Float(1e308)
 _CONSTANTS = ("e", "pi", "π")
 
@@ -93,9 +94,18 @@ def _read_model(text: str, header: list[str]) -> tuple[Node, Scope]:
     for slash, word in dict.fromkeys(_WORD.findall(text)):
         is_command = slash and word.partition("_")[0] not in GREEK
         if not is_command and (word not in _CONSTANTS or word in header):
+            word = re.sub(r"^([a-z])(\d+)$", r"\1_{\2}", word)  # or the k of k2 would be an index
             with suppress(InputError):  # a function, as in `log x`
                 scope = read_givens([f"{slash}{word}: scalar"], scope)
+    # TeX would raise only the b of x^b2.
+    text = _RAISED.sub(r"\1(\2)", text)
     reading = read_one(text, scope, place="the model")
+    unused = scope.declared.keys() - reading.nodes[0].free
+    for name in sorted(unused) if "=" not in text else ():  # a label is unused too
+        hint = "Put * between factors, and brackets around an exponent."
+        raise InputError(
+            f"in the model: {name} would not be read as it is written", text, hint=hint
+        )
     for part in walk(reading.nodes[0]):
         if not part.shape.is_scalar or part.op in ("size", "index"):
             hint = "Write it for one row, with * between factors."

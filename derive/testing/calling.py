@@ -56,6 +56,8 @@ class Caller:
         self.meanings |= {
             word: node for word in words if word not in args and (node := self._spelt(word, args))
         }
+        if is_layer(function):
+            self._take_attributes(function, formulas)
         self._pair_the_only_parameter(formulas)
         for word, node in self.meanings.items():
             pins.take(word, node.data if node.op == "symbol" else None)
@@ -64,8 +66,6 @@ class Caller:
         settings = {w for w in pins.unused if w in self.parameters or self.signature.is_hidden}
         self.settings = {w: pins.unused.pop(w) for w in sorted(settings - self.meanings.keys())}
         pins.require_all_used()
-        if is_layer(function):
-            self._take_attributes(function, formulas)
         self._require_complete(formulas)
 
     def _by_name(
@@ -145,6 +145,7 @@ class Caller:
             raise InputError(f"the formula has a free index {index}", hint=hint)
         absent = self._absent(formulas, self.meanings.values())
         missing = [name for name in absent if self._matters(name, formulas)]
+        missing += self._hidden_sizes(formulas)
         spare = [w for w in self.parameters if w not in self.meanings and w not in self.settings]
         required = [w for w in spare if self.parameters[w].default is Parameter.empty]
         spare = [word for word in self.weights if word not in self.meanings] + spare
@@ -161,10 +162,21 @@ class Caller:
                 f'Say what it stands for, as in {mapping}, or fix it with values={{"{word}": …}}.'
             )
             raise InputError(f"nothing says what to pass {self.name} as {word}", hint=hint)
-        hint = f'Name its parameter, as in {mapping}, or pin it with values={{"{spelling}": …}}.'
+        pin = "sizes" if missing[0] in self.scope.sizes else "values"
+        hint = f'Name its parameter, as in {mapping}, or pin it with {pin}={{"{spelling}": …}}.'
         raise InputError(
             f"the formula holds {missing[0]}, which {self.name} is not given", hint=hint
         )
+
+    def _hidden_sizes(self, formulas: Sequence[Node]) -> list[str]:
+        """Counts that measure no array, as the p of a p-norm, so the function cannot see them."""
+
+        def counts(nodes: Iterable[Node]) -> set[str]:
+            sizes = (part.data for node in nodes for part in walk(node) if part.op == "size")
+            return {letter for size in sizes for letter in size.names}
+
+        seen = {*self.scope.axes(), *self.pins.sizes, *counts(self.meanings.values())}
+        return sorted(counts(formulas) & self.scope.sizes.keys() - seen)
 
     def _matters(self, name: str, formulas: Sequence[Node]) -> bool:
         """The gradient of xᵀAy by A holds A, and yet does not depend on it."""

@@ -50,6 +50,16 @@ def test_the_variance_comes_from_rows_that_were_not_fitted():
     assert found.validation.variance == pytest.approx(np.mean((slope * X - y)[test] ** 2))
 
 
+@pytest.mark.parametrize(
+    ("model", "power"),
+    [("b1*x**b2", 1.5), ("b_1*x^b_2", 1.5), ("k1*x^-k2", -1.5), ("top*x^hill", 1.5)],
+)
+def test_a_whole_word_is_the_exponent(model, power):
+    x = np.arange(1.0, 9)
+    found = derive.fit_model(model, {"x": x, "y": 3 * x**1.5}, "y")
+    assert found.coefficients == pytest.approx([3, power])
+
+
 TABLE = "x,y\n" + "".join(f"{x},{x * x}\n" for x in range(1, 9))
 
 

@@ -285,3 +285,13 @@ def test_an_answer_with_entrywise_bars_is_not_called_wrong():
 
 def test_a_sigmoid_may_be_written_out_for_a_matrix():
     assert_implements(lambda Z: (1 + np.tanh(Z / 2)) / 2, "1/(1 + exp(-Z))", "Z: n x d")
+
+
+def test_a_count_that_the_function_cannot_see_is_asked_for():
+    def distance(u, v):
+        return np.linalg.norm(u - v)
+
+    formula = r"(\sum_i |u_i - v_i|^p)^{1/p}"
+    with pytest.raises(InputError, match="holds p"):
+        assert_implements(distance, formula, "u, v: n")
+    assert_implements(distance, formula, "u, v: n", sizes={"p": 2})

@@ -165,3 +165,8 @@ def test_jax():
     assert_implements(lambda x: x.at[:].multiply(math.pi), r"\pi x", "x: n", **options)
     assert_gradient(jax.nn.softmax, "softmax(x)", "x", "x: n", **options)
     assert "(sign)" in failure(assert_gradient, sine, r"\sin(x)", "x", "x: n", **options)
+
+
+def test_a_module_of_one_number_has_its_own_settings():
+    formula = r"\begin{cases} x & \text{if~} x > 0 \\ \alpha (e^x - 1) & \text{else} \end{cases}"
+    assert_implements(nn.ELU(alpha=0.5), formula, "x: scalar")

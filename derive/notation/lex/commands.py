@@ -155,7 +155,7 @@ class CommandScanner(Scanner):
         return ("text", content.lower()) if is_heading else None
 
     def _upright(self, font: str, content: str) -> tuple[str, str] | None:
-        word = re.sub(r"\\[,;! ]|(?<=arg) |(?<=const)\.$", "", content)
+        word = re.sub(r"\\[,;! ]|~$|(?<=arg) |(?<=const)\.$", "", content)
         if word == "lim":
             return "lim", word
         if not re.fullmatch(r"[^\W\d_]+", word) and word not in spelt.FUNCTION_WORDS:

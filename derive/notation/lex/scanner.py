@@ -303,9 +303,10 @@ class Scanner:
                 return
             pieces = split_word(word, self.known, self.latex)
             self._emit_pieces(pieces, start)
-            is_name = pieces[-1].kind in ("name", "mark") and word not in INDEX_LETTERS
-            is_plain = not self.latex or f"{pieces[-1].text}_{self._next()}" in self.known
-            if is_name and is_plain and self._digits_touch():
+            is_declared = f"{pieces[-1].text}_{self._next()}" in self.known
+            is_plain = not self.latex and word not in INDEX_LETTERS
+            is_name = pieces[-1].kind in ("name", "mark") and (is_declared or is_plain)
+            if is_name and self._digits_touch():
                 self._emit("_", "", start + len(word), start + len(word))  # x1, beta0
 
     def _is_in_exponential(self, start: int) -> bool:

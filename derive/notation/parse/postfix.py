@@ -229,7 +229,9 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
     if label == "+" and base.op == "name" and _has_minus_twin(parser, base.data):
         skip_script(parser)
         return _with_mark(base, first, "^+")
-    if special := _special_power(base, signs, first):
+    word = label.strip("()")  # a declared word is an exponent, and any other is a label
+    is_exponent = len(word) > 2 and not word.isupper() and word.isalpha() and word in parser.known
+    if not is_exponent and (special := _special_power(base, signs, first)):
         skip_script(parser)
         return special
     is_exponential = base.data == "e" or base.op == "number"

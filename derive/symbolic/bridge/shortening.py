@@ -24,11 +24,17 @@ def shortened(node: Node, scope: Scope) -> Node:
     if trees.length(node) > MAX_LENGTH or _growth(node) > MAX_GROWTH:
         return node
     try:
-        expanded = sympy.expand_func(
-            sympy.gammasimp(to_sympy(rewrite(node, beta_function)).rewrite(sympy.gamma))
-        )
+        signed = {
+            sympy.Symbol(name): sympy.Symbol(name, positive=True)
+            for name, found in scope.declared.items()
+            if "positive" in found.properties
+        }
+        gammas = to_sympy(rewrite(node, beta_function)).rewrite(sympy.gamma)
+        expanded = sympy.expand_func(sympy.gammasimp(gammas))
         combined = sympy.powsimp(sympy.factor(sympy.expand_power_exp(expanded)))
-        forms = (combined, sympy.factor(combined), sympy.powsimp(sympy.expand(combined)))
+        forms = [combined, sympy.factor(combined), sympy.powsimp(sympy.expand(combined))]
+        # Powers of powers join only where their bases are known to be positive.
+        forms.append(sympy.powsimp(sympy.expand(gammas.xreplace(signed))))
         found = [bind(parse(from_sympy(form)[0], scope.names()), scope) for form in forms]
     except (FormulaError, InputError):
         return node

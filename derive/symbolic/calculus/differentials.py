@@ -267,6 +267,13 @@ def _density(node: Node, change: Change) -> Node:
     return change(gaussian_density(node))
 
 
+@_rule("beta", name="Beta function", law="log B(a, b) = log Γ(a) + log Γ(b) − log Γ(a + b)")
+def _beta(node: Node, change: Change) -> Node:
+    both = apply("digamma", plus(*node.args))
+    terms = (paired(minus(apply("digamma", arg), both), change(arg)) for arg in node.args)
+    return paired(node, _total_of(node, *terms))
+
+
 @_rule("prod", name="product rule", law="(∏ fᵢ)′ = ∏ fᵢ · ∑ fᵢ′/fᵢ")
 def _long_product(node: Node, change: Change) -> Node:
     body = node.args[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.formula.building import apply
-from derive.formula.tree import INFINITY, MINUS_INFINITY, Node, number
+from derive.formula.tree import INFINITY, MINUS_INFINITY, Node, number, substitute
 from derive.symbolic import trees
 from derive.symbolic.calculus.derivatives import jacobian
 from derive.symbolic.calculus.quadratics import quadratic
@@ -34,8 +34,21 @@ class Found(NamedTuple):
 
 
 def antiderivative(term: Node, x: Node, algebra: Algebra) -> Found | None:
-    ways = (_directly, _bell, _by_parts, _centred)
+    ways = (_directly, _divided_out, _bell, _by_parts, _centred)
     return next(filter(None, (way(term, x, algebra) for way in ways)), None)
+
+
+def _divided_out(term: Node, x: Node, algebra: Algebra) -> Found | None:
+    """x/(ax + b) is 1/a − (b/a)/(ax + b). By parts would go round in a circle."""
+    match sorted(_factors(term, x, algebra), key=lambda pair: pair[1]):
+        case [(below, -1), (above, int(power))] if above == x and power > 0 and below.op == "add":
+            slope = jacobian(below, x, algebra)
+            if x.data not in slope.free:
+                share = trees.over(term, trees.times(slope, x))
+                parts = (below, trees.negated(substitute(below, x.data, number(0))))
+                left = trees.plus(*(algebra.collected(trees.times(share, p)) for p in parts))
+                return Found("divide out", "x/(x + b) = 1 − b/(x + b)", number(0), left)
+    return None
 
 
 def _centred(term: Node, x: Node, algebra: Algebra) -> Found | None:

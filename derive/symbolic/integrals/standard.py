@@ -10,18 +10,26 @@ from derive.formula.tree import (
     Node,
     is_infinite,
     is_number,
-    number,
     size,
     substitute,
+    symbol,
     walk,
 )
 from derive.symbolic import trees
 from derive.symbolic.calculus.quadratics import quadratic
 from derive.symbolic.errors import OutsideRules
-from derive.symbolic.integrals.kernels import Kernel, exponential, raised, with_one_exponential
+from derive.symbolic.integrals.kernels import (
+    Kernel,
+    exponential,
+    kernel_of,
+    raised,
+    with_one_exponential,
+)
 from derive.symbolic.normal_form.algebra import Algebra
-from derive.symbolic.positivity import is_positive
+from derive.symbolic.positivity import entrywise_sign, is_positive
+from derive.symbolic.rules.recognizing import swapped
 from derive.symbolic.trees import PI, TWO, UNITY, ZERO, minus, negated, over, plus, times
+from derive.symbolic.variables import MARK
 
 # The sums of k, k² and k³ up to u.
 _POWER_SUMS: dict[object, str] = {
@@ -49,7 +57,7 @@ def standard_value(kernel: Kernel, over_what: Range, algebra: Algebra) -> Known 
     methods = (
         (_exponential, _binomial, _geometric, _powers)
         if over_what.is_sum
-        else (_gaussian, _gamma, _beta, _tail)
+        else (_gaussian, _gamma, _lognormal, _beta, _tail)
     )
     found = next(filter(None, (method(kernel, over_what, algebra) for method in methods)), None)
     return found and found._replace(
@@ -85,36 +93,51 @@ def _gaussian(kernel: Kernel, where: Range, algebra: Algebra) -> Known | None:
     return Known("Gaussian integral", law, value, (precision,))
 
 
-def _gamma(kernel: Kernel, where: Range, algebra: Algebra) -> Known | None:
-    x = where.variable
-    if (where.lower, where.upper) != (ZERO, INFINITY):
+def _lognormal(kernel: Kernel, where: Range, algebra: Algebra) -> Known | None:
+    x, u = where.variable, symbol(f"log{MARK}", SCALAR)
+    weights = {swapped(s, {apply("log", x): u}): weight for s, weight in kernel.weights.items()}
+    if (where.lower, where.upper) != (ZERO, INFINITY) or any(x.data in s.free for s in weights):
         return None
-    for power in (1, 2, -1):  # u = xᵖ turns the others into the first
-        weights = _only(kernel, algebra, apply("log", x), trees.raised(x, power))
-        if weights and not trees.is_zero(weights[1]):
-            shape = algebra.tidy(over(plus(weights[0], UNITY), trees.rational(power)))
-            rate = algebra.tidy(negated(weights[1]))
-            value = over(apply("gamma", shape), times(number(abs(power)), raised(rate, shape)))
-            law = "∫ xᵃ⁻¹ exp(−bx) dx = Γ(a)/bᵃ" + ", after a change of variable" * (power != 1)
-            return Known("Gamma integral", law, value, (shape, rate))
-    return None
+    weights[u] = plus(weights.get(u, ZERO), UNITY)  # dx = exp(u) du
+    line = Range(u, MINUS_INFINITY, INFINITY, False)
+    found = _gaussian(kernel._replace(weights=weights), line, algebra)
+    return found and found._replace(law=f"change the variable to its logarithm, and {found.law}")
+
+
+def _gamma(kernel: Kernel, where: Range, algebra: Algebra) -> Known | None:
+    """For xᵃ exp(−bxᵖ). The change of variable u = xᵖ turns any p into 1."""
+    x, log = where.variable, apply("log", where.variable)
+    others = [statistic for statistic in kernel.weights if statistic != log]
+    if (where.lower, where.upper) != (ZERO, INFINITY) or len(others) != 1:
+        return None
+    inner = kernel_of(others[0], x, algebra)
+    if [*inner.weights] != [log]:
+        return None
+    power = inner.weights[log]
+    length = negated(power) if entrywise_sign(power, algebra).direction < 0 else power
+    shape = algebra.tidy(over(plus(kernel.weights.get(log, ZERO), UNITY), power))
+    rate = algebra.tidy(negated(times(kernel.weights[others[0]], inner.constant)))
+    value = over(apply("gamma", shape), times(length, raised(rate, shape)))
+    law = "∫ xᵃ⁻¹ exp(−bx) dx = Γ(a)/bᵃ" + ", after a change of variable" * (power != UNITY)
+    return Known("Gamma integral", law, value, (length, shape, rate))
 
 
 def _beta(kernel: Kernel, where: Range, algebra: Algebra) -> Known | None:
-    x = where.variable
-    weights = _only(kernel, algebra, apply("log", x), apply("log", minus(UNITY, x)))
-    if not (
-        weights
-        and len(kernel.weights) == 2
-        and is_number(where.lower, 0)
-        and is_number(where.upper, 1)
-    ):
+    x, is_endless = where.variable, where.upper == INFINITY
+    other = apply("log", plus(UNITY, x) if is_endless else minus(UNITY, x))
+    weights = _only(kernel, algebra, apply("log", x), other)
+    if not weights or len(kernel.weights) < 2 or where.lower != ZERO:
         return None
     a, b = (algebra.tidy(plus(weight, UNITY)) for weight in weights)
+    law = "∫ xᵃ⁻¹(1 − x)ᵇ⁻¹ dx"
+    if is_endless:
+        b, law = algebra.tidy(negated(plus(a, weights[1]))), "∫ xᵃ⁻¹/(1 + x)ᵃ⁺ᵇ dx"
+    elif where.upper != UNITY:
+        return None
     value = over(
         times(apply("gamma", a), apply("gamma", b)), apply("gamma", algebra.tidy(plus(a, b)))
     )
-    return Known("Beta integral", "∫ xᵃ⁻¹(1 − x)ᵇ⁻¹ dx = Γ(a)Γ(b)/Γ(a + b)", value, (a, b))
+    return Known("Beta integral", f"{law} = Γ(a)Γ(b)/Γ(a + b)", value, (a, b))
 
 
 def _tail(kernel: Kernel, where: Range, algebra: Algebra) -> Known | None:
