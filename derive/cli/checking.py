@@ -32,6 +32,7 @@ from derive.judge.steps.records import Report
 from derive.reports.checks import all_steps, check_github, check_json, check_text, counts
 from derive.reports.terminal import error_text, inert, paint, wrap
 from numeric.files import write_all
+from numeric.wording import counted
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _DIFF_COLOURS = {"+": "green", "-": "red"}
@@ -164,7 +165,7 @@ def _fix(jobs: list[Job], is_written: bool, aside: bool) -> bool:
             save(path, content)
             saved += count
     if is_written:
-        click.echo(f"Corrected {saved} slip{'s' * (saved != 1)}.\n", err=aside)
+        click.echo(f"Corrected {counted(saved, 'slip')}.\n", err=aside)
     return bool(saved)
 
 

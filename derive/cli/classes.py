@@ -9,18 +9,18 @@ import click
 from derive.cli.options import Command, progress
 
 OUT = Path("graded")
-_PATH = click.Path(path_type=Path)
+PATH = click.Path(path_type=Path)
 _FEWEST_TRACKED = 20
 _OPTIONS = (
-    click.option("--out", type=_PATH, help=f"The folder to write to.  [default: {OUT}]"),
+    click.option("--out", type=PATH, help=f"The folder to write to.  [default: {OUT}]"),
     click.option(
         "--decisions",
-        type=_PATH,
+        type=PATH,
         multiple=True,
         help="A file or folder of decisions, read with those in OUT/decisions/. May be repeated.  "
         "[default: OUT/decisions.csv]",
     ),
-    click.option("--roster", type=_PATH, help="The platform's gradebook or worksheet, to fill in."),
+    click.option("--roster", type=PATH, help="The platform's gradebook or worksheet, to fill in."),
     click.option(
         "--force",
         is_flag=True,

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from derive.cli.options import RIGHT, WRONG, echo_json, format_option
+from derive.cli.options import RIGHT, WRONG, echo_report, format_option
 from derive.cli.table_options import assignments, intercept_option, table_options
 
 
@@ -37,8 +37,5 @@ def crosscheck(topic: str, no_intercept: bool, layout: str, **options: Any) -> N
     from derive.reports.crosschecks import crosscheck_json, crosscheck_text
 
     found = crosschecking.crosscheck(topic, intercept=not no_intercept, **options)
-    if layout == "json":
-        echo_json(crosscheck_json(found))
-    else:
-        click.echo(crosscheck_text(found))
+    echo_report(layout, found, crosscheck_json, crosscheck_text)
     raise SystemExit(RIGHT if found.passed else WRONG)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from derive.cli.options import RIGHT, WRONG, echo_json, format_option
+from derive.cli.options import RIGHT, WRONG, echo_report, format_option
 from derive.cli.table_options import assignments, intercept_option, plot_option, table_options
 
 LINEAR_OPTIONS = ("features", "exclude", "categories", "degree", "no_intercept", "ridge")
@@ -74,7 +74,7 @@ def fit(
         intercept = not linear.pop("no_intercept")
         chosen = {name: value for name, value in linear.items() if value is not None}
         result: Any = fit_table(file, target, intercept=intercept, **chosen, **options)
-        report = (fits.fit_json if layout == "json" else fits.fit_text)(result)
+        reports: Any = fits.fit_json, fits.fit_text
     else:
         from derive.api.fitting import fit_model
 
@@ -83,12 +83,12 @@ def fit(
                 f"--{used[0]} does not go with --model, which names its own terms."
             )
         result = fit_model(model, file, target, start=start, **options)
-        report = (fits.nonlinear_json if layout == "json" else fits.nonlinear_text)(result)
+        reports = fits.nonlinear_json, fits.nonlinear_text
     if plot:
         from numeric.plots import plot_fit
 
         plot_fit(result, plot)
-    (echo_json if layout == "json" else click.echo)(report)
+    echo_report(layout, result, *reports)
     raise SystemExit(RIGHT if model is None or result.converged else WRONG)
 
 
@@ -110,8 +110,5 @@ def eigen(file: str, plot: str | None, layout: str, **options: Any) -> None:
     spectrum = spectra.eigen(file, **options)
     if plot:
         plots.plot_spectrum(spectrum, plot)
-    if layout == "json":
-        echo_json(spectrum_json(spectrum))
-    else:
-        click.echo(spectrum_text(spectrum))
+    echo_report(layout, spectrum, spectrum_json, spectrum_text)
     raise SystemExit(WRONG if any(check.status == "failed" for check in spectrum.checks) else RIGHT)

@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING
 
 import click
 
-from derive.cli.classes import OUT, class_options, tracked
-from derive.cli.options import RIGHT, UNDECIDED, WRONG, echo_json, format_option
+from derive.cli.classes import OUT, PATH, class_options, tracked
+from derive.cli.options import RIGHT, UNDECIDED, WRONG, echo_json, echo_report, format_option
 from derive.formula.errors import InputError
 from derive.reports.terminal import inert
 from numeric.files import write_all
+from numeric.wording import counted
 
 if TYPE_CHECKING:
     from derive.grading.runs import Inputs
 
-_PATH = click.Path(path_type=Path)
 _STARTER = Path("assignment.toml")
 _VISIBILITIES = ["visible", "after_due_date", "after_published", "hidden"]
 
 
 @click.command()
-@click.argument("assignment", type=_PATH, required=False)
-@click.argument("responses", type=_PATH, required=False)
+@click.argument("assignment", type=PATH, required=False)
+@click.argument("responses", type=PATH, required=False)
 @class_options
 @click.option(
     "--init", is_flag=True, help="Write a starter assignment.toml, for a handout if one is named."
@@ -84,8 +84,7 @@ def _write_starter(named: Path | None, out: Path | None, layout: str) -> None:
     if layout == "json":
         echo_json({"path": str(target), "questions": questions})
     else:
-        plural = "s" * (questions != 1)
-        click.echo(inert(f"Wrote {target}, with {questions} question{plural} to edit."))
+        click.echo(inert(f"Wrote {target}, with {counted(questions, 'question')} to edit."))
 
 
 def _try_key(assignment: Path, layout: str) -> None:
@@ -93,10 +92,7 @@ def _try_key(assignment: Path, layout: str) -> None:
     from derive.reports.previews import trial_json, trial_text
 
     trial = grade(assignment)
-    if layout == "json":
-        echo_json(trial_json(trial))
-    else:
-        click.echo(trial_text(trial))
+    echo_report(layout, trial, trial_json, trial_text)
     sys.exit(RIGHT if trial else WRONG)
 
 
@@ -108,10 +104,7 @@ def _grade_document(inputs: "Inputs", layout: str) -> None:
     outcome = unwritten_outcome(
         inputs.assignment, inputs.responses, inputs.decisions, inputs.roster
     )
-    if layout == "json":
-        echo_json(outcome_json(outcome))
-    else:
-        click.echo(marks_text(outcome))
+    echo_report(layout, outcome, outcome_json, marks_text)
 
 
 def _grade(inputs: "Inputs", layout: str) -> None:
@@ -131,8 +124,8 @@ def _grade(inputs: "Inputs", layout: str) -> None:
 
 
 @click.command()
-@click.argument("file", type=_PATH)
-@click.option("--template", type=_PATH, help="The handout, as it was given to you.")
+@click.argument("file", type=PATH)
+@click.option("--template", type=PATH, help="The handout, as it was given to you.")
 @format_option()
 def preview(file: Path, template: Path | None, layout: str) -> None:
     """See what will be read in your homework, before you hand it in.
@@ -148,17 +141,14 @@ def preview(file: Path, template: Path | None, layout: str) -> None:
     from derive.reports.previews import preview_json, preview_text
 
     found = preview_of(file, template)
-    if layout == "json":
-        echo_json(preview_json(found))
-    else:
-        click.echo(preview_text(found))
+    echo_report(layout, found, preview_json, preview_text)
     sys.exit(RIGHT if found else UNDECIDED)
 
 
 @click.command()
-@click.argument("assignment", type=_PATH)
+@click.argument("assignment", type=PATH)
 @click.option(
-    "--out", type=_PATH, default="autograder.zip", show_default=True, help="The zip to write."
+    "--out", type=PATH, default="autograder.zip", show_default=True, help="The zip to write."
 )
 @click.option(
     "--visibility",
@@ -168,7 +158,7 @@ def preview(file: Path, template: Path | None, layout: str) -> None:
     help="When students see their results.",
 )
 @click.option(
-    "--run", "root", type=_PATH, help="Grade ROOT/submission, as the bundle does.", metavar="ROOT"
+    "--run", "root", type=PATH, help="Grade ROOT/submission, as the bundle does.", metavar="ROOT"
 )
 @format_option()
 def autograder(

@@ -8,6 +8,7 @@ import click
 
 RIGHT, WRONG, BAD_INPUT, UNDECIDED = range(4)
 
+Record = TypeVar("Record")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 given_option = click.option(
@@ -35,6 +36,18 @@ def echo_json(record: object) -> None:
     import json
 
     click.echo(json.dumps(record, indent=2, allow_nan=False))
+
+
+def echo_report(
+    layout: str,
+    found: Record,
+    as_json: Callable[[Record], object],
+    as_text: Callable[[Record], str],
+) -> None:
+    if layout == "json":
+        echo_json(as_json(found))
+    else:
+        click.echo(as_text(found))
 
 
 class FormulaCommand(click.Command):

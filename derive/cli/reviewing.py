@@ -5,10 +5,8 @@ from pathlib import Path
 
 import click
 
-from derive.cli.classes import OUT, class_options, tracked
+from derive.cli.classes import OUT, PATH, class_options, tracked
 from derive.reports.terminal import inert
-
-_PATH = click.Path(path_type=Path)
 
 
 def _grader(given: str | None) -> str:
@@ -22,8 +20,8 @@ def _grader(given: str | None) -> str:
 
 
 @click.command()
-@click.argument("assignment", type=_PATH)
-@click.argument("responses", type=_PATH)
+@click.argument("assignment", type=PATH)
+@click.argument("responses", type=PATH)
 @class_options
 @click.option("--grader", help="Your name, kept with your decisions.  [default: your login]")
 @click.option("--hide-names", is_flag=True, help="Start with the students' names hidden.")

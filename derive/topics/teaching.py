@@ -9,10 +9,9 @@ from derive.formula.shapes import ONE, SCALAR
 from derive.formula.tree import Node, is_number, number
 from derive.symbolic import derivations
 from derive.symbolic.calculus.preparing import has_corners
-from derive.symbolic.equations import numeric_systems, solving
+from derive.symbolic.equations import solving
 from derive.symbolic.errors import NoOptimum, OutsideRules
 from derive.symbolic.layout.premises import answer_givens
-from derive.symbolic.normal_form.algebra import Algebra
 from derive.symbolic.optima import least_squares
 from derive.symbolic.records import Derivation, Prose, Result, Step, with_left_sides
 from derive.symbolic.variables import confinement, is_declared, names_of, part_of
@@ -259,10 +258,7 @@ class _Teacher:
         if others or unknown.op != "symbol":
             raise InputError("an equation is solved for one name", hint="Stack them in a vector.")
         board.append(Step(part.label or "the equation", left, "=", right, kind="equation"))
-        if numeric_systems.is_numeric_system(left, right, unknown, Algebra(board.scope)):
-            value = numeric_systems.eliminate(board, left, right, unknown)
-        else:
-            value = solving.solve_equation(board, left, right, unknown)
+        value = solving.solve_equation(board, left, right, unknown)
         name = (
             workspace.new_name(part.name) if part.name else board.hatted(unknown.data, value).data
         )

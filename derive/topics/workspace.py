@@ -1,6 +1,8 @@
 """What a topic has on its board so far, and the reading of its formulas in that light."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from derive.formula.binding import bind
 from derive.formula.errors import FormulaError, InputError
@@ -22,6 +24,14 @@ _SIGNS = {"=": "=", "~": "∼", r"\sim": "∼", r"\ge": "≥", r"\le": "≤", r"
 _SIGN = re.compile(r"\s(=|~|\\sim|\\ge|\\le|\\ne|<|>)\s")
 
 
+@contextmanager
+def _pointing_at(text: str) -> Iterator[None]:
+    try:
+        yield
+    except FormulaError as error:
+        raise InputError(error.message, text, error.span, error.hint) from None
+
+
 class Workspace:
     def __init__(self, givens: list[str], conventions: Conventions) -> None:
         self.conventions = conventions
@@ -38,17 +48,13 @@ class Workspace:
     def parsed(self, text: str) -> tuple[str, Node]:
         """The text in the course's letters, and its unshaped tree."""
         text = self.conventions.formula(text)
-        try:
+        with _pointing_at(text):
             defined = definition_head(text, self.scope.names()) if "=" in text else None
             return text, parse(text, self.scope.names() | {*filter(None, [defined])})
-        except FormulaError as error:
-            raise InputError(error.message, text, error.span, error.hint) from None
 
     def bound(self, text: str, written: Node) -> Node:
-        try:
+        with _pointing_at(text):
             return bind(written, self.scope)
-        except FormulaError as error:
-            raise InputError(error.message, text, error.span, error.hint) from None
 
     def read(self, text: str) -> Node:
         return self.bound(*self.parsed(text))
@@ -179,7 +185,5 @@ class Workspace:
         try:
             return bind(written, self.scope)
         except FormulaError:
-            try:
+            with _pointing_at(source):
                 return infer(lambda binder: [binder.bind(written)], self.scope)[0].nodes[0]
-            except FormulaError as error:
-                raise InputError(error.message, source, error.span, error.hint) from None

@@ -16,6 +16,7 @@ from derive.symbolic.normal_form.rendering import factored_tree, plain_tree, ter
 from derive.symbolic.normal_form.signs import independence
 from derive.symbolic.normal_form.terms import Number, Poly, Term, Word, of_word
 from derive.symbolic.records import Step
+from derive.symbolic.rules.written_matrices import Rows, cells_of, eliminated, matrix_of, numbers_of
 from derive.symbolic.sizes import with_room
 from derive.symbolic.trees import UNITY, ZERO, inverted, negated, over, times
 from derive.symbolic.variables import name_of, setting
@@ -69,6 +70,10 @@ def write_line(board: Board, line: Line, variable: Node, value: Node) -> None:
 def solve_equation(board: Board, left: Node, right: Node, variable: Node) -> Node:
     """Add the lines that solve `left = right`, and return the value."""
     algebra = Algebra(board.scope, [name_of(variable)])
+    if left.op == "mul" and left.args[1:] == (variable,) and left.shape == variable.shape != SCALAR:
+        matrix, vector = (numbers_of(cells_of(side), algebra) for side in (left.args[0], right))
+        if matrix and vector:
+            return _by_elimination(board, matrix, vector, variable)
     zero = trees.minus(left, right)
     solutions = [s for s in solve(board, zero, variable, algebra) if is_root(s, zero)]
     if not solutions:
@@ -80,6 +85,17 @@ def solve_equation(board: Board, left: Node, right: Node, variable: Node) -> Nod
             write_line(board, line, variable, solution.value)
     board.assume(*solution.provisos())
     return solution.value
+
+
+def _by_elimination(board: Board, matrix: Rows, vector: Rows, unknown: Node) -> Node:
+    """For Ax = b, with A square and both written out in numbers."""
+    stages = eliminated([a + b for a, b in zip(matrix, vector, strict=True)])
+    solution = matrix_of([row[-1:] for row in stages[-1][1]])
+    for words, rows in stages[1:]:
+        sides = times(matrix_of([row[:-1] for row in rows]), unknown)
+        line = Line("eliminate", sides, matrix_of([row[-1:] for row in rows]), words)
+        write_line(board, line, unknown, solution)
+    return solution
 
 
 def with_others_noted(chosen: Working, solutions: list[Working]) -> Working:

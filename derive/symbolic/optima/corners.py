@@ -11,7 +11,7 @@ from derive.symbolic.calculus.thresholds import margin, threshold
 from derive.symbolic.errors import NoOptimum, Unsolved
 from derive.symbolic.normal_form.rendering import parted, term_tree
 from derive.symbolic.normal_form.terms import Term, content, lowest_powers
-from derive.symbolic.optima import entrywise, iterating
+from derive.symbolic.optima import iterating, stationary
 from derive.symbolic.optima.comparing import write_optimum
 from derive.symbolic.optima.search import Search
 from derive.symbolic.positivity import entrywise_sign, is_positive
@@ -113,7 +113,7 @@ def _on_one_side(
             raise Unsolved("a straight piece may slope away from the corner")
         return None
     case = f"where {board.text(variable)} {'>' if side > 0 else '<'} {board.text(corner)}"
-    return entrywise.root(search, slope, variable, case)
+    return stationary.entrywise_root(search, slope, variable, case)
 
 
 def _joined(search: Search, moves: dict[int, Node], pull: Node) -> tuple[str, Node]:

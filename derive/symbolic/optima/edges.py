@@ -13,7 +13,7 @@ from derive.symbolic.calculus.preparing import has_corners
 from derive.symbolic.calculus.thresholds import threshold
 from derive.symbolic.errors import NoOptimum, OutsideRules, Unsolved
 from derive.symbolic.normal_form.algebra import Algebra
-from derive.symbolic.optima import entrywise
+from derive.symbolic.optima import stationary
 from derive.symbolic.optima.comparing import write_optimum
 from derive.symbolic.optima.constraints import INEQUALITIES, Constraint
 from derive.symbolic.optima.reformulating import reformulate
@@ -162,7 +162,7 @@ def _pushed(search: Search, variable: Node, gradient: Node, bounds: dict[int, No
 
 def _clipped(search: Search, variable: Node, gradient: Node, bounds: dict[int, Node]) -> Result:
     """Each entry has a convex term to itself, so it stops at the bound if it cannot go further."""
-    value = entrywise.root(search, gradient, variable, "without the bounds")
+    value = stationary.entrywise_root(search, gradient, variable, "without the bounds")
     for side, bound in bounds.items():
         value = apply("minimum" if side > 0 else "maximum", value, bound)
     note = "an entry that would pass a bound stops on it"

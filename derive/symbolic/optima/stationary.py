@@ -14,6 +14,7 @@ from derive.symbolic.equations import solving
 from derive.symbolic.equations.working import Working
 from derive.symbolic.errors import NoOptimum, OverBudget, Unsolved
 from derive.symbolic.optima.search import Search
+from derive.symbolic.positivity import sign_of
 from derive.symbolic.records import Result, Step
 from derive.symbolic.rules.stacking import matrix_form
 from derive.symbolic.trees import ZERO
@@ -171,10 +172,14 @@ def _best(search: Search, gradient: Node, roots: list[Working]) -> Working:
     return best
 
 
+def _condition_name(variable: Node) -> str:
+    return f"set the {'derivative' if variable.shape == SCALAR else 'gradient'} to zero"
+
+
 def write_condition(search: Search, variable: Node, is_spelt_out: bool = True) -> None:
     """The line `gradient = 0`, which is imposed, and so has no check."""
     board, gradient = search.board, search.gradients[variable]
-    name = f"set the {'derivative' if variable.shape == SCALAR else 'gradient'} to zero"
+    name = _condition_name(variable)
     if search.is_a_case:
         name = "the constraint is tight" if variable in search.multipliers else "stationarity"
     elif len(search.gradients) > 1:  # the reader must be told which gradient this is
@@ -220,3 +225,23 @@ def substitute_back(search: Search, stages: Sequence[Stage]) -> dict[Node, Resul
             labels.append((name, label))
         results[stage.variable] = Result(shown, value, stage.variable)
     return results
+
+
+def entrywise_root(search: Search, gradient: Node, variable: Node, case: str) -> Node:
+    """Write the solution of `gradient` = 0, if each entry has a strictly convex term to itself."""
+    board, algebra = search.board, search.algebra
+    hessian = jacobian(gradient, variable, algebra)
+    words = (term.word for term, _ in algebra.open.form(hessian).terms)
+    is_diagonal = all(atom.op == "diag" for word in words for atom in word)
+    sign = sign_of(hessian, algebra)
+    if search.variables[1:] or not is_diagonal or sign.direction != search.sense:
+        raise Unsolved(f"it is not a sum of {search.curved} terms, one for each entry")
+    if search.domain.met or search.domain.declared:
+        raise Unsolved("its domain has edges of its own")
+    solution = solved(search, gradient, variable)
+    board.heading(f"Solve {case}")
+    board.append(Step(_condition_name(variable), gradient, "=", ZERO, case, "equation"))
+    for line in solution.lines:
+        solving.write_line(board, line, variable, solution.value)
+    board.assume(*solution.provisos())
+    return solution.value
