@@ -26,6 +26,7 @@ GRADIENTS = [
     (r"tr(A (M \odot M))", "M", SQUARE, "2(M ⊙ Aᵀ)"),
     ("x^T A x", "x", SQUARE, "(A + Aᵀ)x"),
     (r"\log B(a, b)", "a", ["a, b: positive"], "ψ(a) − ψ(a + b)"),
+    ("sum(B(a, b))", "b", ["a: positive", "b: n positive"], "B(a, b) ⊙ (ψ(b) − ψ(a 𝟏 + b))"),
     ("x^T S x", "x", SQUARE, "2Sx"),
     ("tr(M^3)", "M", SQUARE, "3(M²)ᵀ"),
     ("tanh(tr(M))^2", "M", SQUARE, "2 tanh(tr(M)) (1 − tanh(tr(M))²) I"),

@@ -105,3 +105,10 @@ def test_a_count_is_not_assumed_to_be_positive():
 def test_a_prior_is_not_taken_for_another(prior, given, words):
     with pytest.raises(derive.InputError, match=words):
         derive.posterior("x_i ~ N(u, 1)", prior, "u", given)
+
+
+def test_a_named_density_can_be_evaluated():
+    found = derive.posterior("t^3 (1 - t)", "Beta(2, 2)", "t")
+    assert derive.lambdify(found.answer, "t: scalar")(t=0.5) == pytest.approx(105 / 64)
+    mass = derive.lambdify("Binomial(k; 4, 1/2)", "k: scalar")
+    assert [mass(k=k) for k in (2, 2.5, 5)] == pytest.approx([3 / 8, 0, 0])

@@ -7,12 +7,11 @@ import sympy
 from derive.formula.binding import bind
 from derive.formula.errors import FormulaError, InputError
 from derive.formula.scope import Scope
-from derive.formula.tree import Node, rewrite, walk
+from derive.formula.tree import Node, walk
 from derive.notation.parse.parser import parse
 from derive.symbolic import trees
 from derive.symbolic.bridge.from_sympy import from_sympy
 from derive.symbolic.bridge.to_sympy import to_sympy
-from derive.symbolic.rules.unfolding import beta_function
 
 # Beyond these, SymPy may take minutes.
 MAX_LENGTH, MAX_EXPONENT, MAX_GROWTH = 600, 20, 16
@@ -29,7 +28,7 @@ def shortened(node: Node, scope: Scope) -> Node:
             for name, found in scope.declared.items()
             if "positive" in found.properties
         }
-        gammas = to_sympy(rewrite(node, beta_function)).rewrite(sympy.gamma)
+        gammas = to_sympy(node).rewrite(sympy.gamma)
         expanded = sympy.expand_func(sympy.gammasimp(gammas))
         combined = sympy.powsimp(sympy.factor(sympy.expand_power_exp(expanded)))
         forms = [combined, sympy.factor(combined), sympy.powsimp(sympy.expand(combined))]

@@ -269,8 +269,9 @@ def _density(node: Node, change: Change) -> Node:
 
 @_rule("beta", name="Beta function", law="log B(a, b) = log Γ(a) + log Γ(b) − log Γ(a + b)")
 def _beta(node: Node, change: Change) -> Node:
-    both = apply("digamma", plus(*node.args))
-    terms = (paired(minus(apply("digamma", arg), both), change(arg)) for arg in node.args)
+    args = [trees.stretched(arg, node.shape) for arg in node.args]
+    both = apply("digamma", plus(*args))
+    terms = (paired(minus(apply("digamma", arg), both), change(arg)) for arg in args)
     return paired(node, _total_of(node, *terms))
 
 

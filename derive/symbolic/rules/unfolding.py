@@ -39,8 +39,9 @@ def beta_function(node: Node) -> Node:
     """B(a, b) = Γ(a)Γ(b)/Γ(a + b)."""
     if node.op != "beta":
         return node
-    a, b, both = (apply("gamma", part) for part in (*node.args, plus(*node.args)))
-    return over(times(a, b), both)
+    args = [trees.stretched(arg, node.shape) for arg in node.args]
+    a, b, both = (apply("gamma", part) for part in (*args, plus(*args)))
+    return over(trees.paired(a, b), both)
 
 
 def statistic(node: Node) -> Node:

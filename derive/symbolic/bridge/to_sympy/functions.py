@@ -15,7 +15,7 @@ from derive.symbolic.bridge.to_sympy.translating import (
     to_sympy,
     translates,
 )
-from derive.symbolic.rules.unfolding import gaussian_density, statistic
+from derive.symbolic.rules.unfolding import beta_function, gaussian_density, statistic
 from numeric import expressions as own
 
 SUMMARIES = {
@@ -45,6 +45,7 @@ TRANSLATORS.update(
     p_norm=lambda node: own.Norm(matrix_of(node.args[0]), to_sympy(node.args[1])),
     mean=lambda node: _mean(to_sympy(node.args[0]), node.args[0].shape),
     total=lambda node: _total(to_sympy(node.args[0]), node.args[0].shape),
+    beta=lambda node: to_sympy(beta_function(node)),
     normal_density=lambda node: to_sympy(gaussian_density(node)),
 )
 

@@ -78,8 +78,11 @@ def _loop(node: Node) -> Expr:
 
 
 def _condition(node: Node) -> Expr:
-    if node.op == "mul":
+    if node.op in ("mul", "both"):
         return reduce(sympy.And, map(_condition, node.args))
+    if node.op == "whole":
+        value = to_sympy(node.args[0])
+        return sympy.Eq(sympy.floor(value), value)
     if node.op == "holds" and node.shape == SCALAR:
         return getattr(sympy, RELATIONS[node.data])(*map(to_sympy, node.args))
     return sympy.Ne(own.Smallest(matrix_of(node)), 0)
