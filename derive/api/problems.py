@@ -119,6 +119,5 @@ def _reference_and_scope(
 
 def _renamable(scope: Scope, formulas: Sequence[Node]) -> list[str]:
     used = frozenset().union(*(formula.free for formula in formulas))
-    return [name for name in (*scope.declared, *scope.definitions) if name in used] + list(
-        scope.sizes
-    )
+    names = [name for name in (*scope.declared, *scope.definitions) if name in used]
+    return [*names, *scope.sizes]

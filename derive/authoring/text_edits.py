@@ -60,9 +60,8 @@ def text_edits(
     if mistake in ("factor", None):
         yield from _numbers(math.text, is_latex)
     inverse = _literal("^{-1}" if is_latex else "^-1")
-    script = {"missing-inverse": inverse, "transpose": transpose, "order": transpose}.get(
-        mistake or ""
-    )
+    scripts = {"missing-inverse": inverse, "transpose": transpose, "order": transpose}
+    script = scripts.get(mistake or "")
     if script is None:
         return
     for factors in _runs(math.text, 0, len(math.text)):

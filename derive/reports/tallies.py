@@ -55,9 +55,8 @@ def tally(outcome: Outcome, name: str) -> Tally:
         count = counts[identity]
         result.kinds[kind(entry, worth)] += count
         if entry.mark.status == "incorrect":
-            result.mistakes[entry.mark.mistake or ("slip" if entry.mark.slips else "other")] += (
-                count
-            )
+            mistake = entry.mark.mistake or ("slip" if entry.mark.slips else "other")
+            result.mistakes[mistake] += count
         for item in applied_items(entry, rubric):
             result.items[item.name] += count
         if entry.points is not None:

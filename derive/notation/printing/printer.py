@@ -54,9 +54,8 @@ class _Writer:
     def _function(self, node: Node, word: str = "") -> Piece:
         row = FUNCTIONS.get(node.op)
         word = word or (row.spellings[0] if row and row.spellings else node.op)
-        return self.style.word(word) + self.style.brackets(
-            ", ".join(map(self.text, node.args))
-        ), POWER
+        arguments = ", ".join(map(self.text, node.args))
+        return self.style.word(word) + self.style.brackets(arguments), POWER
 
     def _log(self, node: Node) -> Piece:
         if node.args[0].op not in _BARE_UNDER_LOG:
@@ -204,9 +203,8 @@ class _Writer:
         (value,) = node.args
         if value.shape.is_matrix:
             return self._function(Node("pow", (value, Node("number", (), Fraction(1, 2)))))
-        return self.style.root(
-            self.text(value, LOOSE if self.style.stacks_fractions else ATOM)
-        ), PRODUCT
+        inside = self.text(value, LOOSE if self.style.stacks_fractions else ATOM)
+        return self.style.root(inside), PRODUCT
 
     def _factorial(self, node: Node) -> Piece:
         return self.text(node.args[0], ATOM) + "!" * (1 + (node.op != "factorial")), POWER
@@ -268,9 +266,8 @@ class _Writer:
         if conditions := ", ".join([*names, *map(self._event, events)]):
             inside += f" {self.style.sign('∣')} {conditions}"
         if node.op != "expectation":
-            return self.style.word("Var" if node.op == "variance" else "Cov") + self.style.brackets(
-                inside
-            ), POWER
+            word = self.style.word("Var" if node.op == "variance" else "Cov")
+            return word + self.style.brackets(inside), POWER
         letter, pair = ("P", "()") if is_probability else (self.style.sign("E"), "[]")
         return letter + self.style.brackets(inside, pair), POWER
 
@@ -435,9 +432,8 @@ class _Writer:
 
     def _cases(self, node: Node) -> Piece:
         conditions = [*map(self._condition, node.args[1::2]), ""]
-        return self.style.cases(
-            list(zip(map(self.text, node.args[::2]), conditions, strict=False))
-        ), ATOM
+        rows = list(zip(map(self.text, node.args[::2]), conditions, strict=False))
+        return self.style.cases(rows), ATOM
 
     def _set(self, node: Node) -> Piece:
         texts = [self._condition(p) if p.op == "holds" else self.text(p, SUM) for p in node.args]
@@ -507,6 +503,5 @@ def _is_inner(product: Node) -> bool:
 
 def _is_bracketed(product: Node) -> bool:
     """A product inside a product keeps its brackets, unless it is a number times a name."""
-    return not all(factor.shape == SCALAR for factor in product.args) or is_number(
-        product.args[0], 1
-    )
+    has_array = any(factor.shape != SCALAR for factor in product.args)
+    return has_array or is_number(product.args[0], 1)

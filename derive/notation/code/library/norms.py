@@ -74,9 +74,8 @@ def _spectral_norm(code: Context, a: Array, order: Value = None) -> Array:
 
 @spelt(r="norm(a, order?)")
 def _r_norm(code: Context, a: Array, order: Value = "O") -> Array:
-    kinds = {"I": "inf", "F": "fro", "E": "fro", "2": constant(2)} | dict.fromkeys(
-        "O1", constant(1)
-    )
+    one, two = constant(1), constant(2)
+    kinds = {"O": one, "1": one, "2": two, "I": "inf", "F": "fro", "E": "fro"}
     if not isinstance(order, str) or order[:1].upper() not in kinds:
         raise code.unreadable("this type of norm cannot be read", 'Did you mean type = "2"?')
     if a.rank < 2 and order != "2":

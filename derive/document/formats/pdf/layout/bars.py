@@ -95,9 +95,8 @@ def _fits(part: list[Item], bar: Rect) -> bool:
     box, em = bounds(part), largest_size(part)
     left, right = box.left - bar.left, bar.right - box.right
     lean = max(item.ink_right for item in part) - box.right
-    return min(left, right) > -0.12 * em and -_SLACK * em < right - left < _SLACK * em + max(
-        0, lean
-    )
+    is_centred = -_SLACK * em < right - left < _SLACK * em + max(0, lean)
+    return is_centred and min(left, right) > -0.12 * em
 
 
 def _spans(part: list[Item], bar: Rect) -> bool:

@@ -35,6 +35,11 @@ class Token(NamedTuple):
         return bool(self.atoms[-1].scripts)
 
     @property
+    def nesting(self) -> int:
+        """By how much it changes the depth of brackets."""
+        return (self.kind is Kind.OPEN) - (self.kind is Kind.CLOSE)
+
+    @property
     def is_symbol(self) -> bool:
         """Whether it is a few slanted or bold letters, as a product of variables is."""
         return (
@@ -45,9 +50,13 @@ class Token(NamedTuple):
 
 
 def neighbours(tokens: Sequence[Token], index: int) -> tuple[Token | None, Token | None]:
-    return tokens[index - 1] if index else None, tokens[index + 1] if index + 1 < len(
-        tokens
-    ) else None
+    before = tokens[index - 1] if index else None
+    after = tokens[index + 1] if index + 1 < len(tokens) else None
+    return before, after
+
+
+def text_of(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens)
 
 
 def tokens_of(row: Row) -> list[Token]:

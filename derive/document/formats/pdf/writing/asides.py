@@ -38,7 +38,7 @@ def _aside(line: Line, below: Line) -> int | None:
     depth = 0
     for at in range(aligned[0] + 1, signs[-1]):
         before, token = tokens[at - 1], tokens[at]
-        depth += (before.kind is Kind.OPEN) - (before.kind is Kind.CLOSE)
+        depth += before.nesting
         if token.gap > 0.9 and not depth and not {before.kind, token.kind} & {*_JOINING}:
             return at
     return None

@@ -4,6 +4,7 @@ import re
 
 from derive.document.formats.pdf.items import Kind, Page
 from derive.document.formats.pdf.layout.lines import Column, Line
+from derive.document.formats.pdf.layout.tokens import text_of
 
 _MARGIN = 0.18  # of the page's height
 _PAGE_NUMBER = re.compile(r"[-–—]?[^\W\d]{0,6}(\d{1,4})(?:(?:[^\W\d]{1,3}|/)\d{1,4})?[-–—]?")
@@ -39,7 +40,7 @@ class Furniture:
                 line.column.strays = [box for box in line.column.strays if box != line.box]
 
     def _recurs(self, line: Line) -> bool:
-        key = (round(line.baseline), "".join(token.text for token in line.tokens))
+        key = (round(line.baseline), text_of(line.tokens))
         was_seen = key in self._seen
         self._seen.add(key)
         return was_seen

@@ -6,7 +6,13 @@ from itertools import pairwise
 
 from derive.document.formats.pdf.items import Kind
 from derive.document.formats.pdf.layout.lines import Line
-from derive.document.formats.pdf.layout.tokens import LETTER_GAP, WIDE_GAP, WORD_SPACE, Token
+from derive.document.formats.pdf.layout.tokens import (
+    LETTER_GAP,
+    WIDE_GAP,
+    WORD_SPACE,
+    Token,
+    text_of,
+)
 from derive.document.formats.pdf.symbols import FUNCTIONS
 from derive.document.formats.pdf.writing.roles import Role, is_infix
 
@@ -30,7 +36,7 @@ def formula_spans(tokens: Sequence[Token], roles: Sequence[Role]) -> Iterator[tu
                 yield from _trim(tokens, roles, start, index)
             start, depth = index + is_prose, 0
         if not is_prose:
-            depth += (tokens[index].kind is Kind.OPEN) - (tokens[index].kind is Kind.CLOSE)
+            depth += tokens[index].nesting
 
 
 def may_be_two(tokens: Sequence[Token]) -> bool:
@@ -39,7 +45,7 @@ def may_be_two(tokens: Sequence[Token]) -> bool:
         return False
     depth = 0
     for before, token in pairwise(tokens):
-        depth += (before.kind is Kind.OPEN) - (before.kind is Kind.CLOSE)
+        depth += before.nesting
         least = 0.24 + 0.13 * [before.kind, token.kind].count(Kind.COMPOUND)
         least += 0.04 * before.has_scripts
         ends = before.kind in (*_TERMS, Kind.CLOSE) or before.is_symbol
@@ -63,7 +69,7 @@ def is_bold_label(tokens: Sequence[Token], home: Line) -> bool:
     """Whether it is like the 1(a) or 2b of a heading: large, or bold with its brackets."""
     if not all(t.style.bold and t.kind in _OF_LABELS and not t.has_scripts for t in tokens):
         return False
-    text = "".join(token.text for token in tokens)
+    text = text_of(tokens)
     is_large = home.size > 1.05 * home.column.page.body
     return (is_large and len(text) < 9) or bool(_BOLD_LABEL.fullmatch(text))
 
@@ -154,7 +160,7 @@ def _is_remark(tokens: Sequence[Token], opening: int, end: int) -> bool:
     """Whether the bracket holds a statement of its own."""
     depth = 0
     for token in tokens[opening:end]:
-        depth += (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE)
+        depth += token.nesting
         if depth == 0 or token.kind is Kind.RELATION:
             return depth == 1 and tokens[opening].text == "("
     return False

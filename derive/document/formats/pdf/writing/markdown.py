@@ -9,7 +9,7 @@ from derive.document.formats.pdf.items import Kind, Page, Rect, bounds
 from derive.document.formats.pdf.layout.latex import write_tokens
 from derive.document.formats.pdf.layout.lines import Line
 from derive.document.formats.pdf.layout.rows import MISPLACED
-from derive.document.formats.pdf.layout.tokens import LETTER_GAP, Token
+from derive.document.formats.pdf.layout.tokens import LETTER_GAP, Token, text_of
 from derive.document.formats.pdf.symbols import FUNCTIONS
 from derive.document.formats.pdf.writing.asides import write_rows
 from derive.document.formats.pdf.writing.footnotes import may_end_in_mark
@@ -84,7 +84,7 @@ class Writer:
             self._prose(paragraph)
 
     def _label(self, label: Line) -> None:
-        text = "".join(token.text for token in label.tokens)
+        text = text_of(label.tokens)
         depth = min(3, int((label.box.right - label.column.box.left) / (2.4 * label.size)))
         self.add("Figure " if text[0] == "(" and is_caption(label) else " " * depth)
         self.place(
@@ -117,9 +117,8 @@ class Writer:
         tokens: list[Token] = []
         homes: list[Line] = []
         for line in lines:
-            tokens += [first._replace(gap=LINE_BREAK) for first in line.tokens[:1]] + line.tokens[
-                1:
-            ]
+            tokens += [first._replace(gap=LINE_BREAK) for first in line.tokens[:1]]
+            tokens += line.tokens[1:]
             homes += [line] * len(line.tokens)
         read = {
             span: self._inline(
@@ -241,8 +240,7 @@ def _spell(words: Sequence[Token], emphasis: bool) -> str:
     text = ""
     for bold, run in groupby(words, key=lambda word: emphasis and word.style.bold):
         spelt = "".join([" " + w.text if w.gap > LETTER_GAP else w.text for w in run])
-        bare = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", "\ufffd", spelt.strip()).translate(
-            _INERT
-        )
+        printable = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", "\ufffd", spelt.strip())
+        bare = printable.translate(_INERT)
         text += " " * spelt.startswith(" ") + (f"**{bare}**" if bold and bare else bare)
     return text.strip()

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from derive.document.formats.pdf.items import Kind
 from derive.document.formats.pdf.layout.lines import Line
-from derive.document.formats.pdf.layout.tokens import WORD_SPACE, Token
+from derive.document.formats.pdf.layout.tokens import WORD_SPACE, Token, text_of
 from derive.document.formats.pdf.writing.footnotes import is_footnote
 from derive.document.formats.pdf.writing.inline import is_bold_label
 from derive.document.formats.pdf.writing.listings import is_code
@@ -151,7 +151,7 @@ def _split_label(line: Line, current: Paragraph | None) -> tuple[Line | None, Li
     end = next((at for at in range(1, len(tokens)) if tokens[at].gap > WORD_SPACE), len(tokens))
     head, rest = tokens[:end], tokens[end:]
     is_plain = not any(t.has_scripts or t.kind is Kind.VARIABLE for t in head)
-    text = "".join(token.text for token in head)
+    text = text_of(head)
     # Inner lists use signs of the text font, and set them farther off than a minus sign is.
     is_sign = text in ("–", "∗", "*", "·") and not head[0].style.math
     if not is_plain or not (_LABEL.fullmatch(text) or (is_sign and rest and rest[0].gap > 0.45)):
