@@ -73,7 +73,7 @@ def _slope(node: Node, name: Node) -> Node:
     )
     if is_scaled:
         return node.with_args(*(_slope(a, name) if a in holding else a for a in node.args))
-    if node.op in ("add", "neg"):
+    if node.op in ("add", "neg", "real_part", "imaginary_part"):
         return node.with_args(*(_slope(arg, name) for arg in node.args))
     raise Unsupported("its value depends on a constant of integration")
 

@@ -36,6 +36,8 @@ def same_approximately(old: Node, new: Node, scope: Scope, sign: str, points: in
         return finding if finding.agrees else unknown
     if has_order(new):
         return holds_to_order(old, new, scope)
+    if sign == "≈":  # it may only drop the remainder
+        old = rewrite(old, lambda part: number(0) if part.op == "order" else part)
     exact = compare(old, new, scope, points=points)
     return (_expansion(old, new, scope) if exact.differs and sign == "≈" else None) or exact
 

@@ -1,6 +1,6 @@
 """Formulas with O(…), o(…) or Θ(…), judged by how they behave far along paths to 0 or to ∞."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice, product
 
@@ -72,11 +72,11 @@ def _size(value: Value) -> Value:
     return sum(map(abs, entries(value)))
 
 
-def with_free_sizes(node: Node) -> Node:
-    """The tree with each size made a number that can take any value."""
+def with_free_sizes(node: Node, only: Collection[str] | None = None) -> Node:
+    """The tree with each size, or `only` some, made a number that can take any value."""
 
     def freed(part: Node) -> Node:
-        if part.op != "size":
+        if part.op != "size" or not (only is None or any(n in only for n in part.data.names)):
             return part
         terms = [
             *map(variable, part.data.names),
@@ -172,8 +172,8 @@ def _with_constants(node: Node, is_dropped: bool) -> Node:
 def holds_to_order(old: Node, new: Node, scope: Scope) -> Finding:
     """Whether all that `new` leaves out of `old` fits within its O(…)."""
     orders = [part for part in walk(new) if part.op == "order"]
-    old, new = with_free_sizes(old), with_free_sizes(new)
     names = sorted(frozenset().union(*(with_free_sizes(part).free for part in orders)))
+    old, new = with_free_sizes(old, names), with_free_sizes(new, names)
     is_little = {
         part.data == "o" for node in (old, new) for part in walk(node) if part.op == "order"
     }

@@ -29,6 +29,7 @@ from numeric.balls.values import (
     NoValue,
     TooMuchWork,
     Unsupported,
+    entries,
     magnitude,
     precision,
     working_bits,
@@ -182,9 +183,11 @@ def _bits_needed(survey: Survey, scope: Scope) -> int:
         else:
             try:
                 real = complex_values.with_parts(constant) if survey.is_complex else constant
-                size = magnitude(next(general_points(scope)).value(real))
+                size = magnitude(value := next(general_points(scope)).value(real))
             except NoValue:
                 continue
+            if size < 1 and all(entry.contains(0) for entry in entries(value)):
+                continue  # sin π is no small number
             if not size.is_finite() and any(part.op == "size" for part in walk(constant)):
                 continue  # (n − k)! has a value at other sizes
             if not size.is_finite():

@@ -1,6 +1,6 @@
 """Which names vary in some formulas that hold differentials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from derive.formula.operations import PARTS
 from derive.formula.tree import Node, rewrite, walk
@@ -14,12 +14,12 @@ def bare_name(differential: Node) -> Node | None:
     return operand if operand.op == "symbol" else None
 
 
-def with_constants_fixed(nodes: Sequence[Node]) -> list[Node]:
+def with_constants_fixed(nodes: Sequence[Node], elsewhere: Iterable[str] = ()) -> list[Node]:
     """In d(AX) = A dX only X varies, since no dA is written."""
     found = [part for node in nodes for part in walk(node) if part.op == "differential"]
     bare = {name.data for part in found if (name := bare_name(part))}
     lone = {min(part.free) for part in found if len(part.free) == 1}  # the X of d(X⁻¹)
-    names = tuple(sorted(bare or lone))
+    names = tuple(sorted(bare or lone or elsewhere))
 
     def fixed(part: Node) -> Node:
         is_open = part.op == "differential" and part.data is None

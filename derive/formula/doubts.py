@@ -45,6 +45,7 @@ class Doubt(Enum):
     JOINED_I_IS_FACTOR = Weight.EITHER, "bi is b times i, and no entry of b"
     JOINED_BASE_IS_INDEX = Weight.EITHER, "n2^k is a power of n₂"
     OTHER_I = Weight.EITHER, "a lone i is an index, or in a document the imaginary unit"
+    J_IS_IMAGINARY = Weight.UNUSUAL, "the j of e^{jω} is the imaginary unit"
     D_IS_DIFFERENTIAL = Weight.EITHER, "the d of dx is a differential"
     SPACES_PART_BLOCKS = Weight.EITHER, "[A B] is two blocks side by side"
     ITERATE_IS_ENTRY = Weight.EITHER, "in θₖ₊₁ = θₖ + …, θₖ is an entry of θ"

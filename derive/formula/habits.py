@@ -39,6 +39,10 @@ SQUARED_NAMES = frozenset("στsSRrχρ")
 CALLED_VALUES = FUNCTION_LETTERS | {"y", "μ", "π"}
 # Undeclared, these are e^x, an expectation, a Gaussian and a variance.
 OPERATOR_LETTERS = frozenset("eENV")
+CHANCES = frozenset("p")  # taken from 1, these are no sizes
+# Two of these below a name pick an entry, as in Xₘₙ.
+PAIRED_INDICES = INDEX_LETTERS | frozenset("mnpqrs")
+IMAGINARY_UNITS = frozenset("ij")
 # Undeclared, these are numbers.
 CONSTANTS = frozenset("πe")
 # In θ^(t) these count iterations, and in W^(l) layers.

@@ -284,11 +284,13 @@ def _add_formulas(scope: Scope, lines: list[str]) -> None:
     defined = (heads.definition_head(line, scope.names()) for line in lines)
     known = scope.names() | {name for name in defined if name}
     checks: list[tuple[str, Node]] = []
+    earlier, scope.distributions = scope.distributions, {}  # a later group of givens may differ
     for line in lines:
         try:
             checks += [(line, written) for written in _add_formula(scope, line, known)]
         except FormulaError as error:
             raise InputError.blame("in the givens", line, error) from None
+    scope.distributions = earlier | scope.distributions
     if scope.distributions:
         random_givens.declare_parameters(scope)
     for line, written in checks:

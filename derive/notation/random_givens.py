@@ -56,7 +56,10 @@ def add_distribution(scope: Scope, line: str, known: frozenset[str]) -> Node | N
         base = head.args[0] if head.op in ("sub", "example") and head.data.label == "i" else head
         if not (name := full_name(base)):
             raise NotationError("only a name can have a distribution", head.span)
-        scope.distributions[_random_name(scope, name, law, base is not head, rows)] = law
+        name = _random_name(scope, name, law, base is not head, rows)
+        if scope.distributions.setdefault(name, law) != law:
+            hint = "Give each name one distribution."
+            raise NotationError(f"{name} already has another distribution", head.span, hint)
     return Node("distributed", (law,), span=law.span)
 
 

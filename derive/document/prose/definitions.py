@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from derive.document.prose.distributions import stated_distributions
+from derive.document.prose.distributions import Stated, stated_distributions
 from derive.document.statements.cutting import Form, Statement
 from derive.notation.lex.macros import Traced
 
@@ -51,6 +51,11 @@ _PHRASES = (
     rf"{_NAME}(?: \([a-z ]{{1,30}}\))? (?:{_IS}|as|counts?) (?:the )?{_COUNT}",
     rf"\b{_QUALITY} (?:matrix|(?:eigen)?vector) {_NAME}",
 )
+_NORMAL_DENSITY = (
+    rf"(?:(?P<before>{_LONE}) {_IS} )?the standard (?:normal|Gaussian) (?:density|pdf)"
+    rf"(?(before)| (?P<after>{_LONE}))"
+)
+_BELL = r"\frac{e^{-x^2/2}}{\sqrt{2\pi}}"
 _CUE = re.compile(
     rf"(?i)\b(?:{_IS}|write|use|define|abbreviate|has|with|matrix|lies?|lives?)\b|vector\b"
 )
@@ -68,7 +73,7 @@ class Remark(NamedTuple):
     value: Form | None = None
     shape: str = ""  # as a given would state it
     quality: str = ""
-    distribution: Form | None = None
+    chance: Stated | None = None  # if it is random
     space: Form | None = None  # that it lies in
     counts: str = ""  # "examples", "features", "classes", or the "members" of one class
 
@@ -89,9 +94,14 @@ def remarks(said: Sequence[Statement], closing: str = "") -> dict[int, list[Rema
                 before = _EXPLAINS.search(wording, max(0, match.start() - _REACH), match.end(0))
                 place = bisect_right(ends, before.start() if before else match.end())
                 found[min(place, len(said) - 1)].append(remark)
-    for place, *texts in stated_distributions("".join(_pieces(said, marks_all=True)), said):
-        name, law = (Form(Traced.of(text), said[place].formula) for text in texts)
-        found[place].append(Remark(name, distribution=law))
+    for match in re.finditer(_NORMAL_DENSITY, wording):
+        place = int((match["before"] or match["after"])[1:-1])
+        call = said[place].forms[0].text.partition("(")[0] + "(x)"
+        head, value = (Form(Traced.of(text), said[place].formula) for text in (call, _BELL))
+        found[place].append(Remark(head, value))
+    for stated in stated_distributions("".join(_pieces(said, marks_all=True)), said):
+        name = Form(Traced.of(stated.name), said[stated.place].formula)
+        found[stated.place].append(Remark(name, chance=stated))
     return found
 
 

@@ -1,74 +1,187 @@
-"""Distributions that are stated in words: "let X be Poisson with mean λ"."""
+"""What words say of random names: "let X be Poisson with mean λ", or "X and Y are independent".
+
+In the wording, ⟦7⟧ stands for statement 7, whose first form is a name or a value.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from derive.document.statements.cutting import Statement
 
-# Each word's family, and for each parameter the words that may name it. Where books differ, as
-# between a rate and a scale, a step is tried both ways.
-_ANY = "parameters?"
-_CHANCE = rf"(?:success )?(?:probability|parameter)(?: of success)?|{_ANY}|mean"
+_CHANCE = "probability"
+# Each word's family, and for each parameter the words that may name it.
 _FAMILIES = {
-    "bernoulli": ("Bernoulli", [_CHANCE]),
-    "binomial": ("Binomial", [rf"{_ANY}|size", _CHANCE.removesuffix("|mean")]),
-    "poisson": ("Poisson", [rf"{_ANY}|mean|rate(?: parameter)?|intensity"]),
-    "geometric": ("Geometric", [_CHANCE.removesuffix("|mean")]),
-    "uniform": ("Uniform", []),
-    "exponential": ("Exponential", [rf"(?:rate|scale)(?: parameter)?|{_ANY}|mean"]),
-    "gamma": ("Gamma", [rf"shape(?: parameter)?|{_ANY}", rf"(?:rate|scale)(?: parameter)?|{_ANY}"]),
-    "beta": ("Beta", [rf"(?:shape )?{_ANY}", _ANY]),
-    "laplace": ("Laplace", [rf"mean|location|{_ANY}", rf"scale|{_ANY}"]),
-    "normal": ("N", ["mean", "variance|standard deviation"]),
-    "gaussian": ("N", ["mean", "variance|standard deviation"]),
+    "bernoulli": ("Bernoulli", [f"{_CHANCE}|mean"]),
+    "binomial": ("Binomial", ["size|trials", _CHANCE]),
+    "poisson": ("Poisson", ["mean|rate|intensity"]),
+    "geometric": ("Geometric", [_CHANCE]),
+    "uniform": ("Uniform", ["between", ""]),
+    "exponential": ("Exponential", ["rate|scale|mean"]),
+    "gamma": ("Gamma", ["shape", "rate|scale"]),
+    "beta": ("Beta", ["shape", "shape"]),
+    "laplace": ("Laplace", ["mean|location", "scale"]),
+    "chi-square": ("ChiSquared", ["degrees"]),
+    "normal": ("N", ["mean", "variance|deviation|precision"]),
+    "gaussian": ("N", ["mean", "variance|deviation|precision"]),
 }
-_VALUE = r"(?:⟦\d+⟧|\d+(?:\.\d+)?|zero|one)"
-_SAMPLE = (
-    r"(?:i\.?i\.?d\.?|independent(?:,? (?:and )?identically distributed)?|a random sample from) "
+# The parameter that we use, from the one that a word names.
+_CONVERTED = {
+    ("Exponential", "scale"): "1/({})",
+    ("Exponential", "mean"): "1/({})",
+    ("Gamma", "scale"): "1/({})",
+    ("N", "deviation"): "({})^2",
+    ("N", "precision"): "1/({})",
+}
+_MARK = r"⟦\d+⟧"
+_VALUE = rf"(?:{_MARK}|\d+(?:\.\d+)?\b|zero|one|unit)"
+_NAMES = rf"{_MARK}(?:(?:, |,? and )?{_MARK})*"
+_VERB = r"(?:,? which)? (?:is|are|be|ha(?:s|ve)|follows?)"
+_SAMPLE = r"i\.?i\.?d\.?|independent(?:ly)?|sample"
+_FILLER = (
+    rf"(?: (?:{_SAMPLE}|an?|the|two|and|each|identically|distributed|as|drawn|from|random"
+    r"|variables?|draws|observations|estimat(?:or|e)),?)*"
 )
-_STATED = re.compile(
-    rf"(?i)(?P<name>⟦\d+⟧) (?:is|are|be|has|have|follows?) (?P<sample>{_SAMPLE})?(?:an? |the )?"
-    r"(?P<standard>standard )?"
-    rf"(?P<family>{'|'.join(_FAMILIES)})(?:ly)?(?:[ -]distributed| distribution)?(?: random)?"
-    r"(?: variables?)?(?P<rest>[^.;]{0,120}(?:\.\d[^.;]{0,60})?)"
+_FAMILY = (
+    rf"(?P<standard>standard )?(?P<family>{'|'.join(_FAMILIES)})(?:ly|s|d)?"
+    r"(?:[ -](?:distributed|distribution|density|law|prior|random|variables?|counts?)\b)*"
 )
-_INTERVAL = re.compile(r" (?:on|over|in) (?:the (?:open |closed )?interval )?(⟦\d+⟧)")
-_BETWEEN = re.compile(rf" between ({_VALUE}) and ({_VALUE})")
-_NUMBERS = {"zero": "0", "one": "1"}
+_LAW = rf"(?:{_FAMILY}|(?P<law>{_MARK})(?: distribution| prior)?)"
+_LAWS = (
+    rf"(?P<names>{_NAMES}){_VERB}(?P<filler>{_FILLER}) {_LAW}",
+    rf"\b(?:an?|the)(?: single)? {_LAW}(?:(?<=prior) (?:on|for)|(?<=variable)| observation)"
+    rf" (?P<names>{_MARK})",
+)
+_ROLE = "|".join({role for _, roles in _FAMILIES.values() for role in roles if role})
+_PARAMETER = (
+    r"(?:,? (?:with|and)\b|,)?(?: (?:an?|the|known|unknown|common|success|standard)\b)*"
+    rf"(?: (?P<before>{_ROLE})s?)?(?: (?P<plain>parameters?))?(?: of success)?(?: of)?"
+    rf" (?P<value>{_VALUE})"
+    rf"(?: (?P<after>trials|degrees|mean|variance)(?! {_VALUE})(?: of freedom)?)?"
+)
+_INTERVAL = rf" (?:on|over|in) (?:the (?:open |closed )?interval )?({_MARK})"
+_COUNTED = rf"[^.]*?\b(?:(trials|failures)\b|on ({_MARK}))"
+_NOUN = r"(?:the (?:[a-z]+ ){1,3})?"
+_INDEPENDENCE = (
+    rf"(?:given (?P<first>{_NAMES}), {_NOUN})?(?P<names>{_NAMES}){_VERB}"
+    rf"(?: conditionally| mutually)? independent(?: of {_NOUN}(?P<others>{_NAMES}))?"
+    rf"(?:,? given {_NOUN}(?P<held>{_NAMES}))?(?!,? (?:of|given|cond|if|when))"
+)
+_RANDOM = (
+    r"(?P<noun>(?:[Aa]n?|[Tt]he|[Ff]or|[Aa]ny) (?:random variables?|estimator) )?"
+    rf"(?P<names>{_NAMES})(?:{_VERB}(?P<filler>{_FILLER})(?:, each)?|(?= with)|(?(noun)|(?!)))"
+)
+_DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
+_TRIALS = frozenset({"coin", "heads", "successes", "trials"})
+_NUMBERS = {"zero": "0", "one": "1", "unit": "1"}
 
 
-def stated_distributions(wording: str, said: Sequence[Statement]) -> Iterator[tuple[int, str, str]]:
-    """The place in `said` of each name, and the name and its distribution as a given has them.
+class Stated(NamedTuple):
+    """One thing that is said of a name, from the statement at `place` on."""
 
-    In the wording, ⟦7⟧ stands for statement 7, whose first form is the name or the value.
-    """
+    place: int
+    name: str
+    law: str = ""  # as a given has it; or else a formula that holds the names in its moments
+    is_exact: bool = False  # the words say which of the usual parametrisations is meant
+    givens: tuple[str, ...] = ()  # what is known of a name with no law
 
-    def spelt(value: str) -> str:
-        return said[int(value[1:-1])].forms[0].text if "⟦" in value else _NUMBERS.get(value, value)
 
-    for start in re.finditer("⟦", wording):
-        if not (match := _STATED.match(wording, start.start())):
-            continue
-        (family, roles), rest = _FAMILIES[match["family"].lower()], match["rest"]
-        place = int(match["name"][1:-1])
-        values = None
-        if match["standard"] and family in ("N", "Uniform"):
-            values = "0, 1"
-        elif roles:
-            named = ",? and ".join(rf"(?:(?:{role}) )?({_VALUE})" for role in roles[1:])
-            pattern = (
-                rf",? with (?:a )?(?:{roles[0]}) (?:of )?({_VALUE})"
-                + f",? and {named}" * bool(named)
-            )
-            values = (found := re.match(pattern, rest)) and ", ".join(map(spelt, found.groups()))
-        elif found := _BETWEEN.match(rest):
-            values = ", ".join(map(spelt, found.groups()))
-        elif found := _INTERVAL.match(rest):
-            interval = re.fullmatch(
-                r"(?:\\left)?[(\[](.+,.+?)(?:\\right)?[)\]]", spelt(found[1]).strip()
-            )
-            values = interval and interval[1]
-        if values and len(said[place].forms) == 1:
-            name = said[place].forms[0].text
-            name = re.sub(r"_(?:1|\{1\})\s*$", "_i", name) if match["sample"] else name
-            yield place, name, f"{family}({values})"
+def families_in(prose: str) -> list[str]:
+    """The distributions that these words speak of."""
+    words = re.findall(r"[a-z]+", prose.lower())
+    named = (row[0] for stem, row in _FAMILIES.items() if any(w.startswith(stem) for w in words))
+    return [*dict.fromkeys([*named, *["Binomial", "Bernoulli"] * (not _TRIALS.isdisjoint(words))])]
+
+
+def stated_distributions(wording: str, said: Sequence[Statement]) -> Iterator[Stated]:
+    for pattern in _LAWS if "⟦" in wording else ():
+        for match in re.finditer(pattern, wording, re.IGNORECASE):
+            if law := _law(match, said):
+                for place, name in _subjects(match, said):
+                    yield Stated(place, name, *law)
+    for match in re.finditer(_RANDOM, wording):
+        yield from _moments(match, said)
+    for match in re.finditer(_INDEPENDENCE, wording, re.I) if "independent" in wording else ():
+        apart = _names(match["names"] + (match["others"] or ""), said)
+        held = _names(match["first"] or match["held"] or "", said)
+        names, conditions = (", ".join(name for _, name in group) for group in (apart, held))
+        if len(apart) > 1 and not (match["others"] and apart[2:]) and "_i" not in names:
+            givens = [f"{name}: random" for _, name in apart + held]
+            givens += [f"independent {names}" + f" given {conditions}" * bool(held)]
+            yield from (Stated(place, name, givens=tuple(givens)) for place, name in apart)
+
+
+def _names(marks: str, said: Sequence[Statement]) -> list[tuple[int, str]]:
+    """Each name with its place. X₁, …, Xₙ are one sample, which goes by Xᵢ."""
+    found = []
+    for place in map(int, re.findall(r"\d+", marks)):
+        text = said[place].formula.math.text.strip()
+        if len(said[place].forms) > 1:
+            return []
+        parts = [text.partition("_")[0] + "_i"] if _DOTS.search(text) else text.split(",")
+        found += [(place, part.strip()) for part in parts]
+    return [*{name: (place, name) for place, name in found}.values()]
+
+
+def _subjects(match: re.Match[str], said: Sequence[Statement]) -> list[tuple[int, str]]:
+    """In "given X, Y is …" and "of X and Y is …", only the last name is spoken of."""
+    after, before = match.string[match.end("names") :], match.string[: match.start("names")]
+    is_single = after.startswith((" is ", " has ", " follows ")) or before.endswith("iven ")
+    return _names(match["names"], said)[-1 if is_single else 0 :]
+
+
+def _spelt(value: str, said: Sequence[Statement]) -> str:
+    """The λ of "mean λ > 0"."""
+    return said[int(value[1:-1])].forms[0].text if "⟦" in value else _NUMBERS.get(value, value)
+
+
+def _parameters(match: re.Match[str], said: Sequence[Statement]) -> Iterator[tuple[str, str]]:
+    """The values that follow, each with the word that names it, if any does."""
+    end, is_first = match.end(), True
+    if support := re.compile(_INTERVAL).match(match.string, end):
+        end = support.end()
+    while found := re.compile(_PARAMETER).match(match.string, end):
+        role = found["before"] or found["after"] or ""
+        is_next = not is_first and found[0].startswith(" and ")
+        if not (role or found["plain"] or is_next):
+            return
+        yield role, _spelt(found["value"], said)
+        end, is_first = found.end(), False
+
+
+def _law(match: re.Match[str], said: Sequence[Statement]) -> tuple[str, bool] | None:
+    if match["law"]:
+        forms = said[int(match["law"][1:-1])].forms
+        return (forms[0].text, False) if "(" in forms[0].text and not forms[1:] else None
+    (family, roles), rest = _FAMILIES[match["family"].lower()], match.string[match.end() :][:200]
+    if match["standard"] and family in ("N", "Uniform"):
+        return f"{family}(0, 1)", True
+    if family == "Uniform" and (found := re.match(_INTERVAL, rest)):
+        ends = re.fullmatch(r"(?:\\left)?[(\[](.+,.+?)(?:\\right)?[)\]]", _spelt(found[1], said))
+        return ends and (f"Uniform({ends[1]})", True)
+    values, is_exact = dict[int, str](), family != "Geometric"
+    for role, value in _parameters(match, said):
+        free = (at for at in range(len(roles)) if at not in values)
+        at = next((at for at in free if not role or role in roles[at].split("|")), None)
+        if at is None:
+            break
+        values[at] = _CONVERTED.get((family, role), "{}").format(value)
+        is_exact = is_exact and bool(role)
+    if family == "Geometric" and (counted := re.match(_COUNTED, rest)):
+        start = counted[1] or _spelt(counted[2], said).lstrip("\\{ ")[:1]
+        family = "GeometricFromZero" if start in ("failures", "0") else family
+        is_exact = start in ("failures", "trials", "0", "1")
+    written = ", ".join(values[at] for at in sorted(values))
+    return (f"{family}({written})", is_exact) if len(values) == len(roles) else None
+
+
+def _moments(match: re.Match[str], said: Sequence[Statement]) -> Iterator[Stated]:
+    """ "X has mean μ and variance σ²", or only "X is a random variable"."""
+    values, filler = dict(_parameters(match, said)), match["filler"] or ""
+    moments = {"E": values.get("mean"), "Var": values.get("variance")}
+    if any(moments.values()) or re.search("random variable|estimat", match[0]):
+        for place, name in _subjects(match, said):
+            givens = [f"{name}: random"]
+            givens += [f"assume {word}[{name}] = {v}" for word, v in moments.items() if v]
+            givens += [f"independent {name}"] * bool("_i" in name and re.search(_SAMPLE, filler))
+            yield Stated(place, name, " + ".join(values.values()), givens=tuple(givens))

@@ -285,6 +285,11 @@ PLACEHOLDER = (
     r"your\s+(?:answer|solution|work|derivation|response|code|proof)|(?:goes|write|type)\b.{,30}here"
     r"|(?:answer|solution)\s+here|todo|fill\s+in|replace\s+this|notimplemented"
 )
+UNSYMMETRIC = (
+    r"(?i)\b(?:not(?: \w+){,3} |non-?|a|un)symmetric|\bno symmetry"
+    r"|\b(?:general|arbitrary)(?: +(?:real|square|constant|fixed|invertible))* +matri"
+)
+POSITIVE = r"(?i)(?<!non-)(?<!not )\bpositive(?: (?:real|number|constant|parameter)s?)* *$"
 SUMMATION_CONVENTION = (
     r"(?i)summation convention|einstein(?:'s|’s)? (?:summation|notation|convention)"
     r"|repeated ind(?:ex|ices)[^.]{,30}\bsum|\bsum[^.]{,30}repeated ind(?:ex|ices)"

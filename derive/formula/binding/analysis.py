@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import pairwise
+from zlib import crc32
 
 from derive.formula.binding.binder import Binder, binds
 from derive.formula.binding.lookup import guessed
@@ -22,6 +24,8 @@ from derive.formula.tree import (
     is_infinite,
     is_number,
     number,
+    rewrite,
+    variable,
     walk,
 )
 from derive.formula.written import Subscript, core, full_name, ungrouped
@@ -226,9 +230,26 @@ def _limit(binder: Binder, written: Node) -> Node:
         side = side if side.data else number(1)
     op = "sequence_limit" if is_whole and is_infinite(target) else "limit"
     node = _closed(binder, op, written, target, side)
+    node = node.with_args(_with_remainders(binder, node.args[0], node.data, target), target, side)
     if node.data not in node.args[0].free and node.args[0].free:
         raise NotationError(f"nothing says how this depends on {letter}", written.span)
     return node
+
+
+def _with_remainders(binder: Binder, body: Node, letter: str, target: Node) -> Node:
+    """Under a limit, O(g) is g times a number that nothing can cancel. For o(g), that vanishes."""
+    own = variable(letter)
+
+    def replaced(part: Node) -> Node:
+        if part.op != "order" or letter not in part.free:
+            return part
+        factors = [number(Fraction(100 + crc32(f"{part.key}{part.span}".encode()) % 900, 337))]
+        if part.data == "o":
+            gap = binder.apply("add", own, binder.apply("neg", target))
+            factors.append(binder.apply("div", number(1), own) if is_infinite(target) else gap)
+        return binder.apply("mul", *factors, part.args[0])
+
+    return rewrite(body, replaced)
 
 
 def infinite_loop(binder: Binder, written: Node) -> Node:

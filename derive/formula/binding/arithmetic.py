@@ -252,7 +252,7 @@ def _transpose(binder: Binder, written: Node) -> Node:
         binder.penalise(4 if value.op in ("symbol", "entry") else 2, value)
         if not value.free:
             binder.caveats.append(unintended("what is transposed is a plain number"))
-        elif letter == "'" and value.op in ("symbol", "entry"):
+        elif letter == "'" and value.op in ("symbol", "entry", "transpose"):
             binder.caveats.append(unintended("the prime on a number is a transpose"))
     return binder.apply("transpose", value, span=written.span)
 

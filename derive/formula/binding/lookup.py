@@ -35,6 +35,13 @@ def value_of(binder: Binder, name: str, span: Span | None) -> Node:
     if name == "i" and binder.doubts.choose(Doubt.OTHER_I) == binder.may_be_random:
         binder.imaginary_span = span or (0, 0)
         return binder.apply("imaginary", span=span)
+    is_phase = binder.has_exponential or Doubt.J_IS_IMAGINARY in binder.doubts.chosen
+    if (
+        name == "j"
+        and (is_phase or not binder.guesses)
+        and binder.doubts.choose(Doubt.J_IS_IMAGINARY)
+    ):
+        return binder.apply("imaginary", span=span)
     if name == "i" and not binder.may_be_random:
         return free_index(binder, name, span)
     if binder.guesses and binder.prefers_scalars:

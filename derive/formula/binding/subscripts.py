@@ -21,6 +21,7 @@ from derive.formula.habits import (
     ITERATION_LETTERS,
     LAYER_LETTERS,
     LEVERAGE,
+    PAIRED_INDICES,
     ROW_AND_COLUMN,
     SAMPLE_CAPITALS,
     SAMPLE_STATISTICS,
@@ -43,6 +44,7 @@ def _subscripted(binder: Binder, written: Node) -> Node:
     if extreme := _order_statistic(binder, written):
         return extreme
     base, positions = _base_and_positions(binder, written)
+    positions = _paired(binder, positions)
     if special := _standard(binder, written, base, positions):
         return special
     if "·" in written.data.label[1:-1] and len(positions) == 2:
@@ -54,6 +56,19 @@ def _subscripted(binder: Binder, written: Node) -> Node:
     if _is_entry(binder, positions) and (part := _array(binder, written, base, positions)):
         return part
     return _labelled(binder, written, name, positions)
+
+
+def _paired(binder: Binder, positions: list[Node]) -> list[Node]:
+    """In a document, the letters of Xₘₙ and δᵢₚ are indices wherever else they stand."""
+    letters = "".join(str(part.data) for part in positions if part.op == "name")
+    is_pair = len(letters) == 2 and PAIRED_INDICES.issuperset(letters) and binder.may_be_random
+    is_summed = len(letters) == 1 and letters in PAIRED_INDICES and binder.scope.conventions
+    if not (is_pair or is_summed) or any(part.op != "name" for part in positions):
+        return positions
+    for letter in letters:
+        if letter not in INDEX_LETTERS and not binder.knows(letter):
+            free_index(binder, letter, positions[0].span)
+    return [Node("name", (), letter, span=positions[0].span) for letter in letters]
 
 
 def _order_statistic(binder: Binder, written: Node) -> Node | None:
@@ -176,6 +191,8 @@ def _is_position(binder: Binder, written: Node) -> bool:
         if name in binder.arguments:
             return binder.arguments[name].op in ("index", "number", "size", "add")
         if name in binder.indices or name in binder.scope.sizes or name in binder.size_letters:
+            return True
+        if name in binder.free_indices.keys() - ENTRY_INDICES:
             return True
         is_open = binder.guesses or any(found.inferred for found in binder.scope.declared.values())
         letters = ENTRY_INDICES if is_open else INDEX_LETTERS

@@ -7,6 +7,7 @@ then only if one change mends it, of a kind that no such remark would explain.
 from enum import Enum, auto
 
 from derive.formula import habits
+from derive.formula.binding.probabilities import split_conditions
 from derive.formula.doubts import Doubt
 from derive.formula.inference import Reading
 from derive.judge.steps.claims import EQUATION, IDENTITY, INEQUALITY, PROPORTION
@@ -81,32 +82,40 @@ def is_certain(search: ReadingSearch, failure: Attempt, reading: Reading) -> boo
         return True
     if failure.error or failure.way.randomness != Randomness():
         return False  # π is also the name of a distribution, and P(X = 1) is no plain number
-    meanings = failure.way.substitution.meanings
-    is_current = all(
-        memory.redefinitions[n] < 2 and not m.head.indices for n, m in meanings.items()
-    )
     is_counted = sizes(reading.nodes) or free_indices(reading.nodes)
-    # A letter soon takes another value, as it does in the next exercise.
+    return not names and not is_counted and is_current(search, failure)
+
+
+def is_current(search: ReadingSearch, failure: Attempt) -> bool:
+    """Whether the definitions that it writes out were made just now. A letter soon takes another
+    value, as it does in the next exercise."""
+    memory, meanings = search.memory, failure.way.substitution.meanings
+    is_sole = all(memory.redefinitions[n] < 2 and not m.head.indices for n, m in meanings.items())
     parts = parts_of(search.trees) if failure.way.substitution.values else []
-    is_current = is_current and all(
+    return is_sole and all(
         m.section == memory.section and memory.number - m.number <= _JUST_NOW
         for m in (*meanings.values(), *filter(None, map(memory.values.get, parts)))
     )
-    return not names and not is_counted and is_current
+
+
+def has_recent_laws(search: ReadingSearch, reading: Reading) -> bool:
+    """Whether all that it averages over or conditions on has just been described, jointly too."""
+    memory, scope = search.memory, reading.scope
+    random = set(filter(scope.is_random, memory.law_letters(frozenset(symbols(reading.nodes)))))
+    places = [memory.distributed_at[name] for name in random & memory.distributed_at.keys()]
+    if not all(s == memory.section and memory.number - n <= _RECENT for n, s in places):
+        return False
+    if _has_other_law(search, reading):
+        return False
+    is_one = any(random <= memory.law_letters(frozenset({name})) for name in random)
+    return is_one or not random or "independent" in memory.lead
 
 
 def _is_fully_stated(search: ReadingSearch, reading: Reading) -> bool:
     """Whether its names are one whose distribution has just been stated, and those it rests on."""
     memory, scope, names = search.memory, reading.scope, symbols(reading.nodes)
     for name in names & scope.distributions.keys():
-        fixed = {name}
-        for _ in scope.distributions:
-            fixed = fixed.union(
-                *(scope.distributions[n].free for n in fixed & scope.distributions.keys())
-            )
-        places = [memory.distributed_at[n] for n in fixed & scope.distributions.keys()]
-        is_recent = all(s == memory.section and memory.number - n <= _RECENT for n, s in places)
-        if is_recent and names <= fixed and not _names_a_law(search):
+        if names <= memory.law_letters(frozenset({name})) and has_recent_laws(search, reading):
             return has_moment(memory.reader.tree(search.claim.forms[0]))
     return False
 
@@ -127,7 +136,8 @@ def is_telling(
         return False
     if is_ambiguous(failure, reading) or (is_open and not found.is_slight):
         return False
-    if failure.way.randomness.distributions and _names_a_law(search):
+    chance = failure.way.randomness
+    if (chance.distributions or chance.givens) and _has_other_law(search, reading):
         return False
     if is_remark_on_chance(search) or (
         search.claim.kind == INEQUALITY and _is_about_chance(search)
@@ -229,8 +239,13 @@ def _is_about_chance(search: ReadingSearch) -> bool:
     return any(has_moment(tree) or has_probability(tree) for tree in search.trees)
 
 
-def _names_a_law(search: ReadingSearch) -> bool:
-    """Whether an E has a subscript, which may mean another distribution than the one stated."""
+def _has_other_law(search: ReadingSearch, reading: Reading) -> bool:
+    """A subscript on E, or the data y of E[θ | y], may mean another law than the one stated."""
+    parts = parts_of(search.trees)
+    held = [arg for part in parts if part.op == "given" for arg in part.args]
+    held += [arg for part in parts if part.op == "group" for arg in split_conditions(part)[1]]
+    if not all(any(map(reading.scope.is_random, arg.free)) for arg in held):
+        return True
     return any(name.startswith("E_") for name in search.memory.names(*search.claim.forms))
 
 

@@ -13,6 +13,7 @@ from derive.formula.habits import CONSTANTS, COUNTERS, SIZE_LETTERS
 from derive.formula.names import BAR
 from derive.formula.tree import Node, walk
 from derive.judge.steps.claims import PROPORTION, StepClaim
+from derive.judge.steps.densities import by_named_densities
 from derive.judge.steps.equations import resting_on_facts
 from derive.judge.steps.evidence import StepVerdict
 from derive.judge.steps.functions import undefined_functions
@@ -32,13 +33,14 @@ from derive.judge.steps.patterns import (
     names_in,
     plain,
 )
-from derive.judge.steps.records import WRONG
+from derive.judge.steps.records import UNCHECKED, WRONG
 from derive.judge.steps.search import QUICK, ReadingSearch
 from derive.judge.steps.verdicts import able_to_fail, verdict
 from derive.notation.lex.macros import Traced
 
 KEEPS_VALUE = (*EQUALS, "∝")
 _DETERMINANT = re.compile(r"\\?det|(?:\\left)?\s*\|[^|]|\\begin\{vmatrix")
+_ESTIMATE = re.compile(r"\\(?:int_|lim|infty)")
 _GRADIENT_REACH = 12
 _MOST_ASSIGNED = 4
 _WORK, _WORK_WITH_GIVENS = 64_000, 1_200_000  # in evaluations
@@ -92,10 +94,12 @@ class StepChain:
     def next_link(self, new: Form) -> Iterator[None]:
         """Starts a budget for one link, with all its readings and its diagnosis."""
         self._searches.clear()
-        with (
-            self.log.contained(new),
-            at_most(_WORK_WITH_GIVENS if self.memory.has_givens else _WORK),
-        ):
+        work = (
+            _WORK_WITH_GIVENS if self.memory.has_givens or self.memory.givens.conventions else _WORK
+        )
+        # An integral or a limit takes hundreds of values, and is tried within each range.
+        work *= 3 if work == _WORK and _ESTIMATE.search(new.formula.math.text) else 1
+        with self.log.contained(new), at_most(work):
             yield
 
     def claims(self, old: Form, new: Form) -> list[StepClaim]:
@@ -124,6 +128,8 @@ class StepChain:
         if facts and (held_by := resting_on_facts(searches[0], self.equation, False)):
             return StepVerdict(able_to_fail(searches[0], held_by), self.memory.policy)
         found = verdict(searches[0])
+        if found.step.status == UNCHECKED and (named := by_named_densities(searches[0])):
+            return StepVerdict(named, self.memory.policy)
         is_flagged = facts and found.step.status == WRONG and not self.memory.has_givens
         if is_flagged and (held_by := resting_on_facts(searches[0], self.equation, True)):
             return StepVerdict(able_to_fail(searches[0], held_by), self.memory.policy)
@@ -174,6 +180,9 @@ class StepChain:
 
     def follow(self) -> None:
         assigned: list[Head] = []  # names within the chain, which every later form is a form of
+        own = definable(self.head)
+        if own and own.name in self.memory.names(*self.forms[2:]) and self.forms[1].relation == "=":
+            self.memory.define(own, self.forms[1])  # I = ∫ … = 1 − I
         for old, new in zip(self.forms[1:], self.forms[2:], strict=False):
             keeps_value = new.relation in KEEPS_VALUE
             if not self.claims(old, new) or self.statement.aside or self.is_range:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
+from derive.formula.habits import DIFFERENTIAL
 from derive.formula.tree import Node, cover, is_number, number, walk
 from derive.formula.written import core, ungrouped
 from derive.notation.parse.ellipses import DOTS
@@ -56,13 +57,14 @@ def _terms(node: Node) -> list[Node]:
 
 
 def _factors(node: Node) -> list[Node]:
-    """A name stays with the bracket after it, which may hold its arguments."""
+    """A name stays with the bracket after it, which may hold its arguments, and d with its X."""
     if node.op == "times" and set(node.data) <= set("·×*"):
         return [factor for arg in node.args for factor in _factors(arg)]
     found: list[Node] = []
     for factor in node.args if node.op == "product" else (node,):
         is_bracket = core(factor).op == "group" and core(factor).data.opening != "{"
-        if found and is_bracket and core(found[-1]).op == "name":
+        is_varied = found and found[-1].data == DIFFERENTIAL
+        if is_varied or (found and is_bracket and core(found[-1]).op == "name"):
             factor = _joined([found.pop(), factor], "product")
         found.append(factor)
     return found

@@ -4,14 +4,16 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count, takewhile
+from itertools import count, pairwise, takewhile
 
 from derive.document.model import Directive, Document, Formula, Heading
 from derive.document.prose import phrases
 from derive.document.prose.definitions import Remark, remarks
 from derive.document.prose.phrases import SUMMATION_CONVENTION
 from derive.document.statements.cutting import Form, Statement, statements
+from derive.formula.binding.distributions import family_and_parameters
 from derive.formula.errors import InputError
+from derive.formula.habits import OTHER_PROBABILITIES
 from derive.formula.scope import SUMMATION, Scope
 from derive.judge.steps.chains import StepChain
 from derive.judge.steps.functions import only_called
@@ -21,14 +23,18 @@ from derive.judge.steps.lone_formulas import faults_in
 from derive.judge.steps.memory import Equation, Memory
 from derive.judge.steps.openings import open_chain
 from derive.judge.steps.patterns import (
+    complemented,
     definable,
     example_kinds,
+    imaginary_units,
     is_simple,
     names_in,
     stated_quality,
     whole_names,
 )
 from derive.judge.steps.properties import mentioned_in
+from derive.judge.steps.randomness import written_densities
+from derive.judge.steps.ranges import take_ranges
 from derive.judge.steps.records import WRONG, Report, Step
 from derive.judge.steps.wording import Wording
 from derive.notation.givens import read_givens
@@ -63,8 +69,11 @@ def checked(
             pending = []
             if re.search(SUMMATION_CONVENTION, item.prose):
                 memory.give(read_givens(SUMMATION, memory.givens))
-            for remark in spoken.get(next(places), ()):
+            for remark in spoken.get(place := next(places), ()):
                 _take_remark(remark, memory)
+            memory.lead = f"{memory.lead} {item.prose}"[-2 * _SENTENCE :]
+            _take_densities(item.forms, memory)
+            take_ranges(item, said[place - 1] if place else None, memory)
             with log.contained(item.forms[0]):
                 memory.is_amid_prose = _is_amid_prose(items[max(at - 1, 0) : at + 2], item)
                 _follow(item, items[at + 1 : at + _LOOKAHEAD], memory, log)
@@ -99,6 +108,8 @@ def _follow(
         _take_declarations(other.forms, memory)
     for other in later:
         _take_quality(other.forms, memory)
+    memory.chain = [*filter(None, map(tree, forms))]
+    memory.imaginary_units = set().union(*map(imaginary_units, memory.chain))
     memory.ahead = [other.forms for other in following if other.forms[1:]]
     memory.equalities += filter(None, [memory.equality(forms)])
     chain = StepChain(statement, memory, log)
@@ -126,9 +137,9 @@ def _is_amid_prose(near: Sequence[Statement | Directive | Heading], statement: S
 
 def _take_surroundings(statement: Statement, following: list[Statement], memory: Memory) -> None:
     """The sentence after a step often gives its reason, as in "because rᵀH = 0"."""
-    inline = takewhile(
-        lambda s: s.formula.style == "inline" and len(s.nearby) < _SENTENCE, following
-    )
+    inline = [
+        *takewhile(lambda s: s.formula.style == "inline" and len(s.nearby) < _SENTENCE, following)
+    ]
     stated = (s.forms for s in inline if len(s.forms) == 2 and s.forms[1].relation == "=")
     is_displayed = statement.formula.style != "inline"
     reasons = (Equation(forms[0], forms[1], memory.number) for forms in stated if is_displayed)
@@ -136,6 +147,8 @@ def _take_surroundings(statement: Statement, following: list[Statement], memory:
     *_, total, last = statement.forms
     if statement.forms[2:] and last.text.strip() == "1":  # weights that add up to 1
         memory.reasons.append(memory.with_names(Equation(total, last, memory.number)))
+    for before, other in pairwise([statement, *inline] if is_displayed else ()):
+        take_ranges(other, before, memory)
     if statement.arrow:
         memory.arrowed = statement.formula
     if statement.forms[1].relation in (*ORDERINGS, "≠"):
@@ -158,8 +171,17 @@ def _take_declarations(forms: list[Form], memory: Memory) -> None:
                 if all(is_new and p and p.op == "name" and p.data in known for p in parents):
                     memory.distribute(name, law)
     for written in filter(None, map(tree, forms)):
+        if chances := complemented(written):
+            memory.adopt(memory.habits | dict.fromkeys(chances, (("scalar", 0), ("vector", 1))))
         for question, kind in example_kinds(written).items():
             memory.expect(question, kind, (("vector", 1), ("rows", 1)))
+
+
+def _take_densities(forms: list[Form], memory: Memory) -> None:
+    for form in forms:
+        tree = memory.reader.readable(form)
+        if tree and not tree.free.isdisjoint(OTHER_PROBABILITIES):
+            memory.densities |= written_densities(tree)
 
 
 def _take_quality(forms: list[Form], memory: Memory) -> None:
@@ -171,10 +193,13 @@ def _take_quality(forms: list[Form], memory: Memory) -> None:
 
 def _take_remark(remark: Remark, memory: Memory) -> None:
     head = definable(memory.reader.readable(remark.name))
-    if remark.distribution:
-        name, law = map(memory.reader.readable, (remark.name, remark.distribution))
-        if name and law:
-            memory.distribute(name, law)
+    if stated := remark.chance:
+        law = Form(Traced.of(stated.law), remark.name.formula)
+        name, tree = map(memory.reader.readable, (remark.name, law))
+        if name and stated.givens:
+            memory.describe(name, stated.givens, tree.free if tree else frozenset())
+        elif name and tree and family_and_parameters(tree):
+            memory.distribute(name, tree, stated.is_exact)
     elif remark.space:
         memory.place_in(remark.name, remark.space)
     elif head and remark.quality:

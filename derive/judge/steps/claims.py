@@ -18,6 +18,7 @@ from derive.formula.binding import Binder
 from derive.formula.building import apply, conformed, is_zero, shape_error
 from derive.formula.doubts import Doubts
 from derive.formula.errors import NotationError, ShapeError
+from derive.formula.operations import ESTIMATES
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
 from derive.formula.tree import Node, number, optimiser, rewrite
@@ -130,7 +131,7 @@ def _rearranged(old: tuple[Node, Node], new: tuple[Node, Node], scope: Scope) ->
 
 def allowance(claim: StepClaim, scope: Scope) -> int:
     """The evaluations for one test. Under guessed shapes there are many tests, most in vain."""
-    if not any(found.inferred for found in scope.declared.values()):
+    if scope.conventions or not any(found.inferred for found in scope.declared.values()):
         return 400_000
     return 16_000 if claim.kind == OPTIMUM else 25_000  # an optimum needs four times the digits
 
@@ -148,7 +149,8 @@ def test(claim: StepClaim, nodes: Sequence[Node], scope: Scope, may_solve: bool 
     """Without `may_solve`, no roots or optima are looked for."""
     scope.keeps_sizes_small = True
     try:
-        with at_most(allowance(claim, scope)):
+        is_estimated = claim.kind == IDENTITY and any(node.op in ESTIMATES for node in nodes)
+        with at_most(allowance(claim, scope) * (3 if is_estimated else 1)):
             return _tested(claim, nodes, scope, may_solve)
     except ValueError:  # FLINT's answer to sizes that a guess has left at odds
         return Finding(Status.UNKNOWN, "its sizes could not be settled")

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from derive.document.scanner import MAX_FORMULA
 from derive.document.statements.cutting import Form
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
-from derive.formula.tree import Node
+from derive.formula.habits import IDENTITY
+from derive.formula.tree import Node, substitute
 from derive.judge.steps.functions import (
     with_gradients_closed,
     with_named_probabilities,
@@ -20,6 +22,7 @@ from derive.judge.steps.superscripts import (
 )
 from derive.judge.steps.unread import with_commands_as_names, with_unread_parts
 from derive.notation.lex.tokenizer import Token, tokenize
+from derive.notation.lex.words import is_notation
 from derive.notation.parse.ellipses import dots_as_names, without_dots
 from derive.notation.parse.parser import parse_tokens
 
@@ -28,6 +31,8 @@ _RUN = re.compile(r"[A-Za-z]{2,}")
 # Σ is a matrix, and no sum, in a document that inverts it or takes its determinant.
 _MATRIX_SIGMA = re.compile(r"(?:\\Sigma|Σ)\}*\s*(?:\^\s*\{?\s*[-−]|⁻|\\?\||\\[rv]+ert|\\right)")
 _AS_VALUE = re.compile(r"(\\[A-Za-z]+)\s*(?:[')\]+]|\^\s*\{?\s*(?:-|T|\\top))")
+_SHORT_RUN = re.compile(r"(?<![A-Za-z\\_])(?<!_\{)[a-z]{3}(?![A-Za-z(])")
+_LONE_LETTER = re.compile(r"(?<![A-Za-z\\])[a-z](?![A-Za-z])")
 _Parsed = tuple[Node | NotationError, list[Doubt]]
 
 
@@ -38,6 +43,8 @@ class FormReader:
         self._words: set[str] = set()
         self._numbered: set[str] = set()  # the names whose raised numbers are labels
         self._values: set[str] = set()  # the commands that, known or not, stand as a value
+        self._products: dict[str, set[str]] = {}  # the letters that each text runs together
+        self._names_integral = False  # whether there is an I = ∫ …
         self._loose: dict[str, Node | None] = {}
         self._read: dict[tuple[str, tuple[Doubt, ...]], _Parsed] = {}
 
@@ -57,10 +64,22 @@ class FormReader:
         """Take in the habits of notation that show only in the whole document."""
         if any(_MATRIX_SIGMA.search(form.text) for form in forms):
             self.learn({"Σ"})
+        for at, form in enumerate(forms):
+            if runs := _SHORT_RUN.findall(form.text):
+                self._take_products(form, runs, forms[max(at - 2, 0) : at + 3])
+        heads = (old for old, new in pairwise(forms) if new.relation == "=" and "\\int" in new.text)
+        self._names_integral = any(head.text == IDENTITY for head in heads)
         self._values = {command for form in forms for command in _AS_VALUE.findall(form.text)}
         self._numbered = numbered_names([tree for form in forms if (tree := self.readable(form))])
         if self._numbered:
             self._read.clear()
+
+    def _take_products(self, form: Form, runs: list[str], near: Sequence[Form]) -> None:
+        """The abm of a chain that has a, b and m is no word."""
+        alone = {letter for other in near for letter in _LONE_LETTER.findall(other.text)}
+        for run in runs:
+            if alone.issuperset(run) and not is_notation(run) and f"rm{{{run}" not in form.text:
+                self._products.setdefault(form.text, set()).update(run)
 
     def tree(self, form: Form, doubts: Doubts | None = None) -> Node:
         """Raises `NotationError`."""
@@ -111,7 +130,7 @@ class FormReader:
         runs = set(_RUN.findall(text)) if self._words else ()
         tails = (run[at : at + _LONGEST_WORD] for run in runs for at in range(len(run)))
         parts = (tail[:size] for tail in tails for size in range(2, len(tail) + 1))
-        return self._words.intersection([*runs, *parts])
+        return self._words.intersection([*runs, *parts]) | self._products.get(text, set())
 
     def _parsed(self, text: str, doubts: Doubts) -> Node:
         if len(text) > MAX_FORMULA:
@@ -127,6 +146,8 @@ class FormReader:
         return mended or tokens
 
     def _as_meant(self, written: Node, doubts: Doubts) -> Node:
+        if self._names_integral and {name for name in written.free if name.isupper()} == {IDENTITY}:
+            written = substitute(written, IDENTITY, Node("name", (), "𝐼"))  # and no identity
         written = with_raised_labels(written, self._numbered)
         if Doubt.PROBABILITIES_OBEY_LAWS not in doubts.chosen:
             written = with_named_probabilities(written)

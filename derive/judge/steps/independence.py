@@ -10,7 +10,7 @@ from derive.formula.operations import MOMENTS
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, number, rewrite, substitute, symbol, walk
-from derive.judge.steps.claims import IDENTITY, StepClaim, holds
+from derive.judge.steps.claims import IDENTITY, StepClaim, holds, test
 
 _MOST_EVENTS = 4
 NO_LAW = Finding(Status.UNKNOWN, "nothing says what these distributions are")
@@ -31,7 +31,7 @@ def unstated_cause(claim: StepClaim, reading: Reading) -> Finding | None:
         return None
     apart = scope.copy()
     apart.independent.append(frozenset(names))
-    if holds(claim, [rewrite(node, _without_labels) for node in reading.nodes], apart):
+    if not test(claim, [rewrite(node, _without_labels) for node in reading.nodes], apart).differs:
         return Finding(Status.UNKNOWN, "it holds only if some of its names are independent")
     events = [name for name in names if "event" in scope.declared[name].properties]
     if events[_MOST_EVENTS:] or any(

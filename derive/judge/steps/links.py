@@ -48,7 +48,10 @@ def claims_between(head: Form, old: Form, new: Form, memory: Memory) -> list[Ste
     if sign == "∝" or id(old) in memory.unnormalised:
         signs = "∝+" if first and _is_logarithm(first) else "∝"
         return [StepClaim(PROPORTION, forms, s, v) for v in (variables, *others) for s in signs]
-    if any(without_constant(tree, memory.givens.names() | variables) for tree in (before, after)):
+    taken = (
+        memory.givens.names() | variables | (first.free - {habits.ANY_CONSTANT} if first else set())
+    )
+    if any(without_constant(tree, taken) for tree in (before, after)):
         return [
             *(StepClaim(PROPORTION, forms, "+", each) for each in (variables, *others)),
             identity._replace(variables=variables),

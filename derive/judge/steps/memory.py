@@ -14,7 +14,9 @@ from derive.formula.errors import InputError
 from derive.formula.habits import (
     COUNT_ENDS,
     COUNTERS,
+    DEVIATIONS,
     ROW_AND_COLUMN,
+    SAMPLE_CAPITALS,
     SAMPLE_INDICES,
     Options,
     usual_kinds,
@@ -103,6 +105,15 @@ class Memory:
         self.fresh_shapes: dict[str, set[Shape]] = {}  # those stated since the last heading
         self.distributions: dict[str, Node] = {}
         self.samples: frozenset[str] = frozenset()  # those that were stated for each entry
+        self.exact_laws: frozenset[str] = frozenset()  # those with only one parametrisation
+        # What the words say of random names with no law, as givens, and where they say it.
+        self.described: dict[str, tuple[tuple[str, ...], tuple[int, int]]] = {}
+        self.ranges: dict[frozenset[str], tuple[Node, tuple[int, int]]] = {}  # by their names
+        self.imaginary_units: set[str] = set()  # the i or j that the statement in hand has as one
+        self._parameters: dict[str, frozenset[str]] = {}  # the names in what is said of each
+        self.densities: dict[str, Node] = {}  # the q(z) that a bare q was last written as
+        self.chain: list[Node] = []  # the forms of the statement in hand
+        self.lead = ""  # the last few sentences, without their formulas
         self.distributed_at: dict[str, tuple[int, int]] = {}
         self.habits: dict[str, Options] = {}
         self.settled: dict[int, set[Doubt]] = {}  # by the id of a form: those that it rules out
@@ -205,6 +216,7 @@ class Memory:
     def start_section(self) -> None:
         self.section += 1
         self.slips.clear()
+        self.lead = ""
         self.fresh_shapes.clear()
 
     def advance(self) -> None:
@@ -244,7 +256,7 @@ class Memory:
             kind = "scalar" if shape.is_scalar else "matrix" if shape.is_matrix else "vector"
             self.expect(declared, kind, usual_kinds(declared))
 
-    def distribute(self, name: Node, distribution: Node) -> None:
+    def distribute(self, name: Node, distribution: Node, is_exact: bool = False) -> None:
         """Take in `name ~ N(…)`, or another named distribution."""
         base = (
             name.args[0]
@@ -254,9 +266,34 @@ class Memory:
         if (found := full_name(base)) and self.trusted:
             self.samples = self.samples - {found} if base is name else self.samples | {found}
             self.distributions.pop(found, None)  # one that we do not know replaces it too
-            if family_and_parameters(distribution):
+            if law := family_and_parameters(distribution):
+                family, (*_, spread) = law[0], law[1] or (distribution,)
+                # Only the σ of N(μ, σ), or a number, may be a standard deviation.
+                is_variance = family == "N" and spread.free and str(spread.data) not in DEVIATIONS
+                exact = self.exact_laws - {found}
+                self.exact_laws = exact | {found} if is_exact or is_variance else exact
+                is_number = all(letter[0].islower() for letter in spread.free)
+                if is_number and base is name and found[0] in SAMPLE_CAPITALS:
+                    self.expect(found, "scalar", usual_kinds(found))
+                self._parameters[found] = distribution.free
                 self.distributions = _latest(self.distributions | {found: distribution})
                 self.distributed_at = _latest(self.distributed_at | {found: self.place})
+
+    def describe(self, name: Node, givens: tuple[str, ...], parameters: frozenset[str]) -> None:
+        found = full_name(name.args[0] if name.op == "sub" and name.data.label == "i" else name)
+        if found and self.trusted and found not in self.givens:
+            earlier, place = self.described.get(found, ((), None))
+            self.described[found] = earlier * (place == self.place) + givens, self.place
+            self._parameters[found] = self._parameters.get(found, parameters) | parameters
+            if found not in self.distributions:
+                self.distributed_at[found] = self.place
+
+    def law_letters(self, names: frozenset[str]) -> frozenset[str]:
+        """The names in the stated distributions of `names`, and in those of these in turn."""
+        found = frozenset(name.removesuffix(BAR) for name in names)
+        while more := {n for name in found for n in self._parameters.get(name, ())} - found:
+            found |= more
+        return found
 
     def expect(self, question: str, kind: str, options: Options) -> None:
         if options[0][0] != "size":

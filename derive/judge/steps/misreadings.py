@@ -66,7 +66,8 @@ def calls_an_inverse(search: ReadingSearch) -> bool:
 
 def is_ambiguous(failure: Attempt, reading: Reading) -> bool:
     """Whether the step has notation with a meaning that no reading tries."""
-    parts = parts_of(reading.nodes)
+    parts, last = parts_of(reading.nodes), reading.nodes[-1]
+    is_picked = last.op == "entry" and last.args[0].free <= reading.nodes[0].free
     return (
         # N(μ, σ) may mean a standard deviation, and a variance may be of a vector or a number.
         any(p.op == "normal_density" and p.args[-1].op == "symbol" for p in parts)
@@ -74,7 +75,7 @@ def is_ambiguous(failure: Attempt, reading: Reading) -> bool:
         # λᵢ stands for all of Λ only because Λ is diagonal.
         or any(p.op == "entry" and p.args[0].data == habits.EIGENVALUE_MATRIX for p in parts)
         # `… = η` may be giving a name a new meaning.
-        or (reading.nodes[-1].op in ("named", "entry", "call") and len(reading.nodes) == 2)
+        or (last.op in ("named", "entry", "call") and len(reading.nodes) == 2 and not is_picked)
     )
 
 
@@ -169,7 +170,8 @@ def holds_in_a_range(search: ReadingSearch, failure: Attempt, reading: Reading) 
 
 def _is_branch(node: Node) -> bool:
     branches = node.op in _BRANCHES or (node.op in FUNCTIONS and FUNCTIONS[node.op].branches)
-    return branches and bool(node.free or sizes([node]))
+    is_kronecker = node.op == "holds" and all(arg.op == "index" for arg in node.args)
+    return branches and not is_kronecker and bool(node.free or sizes([node]))
 
 
 def has_free_constant(search: ReadingSearch) -> bool:

@@ -11,6 +11,7 @@ from derive.formula.operations import OPTIMA
 from derive.formula.tree import Node, is_number, walk
 from derive.formula.written import core, full_name, ungrouped
 from derive.judge.steps.functions import DUMMY
+from derive.notation.parse.sum_reach import index_letters
 
 _CONSTANT = re.compile(r"(?:[CcKk]|(?i:const(?:ants?)?|cst))(?:_\d)?")
 _ESTIMATE = re.compile(rf"{HAT}|\*|[_^](?i:ML|MLE|MAP|OLS|LS|WLS|GLS|ridge|opt|best)$")
@@ -86,6 +87,29 @@ def has_moment(written: Node) -> bool:
         ):
             return True
     return False
+
+
+def imaginary_units(written: Node) -> set[str]:
+    """The i of e^{it} or of Re(a + ib), and the j of e^{jω}, where these are no indices."""
+    units = written.free & habits.IMAGINARY_UNITS
+    if not units:
+        return set()
+    marks = filter(_is_phase, walk(written))
+    return {name for part in marks for name in units & part.free} - {*index_letters(written)}
+
+
+def _is_phase(node: Node) -> bool:
+    is_part = node.op == "apply" and node.data.lower() in ("re", "im")
+    is_wave = node.op == "product" and node.args[0].op == "name" and node.args[1].data == "sin"
+    is_power = node.op == "sup" and node.args[0].data == "e"
+    return is_part or is_wave or ((is_power or node.data == "exp") and len(node.args[-1].free) > 1)
+
+
+def complemented(written: Node) -> set[str]:
+    """The p of 1 − p, which is no count."""
+    pairs = (part.args for part in walk(written) if part.op == "add")
+    taken = (args[1].args[0].data for args in pairs if args[0].data == 1 and args[1].op == "neg")
+    return {*habits.CHANCES.intersection(taken)} if written.free & habits.CHANCES else set()
 
 
 def ends_in_remainder(written: Node) -> bool:

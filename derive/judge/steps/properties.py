@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice, starmap
+from itertools import islice, pairwise, starmap
 
 from derive.compare.findings import Status
-from derive.document.prose.phrases import PROPERTY_TOPICS
+from derive.document.prose.phrases import PROPERTY_TOPICS, UNSYMMETRIC
 from derive.formula import habits
 from derive.formula.building import apply
 from derive.formula.caveats import Kind
+from derive.formula.differentials import with_constants_fixed
 from derive.formula.inference import Reading
 from derive.formula.scope import Scope, SizeRelation
 from derive.formula.shapes import Shape
 from derive.formula.tree import Node, substitute, symbol, walk
+from derive.formula.written import core, full_name
 from derive.judge.steps.claims import (
     IDENTITY,
     INEQUALITY,
@@ -23,7 +25,7 @@ from derive.judge.steps.claims import (
 )
 from derive.judge.steps.evidence import StepEvidence, evidence
 from derive.judge.steps.memory import Memory
-from derive.judge.steps.patterns import symbols
+from derive.judge.steps.patterns import parts_of, symbols
 from derive.notation.printing.printer import name_to_latex, name_to_unicode
 
 _ASSUMED = ("symmetric", "orthogonal")
@@ -57,6 +59,16 @@ def with_labels(reading: Reading) -> Reading:
             is_signed = any(part.args[1].op == "neg" for part in tests)
             scope = scope.assuming(name, "signs" if is_signed else "binary")
     return reading._replace(scope=scope)
+
+
+def with_varying(reading: Reading, memory: Memory) -> Reading:
+    """In d(XW), only W varies if the rest of the chain has a dW and no dX."""
+    if not all(habits.DIFFERENTIAL in tree.free for tree in memory.chain[-1:]):
+        return reading
+    pairs = (pair for part in parts_of(memory.chain) for pair in pairwise(part.args))
+    names = {full_name(core(after)) for sign, after in pairs if sign.data == habits.DIFFERENTIAL}
+    nodes = with_constants_fixed(reading.nodes, filter(None, names))
+    return reading._replace(nodes=nodes)
 
 
 def with_properties(claim: StepClaim, reading: Reading, memory: Memory) -> StepEvidence | None:
@@ -168,6 +180,8 @@ def _candidates(claim: StepClaim, reading: Reading, memory: Memory) -> Iterator[
     ]
     if stated := _stated(shapes, memory):
         yield stated
+    if re.search(UNSYMMETRIC, memory.lead):
+        squares = []
     yield from ({name: quality} for quality in _ASSUMED for name in squares)
     if len(squares) > 1:
         yield dict.fromkeys(squares, "symmetric")

@@ -1,20 +1,24 @@
 """Which names are random, where a step takes an expectation and the givens do not say."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.formula import habits
 from derive.formula.binding.distributions import family_and_parameters
 from derive.formula.distributions import DISTRIBUTIONS, FAMILIES
+from derive.formula.errors import InputError, NotationError
 from derive.formula.inference import Reading
-from derive.formula.names import HAT, other_case
+from derive.formula.names import BAR, HAT, other_case
 from derive.formula.operations import MOMENTS
 from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import SCALAR, Shape, Size
-from derive.formula.tree import Node, walk
+from derive.formula.tree import Node, rewrite, walk
+from derive.formula.written import core, full_name, possible_calls, ungrouped
 from derive.judge.steps.functions import calls
 from derive.judge.steps.memory import Memory
 from derive.judge.steps.patterns import has_moment, names_in
+from derive.notation.givens import read_givens
 from derive.notation.random_givens import declare_parameters
 
 _NOISY = habits.NOISE.union(habits.RESPONSES)
@@ -34,6 +38,7 @@ class Randomness(NamedTuple):
     # Whether p(x | y), P(A) and H(X) come from a joint distribution, or are unrelated functions.
     obeys_laws: bool = False
     samples: frozenset[str] = frozenset()  # the names whose distribution is that of each entry
+    givens: tuple[str, ...] = ()  # what the words say of random names that have no law
 
     def explains(self, function: str) -> bool:
         """Whether a function that the document does not define has a meaning in this reading."""
@@ -42,20 +47,20 @@ class Randomness(NamedTuple):
             self.obeys_laws and _is_probabilistic(function)
         )
 
-    def prepare(self, scope: Scope, written: Sequence[Node]) -> None:
+    def prepared(self, scope: Scope, written: Sequence[Node]) -> Scope:
+        """Changes `scope`. Raises `NotationError`."""
+        stated, used = dict(self.distributions), _names(written)
+        if self.givens:
+            scope = _with_givens(scope, self.givens)
         scope.infers_random = self.obeys_laws
-        stated, used = (
-            dict(self.distributions),
-            {name for tree in written for name in names_in(tree)},
-        )
         used |= {other_case(name) for name in used if self.obeys_laws and name[0].islower()}
-        pending = sorted(used & stated.keys())
+        pending = sorted(used & stated.keys() or (n for n in stated if used & stated[n].free))
         while pending:
             if (name := pending.pop()) not in scope.definitions and name not in scope.distributions:
                 scope.distributions[name] = stated[name]
                 pending += sorted(stated[name].free & stated.keys())
                 # Only a Gaussian may be of a vector. Others are of a number, or of each entry.
-                if name not in scope and _family(stated[name]) != "N":
+                if name not in scope and (_family(stated[name]) != "N" or name + BAR in used):
                     shape = Shape(Size(("n",))) if name in self.samples else SCALAR
                     scope.declare(name, Declaration(shape))
         if stated:
@@ -63,6 +68,7 @@ class Randomness(NamedTuple):
         if self.letters:
             # The binder takes an expectation only once something is random.
             scope.declared[_PLACEHOLDER] = Declaration(SCALAR, frozenset({"random"}))
+        return scope
 
     def applied(self, reading: Reading) -> Reading | None:
         """The reading with its random names marked, or None if that leaves nothing to average."""
@@ -74,8 +80,26 @@ class Randomness(NamedTuple):
             if self.letters and is_open and (name[0] in self.letters or HAT in name):
                 scope.declared[name] = declaration._replace(properties=frozenset({"random"}))
         moments = [part for node in reading.nodes for part in walk(node) if part.op in MOMENTS]
-        is_random = any(scope.is_random(name) for moment in moments for name in moment.free)
+        averaged = {name for moment in moments for name in moment.free}
+        is_random = any(map(scope.is_random, averaged))
+        # The parameter of a stated law is known to be fixed.
+        is_random |= any(averaged and averaged <= law.free for _, law in self.distributions)
         return reading._replace(scope=scope) if is_random or not moments else None
+
+
+def _names(trees: Sequence[Node]) -> set[str]:
+    names = {name for tree in trees for name in names_in(tree)}
+    return names | {name.removesuffix(BAR) for name in names}
+
+
+def _with_givens(scope: Scope, givens: tuple[str, ...]) -> Scope:
+    try:
+        scope = read_givens(givens, scope)
+    except InputError:
+        raise NotationError("what the text says of its random names cannot be read") from None
+    for name in {name for _, value in scope.assumptions for name in value.free} - scope.names():
+        scope.declare(name, Declaration(SCALAR))
+    return scope
 
 
 def _family(law: Node) -> str:
@@ -98,13 +122,61 @@ def has_probability(written: Node) -> bool:
     )
 
 
+def written_densities(written: Node) -> dict[str, Node]:
+    """Each q(z | x), by its letter."""
+    return {
+        head.data: Node("product", (head, group))
+        for head, group in possible_calls(written)
+        if head.data in habits.OTHER_PROBABILITIES and all(map(full_name, group.args))
+    }
+
+
+def with_densities(written: Node, densities: dict[str, Node]) -> Node:
+    """E_q[f] and H(q), for the q(z) that was last written in full."""
+
+    def filled(node: Node) -> Node:
+        if node.op == "under" and node.data.op == "name" and node.data.data in densities:
+            return Node("under", (), densities[node.data.data])
+        if node.op != "product":
+            return node
+        factors = list(node.args)
+        for at, (head, group) in reversed([*enumerate(pairwise(node.args))]):
+            inner = ungrouped(group)
+            density = densities.get(core(inner.args[0] if inner.op == "product" else inner).data)
+            if density and group.op == "group" and head.data == habits.ENTROPY:
+                density = inner if inner.op == "product" else density
+                terms = Node("apply", (density,), "log"), Node("under", (), density)
+                factors[at : at + 2] = [Node("neg", (Node("apply", terms, "E"),), span=group.span)]
+        return node.with_args(*factors) if factors[1:] else factors[0]
+
+    return rewrite(written, filled) if densities else written
+
+
+def with_partition(written: Node) -> Node:
+    """The events Bᵢ of a partition, as the values i of one random name B."""
+
+    def valued(event: Node) -> Node:
+        is_member = event.op == "sub" and len(event.args) == 2 and event.data.label.islower()
+        return Node("chain", event.args, ("=",), span=event.span) if is_member else event
+
+    def listed(group: Node) -> Node:
+        events = [arg.args if arg.op == "both" else (arg,) for arg in group.args]
+        signs = zip(events, [*group.data.separators, ""], strict=True)
+        separators = "".join("," * (len(parts) - 1) + sign for parts, sign in signs)
+        members = tuple(valued(event) for parts in events for event in parts)
+        return Node("group", members, group.data._replace(separators=separators), span=group.span)
+
+    groups = {group for head, group in possible_calls(written) if head.data in habits.PROBABILITIES}
+    return rewrite(written, lambda part: listed(part) if part in groups else part)
+
+
 def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomness]:
     """The ways to take what is random in a step, the likeliest first."""
     givens, is_averaged = memory.givens, any(map(has_moment, trees))
     laws = (True, False) if any(map(has_probability, trees)) else (False,)
     if givens.distributions or any(map(givens.is_random, givens.declared)):
         return [Randomness(obeys_laws=each) for each in laws]
-    used = {each for tree in trees for name in names_in(tree) for each in (name, other_case(name))}
+    used = {each for name in _names(trees) for each in (name, other_case(name))}
     # After X ∼ Binomial(n, p), X₁ is something else.
     indexed = {p.args[0].data for tree in trees for p in walk(tree) if p.op in ("sub", "example")}
     stated = tuple(
@@ -112,14 +184,32 @@ def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomn
         for name, law in memory.distributions.items()
         if name in memory.samples or name not in indexed or _family(law) == "N"
     )
+    # After X₁, …, Xₙ, a bare X is any one of them.
+    samples = frozenset(name for name in memory.samples if name in indexed or name + BAR in used)
     found = [
-        Randomness(frozenset(), stated, each, memory.samples)
+        Randomness(frozenset(), stated, each, samples)
         for each in laws
         if stated and (is_averaged or (each and not used.isdisjoint(dict(stated))))
     ]
-    if any(name in used and DISTRIBUTIONS[_family(law)].otherwise for name, law in stated):
-        other = tuple((name, Node("otherwise", (law,))) for name, law in stated)
+    reached = memory.law_letters(frozenset(used)) if found else ()
+    loose = {n for n, law in stated if DISTRIBUTIONS[_family(law)].otherwise} - memory.exact_laws
+    if not loose.isdisjoint(reached):
+        other = tuple((n, Node("otherwise", (law,)) if n in loose else law) for n, law in stated)
         found += [each._replace(distributions=other) for each in found[:1]]
+    # A parameter that has a prior is often held still.
+    parents = {name for _, law in stated for name in law.free if habits.is_parameter(name)}
+    if any(name in parents and name in reached for name, _ in stated):
+        other = tuple(pair for pair in stated if pair[0] not in parents)
+        found += [each._replace(distributions=other) for each in found[:1]]
+    described = (
+        line
+        for name, (lines, (_, section)) in memory.described.items()
+        if name in used and section == memory.section and name not in memory.distributions
+        if name in indexed or name + BAR in used or "_i" not in lines[0]
+        for line in lines
+    )
+    if (is_averaged or laws[0]) and (lines := tuple(dict.fromkeys(described))):
+        found.append(Randomness(frozenset(), stated, laws[0], samples, lines))
     if laws[0]:
         found.append(Randomness(_NOISY | habits.INPUTS if is_averaged else frozenset(), (), True))
     return found + (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.formula.doubts import Doubt, Doubts
+from derive.formula.habits import BETA_FUNCTIONS
 from derive.formula.names import other_case
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, rewrite, walk
@@ -11,13 +12,13 @@ from derive.judge.steps.claims import StepClaim, renamed
 from derive.judge.steps.functions import undefined_functions, with_calls_settled
 from derive.judge.steps.memory import Memory
 from derive.judge.steps.patterns import names_in
-from derive.judge.steps.randomness import Randomness
+from derive.judge.steps.randomness import Randomness, with_densities, with_partition
 from derive.judge.steps.substitutions import Substitution
-from derive.notation.parse.sum_reach import index_letters
 
 # The doubts settled the second way in the old forms, and in the new.
 Choice = tuple[tuple[Doubt, ...], tuple[Doubt, ...]]
 USUAL: Choice = ((), ())
+_UNITS = {"i": Doubt.OTHER_I, "j": Doubt.J_IS_IMAGINARY}
 
 
 class Interpretation(NamedTuple):
@@ -38,11 +39,13 @@ class Unshaped(NamedTuple):
 def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
     """Raises `NotationError`."""
     laws = [Doubt.PROBABILITIES_OBEY_LAWS] * way.randomness.obeys_laws
-    forms = filter(None, map(memory.reader.readable, claim.forms))
-    usual = {Doubt.OTHER_I} if any(map(_has_phase, forms)) else set()
+    usual = {_UNITS[letter] for letter in memory.imaginary_units}
     old, new = (Doubts(*_toggled(choice, usual), *laws) for choice in way.choice)
     doubts = [old if at < claim.split else new for at in range(len(claim.forms))]
     trees = [claim.tree(at, memory.reader, own) for at, own in enumerate(doubts)]
+    trees = [with_densities(tree, memory.densities) for tree in trees] if laws else trees
+    if laws and "partition" in memory.lead:
+        trees = list(map(with_partition, trees))
     if way.substitution.values:
         trees = [_with_values(tree, memory, whole=at > 0) for at, tree in enumerate(trees)]
     definitions = {n: memory.definition(m, old) for n, m in way.substitution.meanings.items()}
@@ -52,6 +55,10 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
     values = scope.names() | definitions.keys()
     opaque = undefined_functions(written, functions, values, memory.only_called)
     opaque = {name for name in opaque if not way.randomness.explains(name)}
+    if opaque & BETA_FUNCTIONS and (
+        "beta" in memory.lead.lower() or any(map(_is_eulers, memory.chain))
+    ):
+        opaque -= BETA_FUNCTIONS
     if definitions or way.stated or way.randomness != Randomness():
         scope = scope.copy()
         for name, definition in definitions.items():
@@ -59,20 +66,16 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
             scope.definitions[name] = definition._replace(body=body)
         for name in stated_names(trees, way.substitution, memory) if way.stated else ():
             scope.declare(name, memory.shapes[name])
-        way.randomness.prepare(scope, written)
+        scope = way.randomness.prepared(scope, written)
     trees = [with_calls_settled(tree, opaque, functions) for tree in trees]
     sides = (trees[: claim.split], trees[claim.split :])
     unmatched = _opaque_in(sides[0], scope) ^ _opaque_in(sides[1], scope) if opaque else set()
     return Unshaped(scope, trees, doubts, frozenset(opaque), frozenset(unmatched))
 
 
-def _has_phase(tree: Node) -> bool:
-    """Beside e^{it}, a lone i is likelier to be the imaginary unit than an index."""
-    if "i" not in tree.free or "e" not in tree.free or "i" in index_letters(tree):
-        return False
-    return any(
-        p.op == "sup" and p.args[0].data == "e" and "i" in p.args[1].free for p in walk(tree)
-    )
+def _is_eulers(tree: Node) -> bool:
+    """Beside an integral or a Γ, B(a, b) is the beta function."""
+    return "Γ" in tree.free or any(part.op == "integral" for part in walk(tree))
 
 
 def _toggled(choice: Sequence[Doubt], usual: set[Doubt]) -> list[Doubt]:

@@ -12,6 +12,7 @@ from derive.formula.doubts import Doubt
 from derive.formula.errors import FormulaError, NotationError, NotRandomError, ShapeError
 from derive.formula.habits import DESIGN_MATRICES
 from derive.formula.inference import Reading
+from derive.formula.scope import Scope
 from derive.formula.tree import Node, number, walk
 from derive.judge.steps.algebra.comparing import Algebra
 from derive.judge.steps.claims import (
@@ -33,8 +34,9 @@ from derive.judge.steps.guessed_shapes import (
 from derive.judge.steps.independence import NO_LAW, unstated_cause
 from derive.judge.steps.memory import Memory
 from derive.judge.steps.patterns import derivatives, names_in, plain, symbols
-from derive.judge.steps.properties import with_labels
+from derive.judge.steps.properties import with_labels, with_varying
 from derive.judge.steps.randomness import guesses_at_randomness
+from derive.judge.steps.ranges import within_ranges
 from derive.judge.steps.readings import (
     USUAL,
     Choice,
@@ -274,7 +276,7 @@ class ReadingSearch:
         for met, doubts in zip(self._met, (ready.doubts[0], ready.doubts[-1]), strict=True):
             met |= dict.fromkeys(doubts.met)
         for reading in readings:
-            settled = way.randomness.applied(with_labels(reading))
+            settled = way.randomness.applied(with_labels(with_varying(reading, self.memory)))
             if settled is None:
                 yield attempt._replace(error=NotRandomError("nothing here is known to be random"))
             elif self._shapes.is_forced(ready, reading):
@@ -313,12 +315,16 @@ class ReadingSearch:
     def _finding(self, reading: Reading, ready: Unshaped) -> Finding:
         """Many ways of taking a claim come to the same trees, which are tested once."""
         scope, names = reading.scope, sorted(symbols(reading.nodes))
-        key = (*reading.nodes, *map(scope.declared.get, names), *scope.distributions.items())
+        laws = *scope.distributions.items(), *scope.assumptions, *scope.independent
+        key = (*reading.nodes, *map(scope.declared.get, names), *laws)
         if key not in self._findings:
             may_solve = self._is_worth_solving(reading, ready)
             self._effort += may_solve and _extra_effort(self.claim, reading.nodes)
-            shared = self.memory.scopes.like(scope)
-            finding = self._findings[key] = test(self.claim, reading.nodes, shared, may_solve)
+
+            def tested(scope: Scope) -> Finding:
+                return test(self.claim, reading.nodes, self.memory.scopes.like(scope), may_solve)
+
+            finding = self._findings[key] = within_ranges(tested, reading, self.memory)
             if finding.is_exhausted:
                 self._effort += 24 if self.claim.kind == OPTIMUM else 12 * may_solve
         return self._findings[key]

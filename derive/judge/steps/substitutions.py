@@ -72,6 +72,9 @@ def _measured(
     """Each one with its distance: the letters that one side lacks, a new one counting twice."""
     sides = trees[: claim.split], trees[claim.split :]
     has_derivative, given = any(map(derivatives, trees)), loosely(memory.givens.names())
+    used = frozenset[str]().union(*(tree.free for tree in sides[0]))
+    given |= loosely(memory.law_letters(used) - used)
+    given |= {habits.ENTROPY.lower()} if memory.densities else set()
     seen = set()
     for chosen, stale in _choices(claim, trees, memory, _variables(trees) | claim.variables):
         key = frozenset(map(id, chosen.values()))

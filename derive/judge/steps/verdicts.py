@@ -19,6 +19,7 @@ from derive.formula.tree import walk
 from derive.judge.policy import blocking
 from derive.judge.steps.algebra.slips import Mend, undoing
 from derive.judge.steps.approximations import as_approximate
+from derive.judge.steps.calculations import is_miscalculated
 from derive.judge.steps.certainty import (
     is_certain,
     is_condition,
@@ -42,7 +43,7 @@ from derive.judge.steps.misreadings import (
     is_of_earlier_case,
     may_be_summed,
 )
-from derive.judge.steps.patterns import loosely, plain, symbols, zero_terms
+from derive.judge.steps.patterns import loosely, parts_of, plain, symbols, zero_terms
 from derive.judge.steps.properties import as_conventional, shape_given, with_properties
 from derive.judge.steps.readings import USUAL
 from derive.judge.steps.records import OK
@@ -92,6 +93,10 @@ def _agreement(search: ReadingSearch, held: Attempt) -> StepEvidence:
 
 def able_to_fail(search: ReadingSearch, found: StepEvidence) -> StepEvidence:
     """A sign that changes on a term which we take to be zero is no step that we have checked."""
+    claim, memory = search.claim, search.memory
+    # A conjugate has the same real part, and many a term has no effect on a limit.
+    if memory.imaginary_units or claim.sign == "O" or any(p.op == "limit" for p in memory.chain):
+        return found
     if found.status is Status.AGREES and (search.algebra.is_one_edit_off or _holds_as_copy(search)):
         return found.but(Kind.VACUOUS, "it holds only because a term that it changes has no effect")
     return found
@@ -237,7 +242,7 @@ def _difference(search: ReadingSearch, failure: Attempt, reading: Reading) -> St
         return differs.but(Kind.AMBIGUOUS, f"{called} may be a function")
     if hangs_on_layout(found, search, failure, reading):
         return differs.but(Kind.AMBIGUOUS, f"with the shapes that were guessed, {found.message}")
-    if not is_telling(found, search, failure, reading):
+    if not any(test(found, search, failure, reading) for test in (is_telling, is_miscalculated)):
         return differs.but(Kind.UNCONFIRMED, _UNCONFIRMED, _wanted(reading))
     if holds_in_a_range(search, failure, reading):
         return differs.but(Kind.UNCLEAR, "it holds only for some ranges of its names")
@@ -276,9 +281,9 @@ def _new_names(search: ReadingSearch, attempt: Attempt) -> set[str]:
         return {name for name in written if loosely({plain(name), name}) & letters} or set(letters)
     nodes = attempt.reading.nodes if attempt.reading else []
     fresh = symbols(nodes[split:]) - symbols(nodes[:split]) - memory.givens.names()
-    laws = attempt.reading.scope.distributions if attempt.reading else {}
+    laws = attempt.way.randomness.distributions or attempt.way.randomness.givens
     # After X ∼ Poisson(λ), the λ of E[X] = 2λ is nothing new.
-    fresh = fresh.difference(*(laws[name].free for name in symbols(nodes[:split]) & laws.keys()))
+    fresh -= memory.law_letters(frozenset(symbols(nodes[:split]))) if laws else set()
     if len(fresh) == 1 and attempt.reading and attempt.finding and search.claim.kind == IDENTITY:
         fresh = {name for name in fresh if not _cancels(name, search, attempt.reading)}
     # An accent that appears nowhere else is a slip of the pen.
@@ -382,7 +387,8 @@ def _has_lost_a_matrix(usual: Attempt, other: Reading) -> bool:
     """Numbers commute, so calling A one would hide any slip of order. X may well be a number."""
     declared = usual.reading.scope.declared if usual.reading else {}
     scalars = [name for name, found in other.scope.declared.items() if found.shape.is_scalar]
+    is_varied = any(part.op == "differential" for part in parts_of(other.nodes))
+    spared = frozenset[str]() if is_varied else habits.RANDOM_CAPITALS
     return any(
-        n in declared and declared[n].shape.is_matrix and n[0] not in habits.RANDOM_CAPITALS
-        for n in scalars
+        n in declared and declared[n].shape.is_matrix and n[0] not in spared for n in scalars
     )

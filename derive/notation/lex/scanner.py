@@ -32,7 +32,7 @@ _GRADIENT = regex(r"(?<!\{)grad(?:_\w+)? +[A-Za-zℓ]")
 _MEMBERSHIP = regex(r" in +[(\[{]")
 _JOINS_VALUES = regex(r"[\w)] & [\w(]")
 _SUMS_NOTHING = regex(r"\}?(?:\^\{?-|⁻|\s*(?:[|)]|$))")
-_PHASE = regex(r"i[a-eg-mo-z][a-z]")  # e^{itx} has three factors, and no word
+_PHASE = regex(r"i(?:[a-eg-mo-z][a-z]|n[a-eg-z])")  # e^{itx} has three factors, and no word
 _EXPONENTIAL = regex(r"(?:e\}?\^|exp)\s*(?:\\left)?[{(][-\d\s]*(?:\\pi\s*)?$")
 _RAISED_PARTS = regex(r"-?T|[^T]+?(?=-?T|$)")
 # After a Σ, a subscript that is no index, or one that nothing to sum follows.
@@ -275,6 +275,7 @@ class Scanner:
 
     def _word(self, word: str, start: int) -> None:
         is_sign = word in spelt.SIGN_WORDS and word not in self.known
+        is_sign = is_sign and not (_PHASE.fullmatch(word) and self._is_in_exponential(start))
         if is_sign and not (self._follows("_") or self._opens_script("_")):
             self._emit(spelt.SIGN_WORDS[word], word, start, start + len(word))
         elif self._digits_touch() and (pieces := numbered_function(word, self._next(), self.known)):
@@ -317,7 +318,8 @@ class Scanner:
         if is_raised_call and word in spelt.FUNCTION_WORDS and word not in self.known:  # e^sin(x)
             self._emit("function", word, start, start + len(word))
             return
-        if len(word) == 1 or not self._is_one_script(word, self.tokens[-1].kind):
+        is_cut = self.latex and self._follows("_") and self._next() == "_"  # ∑_ik_i
+        if len(word) == 1 or is_cut or not self._is_one_script(word, self.tokens[-1].kind):
             rest = split_word(word[1:], self.known, self.latex) if word[1:] else ()
             self._emit_pieces((Piece("name", word[0], 1), *rest), start)
             return

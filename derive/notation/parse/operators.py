@@ -128,6 +128,10 @@ def _arguments(parser: Parser, word: str) -> tuple[tuple[Node, ...], bool]:
     if parser.token.kind in (*_BRACKETS, "{"):
         start, tokens = parser.position, parser.tokens[:]  # reading \frac12 splits its number
         group = parser.group()
+        is_boxed = tokens[start].kind == "[" and len(group.args) == 1
+        has_ends = is_boxed and parser.token.kind in ("_", "^")
+        if has_ends and word in ("log", "ln") and (ends := integrals.bracket(parser, group)):
+            return (ends,), True
         more = parser.token.kind in ("^", "'") or parser.starts_factor()
         open_ended = more and word in ("log", "ln", "tr", "trace", "det") and len(group.args) < 2
         if not (open_ended and parser.doubts.choose(Doubt.FUNCTION_TAKES_ALL_FACTORS)):

@@ -1,0 +1,117 @@
+"""Calculus and probability with no givens: what the words state, and what a failure shows."""
+
+import pytest
+
+import derive
+
+LETTERS = {"ok": "o", "wrong": "w", "unchecked": "u"}
+
+
+def statuses(prose: str, *forms: str) -> str:
+    rows = " \\\\\n&".join(forms[1:])
+    text = f"{prose}\n\n\\begin{{align*}}\n{forms[0]} &{rows}\n\\end{{align*}}\n"
+    return "".join(LETTERS[step.status] for step in derive.check(text, markup="md").steps)
+
+
+@pytest.mark.parametrize(
+    "prose, quantity, right, wrong",
+    [
+        (r"Let $X$ be exponential with rate $r$.", "E[X^2]", "2/r^2", "2r^2"),
+        (r"Let $X$ be exponential with mean $b$.", "E[X^2]", "2b^2", "2/b^2"),
+        (r"Let $X$ be Poisson with mean $\lambda$.", "E[X^2]", r"\lambda+\lambda^2", r"\lambda^2"),
+        (r"$X$ is normal with mean $a$ and standard deviation $s$.", "E[X^2]", "a^2+s^2", "a^2+s"),
+        (r"$X$ is binomial with $n$ trials and probability $p$.", "Var(X)", "np(1-p)", "np"),
+        (r"$X$ is geometric on $\{0,1,\dots\}$ with parameter $p$.", "E[X]", "1/p-1", "1/p"),
+        (r"Let $X$ have mean $a$ and variance $v$.", "E[(X-1)^2]", "v+(a-1)^2", "v+a^2-1"),
+        (
+            r"Let $X_1,\dots,X_n$ be i.i.d. with mean $a$ and variance $v$.",
+            r"Var(\bar X)",
+            "v/n",
+            "v/n^2",
+        ),
+        (
+            r"Let $U$ be uniform on $(0,1)$. Given $U$, $Y$ is Poisson with mean $U$.",
+            "Var(Y)",
+            "7/12",
+            "1/12",
+        ),
+    ],
+)
+def test_words_fix_a_moment(prose, quantity, right, wrong):
+    assert statuses(prose, quantity, f"= {right}") == "o"
+    assert statuses(prose, quantity, f"= {wrong}") == "w"
+
+
+@pytest.mark.parametrize(
+    "prose, quantity, value",
+    [
+        (r"Let $X$ have mean $a$ and variance $v$.", "E[X^3]", "a^3+3av"),
+        (r"Let $\theta$ be beta with parameters $a$ and $b$.", r"E[\theta|y]", "a/(a+b+1)"),
+        (r"Let $X$ be exponential with parameter $r$.", "E[X]", "r"),
+    ],
+)
+def test_what_the_words_leave_open_is_not_wrong(prose, quantity, value):
+    assert "w" not in statuses(prose, quantity, f"= {value}", rf"= 1\cdot({value})")
+
+
+@pytest.mark.parametrize(
+    "prose, forms, expected",
+    [
+        (
+            r"Let $\eta<0$.",
+            [r"\int_0^\infty xe^{\eta x}dx", r"= \eta^{-1}/\eta", r"= \eta^{-2}"],
+            "oo",
+        ),
+        ("", [r"\int_0^\infty e^{-x/s}dx", r"= \int_0^\infty e^{-u}du", "= 1"], "wo"),
+        ("", [r"\int_0^{\pi}\cos kx\,dx", r"= \frac{\sin k\pi}{k}", "= 0"], "oo"),
+        ("", [r"e^{j\omega}-e^{-j\omega}", r"= 2j\sin\omega", r"= j\cdot2\sin\omega"], "oo"),
+        ("", [r"\lim_{x\to0}\frac{e^x-1}x", r"= \lim_{x\to0}\frac{x+O(x^2)}x", "= 1"], "oo"),
+        ("", [r"I", r"= \int_0^{\pi/2}\sin^2x\,dx", r"= \frac\pi2-I"], "o"),
+        (
+            "",
+            [
+                r"\log\sum_z p(x,z)",
+                r"= \log E_{q(z)}[p(x,z)/q(z)]",
+                r"\le E_{q(z)}[\log(p(x,z)/q(z))]",
+            ],
+            "ow",
+        ),
+        ("Let $q(z)$ be a density.", ["L", r"= -\sum_z q(z)\log q(z)", r"= 1\cdot H(q)"], "o"),
+        (
+            "The $B_i$ partition the space.",
+            ["z", r"= \sum_i P(A\cap B_i)", "= 1-P(A^c)"],
+            "o",
+        ),
+        (
+            "Given $z$, $y$ is independent of $x$.",
+            [r"p(y|x)", r"= \sum_z p(y|z,x)p(z|x)", r"= \sum_z p(y|z)p(z|x)"],
+            "oo",
+        ),
+        (
+            "$A$ is a matrix that is not symmetric.",
+            ["z", r"= tr(dX^TAX)+tr(X^TA\,dX)", r"= tr(X^TA\,dX)+tr(X^TA\,dX)"],
+            "w",
+        ),
+    ],
+)
+def test_a_chain(prose, forms, expected):
+    assert statuses(prose, *forms) == expected
+
+
+@pytest.mark.parametrize("power, expected", [("a-1", "oo"), ("a-2", "ou")])
+def test_densities_are_written_out_as_the_words_name_them(power, expected):
+    forms = (
+        r"p(\lambda|y)",
+        r"\propto p(y|\lambda)p(\lambda)",
+        rf"\propto \lambda^y e^{{-\lambda}}\lambda^{{{power}}}e^{{-b\lambda}}",
+    )
+    assert statuses("A Poisson count with a gamma prior gives", *forms) == expected
+
+
+def test_a_name_has_one_distribution():
+    with pytest.raises(derive.InputError, match="X already has another distribution"):
+        derive.verify("2", "E[X]", given=["X ~ N(0, 1)", "X ~ Poisson(2)"])
+
+
+def test_an_imaginary_j_costs_no_mark():
+    assert derive.verify(r"\cos\omega + j\sin\omega", r"e^{j\omega}").status != "incorrect"
