@@ -18,6 +18,7 @@ from derive.evaluate.variables import symbols_in
 from derive.formula.binding import Binder
 from derive.formula.errors import InputError, NotationError
 from derive.formula.names import other_case
+from derive.formula.operations import LOOPS
 from derive.formula.shapes import ONE
 from derive.formula.tree import Node, symbol, walk
 from derive.notation.code.names import spelt_by, value_named
@@ -124,8 +125,10 @@ class Caller:
         return node if is_own else None
 
     def _spelt(self, word: str, args: Mapping[str, Any]) -> Node | None:
-        """What a parameter's own name stands for. `x` is X, if nothing else is."""
+        """What a parameter's name stands for. `x` is X and `y_true` is y, if nothing else is."""
         node, twin = self._named(word), other_case(word)
+        if node is None and (plain := word.removesuffix("_true")) not in self.parameters:
+            node = self._named(plain)
         if node is None and len(word) == 1 and twin not in self.parameters:
             node = self._named(twin) if twin in self.scope.declared else None
         is_taken = any(self.meanings[other] == node for other in args)
@@ -180,6 +183,9 @@ class Caller:
 
     def _matters(self, name: str, formulas: Sequence[Node]) -> bool:
         """The gradient of xᵀAy by A holds A, and yet does not depend on it."""
+        loops = (part for formula in formulas for part in walk(formula) if part.op in LOOPS)
+        if any(name in end.free for loop in loops for end in loop.args[1:3]):
+            return True  # Most of its values run past the array, so trying them shows nothing.
         for point in (batch.first for batch in islice(self.pins.points(), 4)):
             other = Point(point.sample.redrawn(self.scope.declared.keys() - {name}))
             try:

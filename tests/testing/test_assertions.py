@@ -295,3 +295,17 @@ def test_a_count_that_the_function_cannot_see_is_asked_for():
     with pytest.raises(InputError, match="holds p"):
         assert_implements(distance, formula, "u, v: n")
     assert_implements(distance, formula, "u, v: n", sizes={"p": 2})
+
+
+def mean_absolute_error(y_true, y_pred):
+    return np.abs(y_true - y_pred).mean()
+
+
+def test_the_usual_names_of_a_metric_need_no_args():
+    assert_implements(mean_absolute_error, r"\frac1n \sum_i |y_i - \hat y_i|", r"y, \hat y: n")
+
+
+def test_the_end_of_a_sum_must_be_passed():
+    formula = r"\frac{1}{n_\text{all}} \sum_{i=0}^{n_\text{all} - 1} |y_i - \hat y_i|"
+    with pytest.raises(InputError, match="holds n_all"):
+        assert_implements(mean_absolute_error, formula)
