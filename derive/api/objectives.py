@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 from derive.api.inputs import Formula, Givens, as_text, scope_of, split_up
 from derive.api.leftovers import read_one, read_whole, with_conditions
 from derive.api.objective_names import Names, with_features_named
+from derive.api.typed_letters import letters_in
 from derive.api.undefined import never_defined
 from derive.evaluate.laws import laws
 from derive.formula.binding import Binder, bind
 from derive.formula.distributions import DISTRIBUTIONS, FAMILIES
 from derive.formula.errors import FormulaError, InputError, ShapeError, UnknownNameError
 from derive.formula.habits import INDEX_LETTERS
-from derive.formula.operations import MOMENTS
+from derive.formula.operations import MOMENTS, OPTIMA
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, walk
@@ -23,6 +24,7 @@ from derive.judge.answers.references import Guide
 from derive.notation.claims import Claim
 from derive.notation.labels import label_key
 from derive.notation.parse.parser import parse
+from derive.notation.printing.printer import to_latex
 from derive.notation.random_givens import DOTS, SAMPLE
 from derive.symbolic import trees
 from derive.symbolic.checking import has_value
@@ -208,7 +210,9 @@ def _prefer_plain(binder: Binder, members: Sequence[Node], names: Names) -> None
 
 def _require_scalar(names: Names, binder: Binder, claims: list[Claim]) -> None:
     _prefer_plain(binder, claims[-1].members, names)
-    if binder.inferred and binder.shape(claims[-1].members[-1]) != SCALAR and not binder.errors:
+    form = claims[-1].members[-1]
+    form = form.args[0] if form.op in OPTIMA else form
+    if binder.inferred and binder.shape(form) != SCALAR and not binder.errors:
         raise ShapeError("it is not a scalar")
 
 
@@ -222,12 +226,23 @@ def _objective(text: str, scope: Scope, names: Names, sense: str) -> tuple[str, 
     form = reading.nodes[-1]
     if len(reading.nodes) != 1:
         raise InputError("in the objective: one formula is needed, not several", text, form.span)
+    if _states_the_task(form, sense, names):
+        return "", form.args[0], reading.scope  # a label is then that of the optimum
     if form.shape != SCALAR:
         hint = "Reduce it to one number, with a norm, a trace or a sum."
         message = f"in the objective: it is {form.shape.describe()}, not a scalar"
         raise InputError(message, text, form.span, hint)
     label = re.fullmatch(r"([^\W\d_]|[A-Z]{3})(\((?!\d)[^-+]*\))?", claims[0].label.name)
     return label[1] if label else "", form, reading.scope
+
+
+def _states_the_task(form: Node, sense: str, names: Names) -> bool:
+    """Whether it is the very optimum that is asked for, as `\\min_w L(w)` is in `minimize`."""
+    if form.op not in (sense, f"arg{sense}") or form.args[0].shape != SCALAR:
+        return False
+    texts = map(to_latex, form.args[1:])
+    named = {pair for text in texts for pair in letters_in(text, names.given)[:1]}
+    return named == set(names.typed.varied)
 
 
 def _match_sides(names: Names, binder: Binder, claims: list[Claim]) -> None:

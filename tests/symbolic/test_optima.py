@@ -264,3 +264,13 @@ def test_a_root_that_no_multiplier_can_move_is_not_offered():
     found = derive.minimize("x^2 + y^2", "x, y", "x, y: scalar", subject_to="x^6 + y^5 = 1")
     assert found.answer is None
     assert "0" not in found.answers.values()
+
+
+def test_an_objective_may_state_the_optimum_that_is_asked_for():
+    assert minimize(r"\hat w = \arg\min_w \|w - c\|^2", "w").answer == "c"
+    both = r"\min_{\beta_0, \beta_1} (\beta_0 - 1)^2 + (\beta_1 - 2)^2"
+    assert [*minimize(both, r"\beta_0, \beta_1").answers.values()] == ["1", "2"]
+    with pytest.raises(derive.InputError):
+        minimize(both, r"\beta_0")
+    with pytest.raises(derive.InputError):
+        maximize(r"\min_w (w - 1)^2", "w")
