@@ -90,7 +90,12 @@ def _names(forms: Sequence[Node]) -> set[str | None]:
 
 
 def _name(head: Node) -> str | None:
-    return full_name(head.args[0] if head.op in ("product", "sup") else head)
+    return full_name(_named(head))
+
+
+def _named(head: Node) -> Node:
+    """The p₁ of p₁(x), and the σ₁ of σ₁²."""
+    return head.args[0] if head.op in ("product", "sup") else head
 
 
 def _stem(head: Node) -> str | None:
@@ -99,7 +104,8 @@ def _stem(head: Node) -> str | None:
 
 
 def _is_numbered(head: Node) -> bool:
-    return head.op == "sub" and not set(head.data.label) <= INDEX_LETTERS | {","}
+    name = _named(head)
+    return name.op == "sub" and not set(name.data.label) <= INDEX_LETTERS | {","}
 
 
 def _is_used(head: Node, used: set[str | None]) -> bool:
@@ -110,7 +116,7 @@ def _is_taken(head: Node, scope: Scope) -> bool:
     """Beside a size N, Nₖ is a name of its own, and so is μₙ beside a number μ."""
     stem = scope.declared.get(_stem(head) or "")
     is_number = _stem(head) in scope.sizes or bool(stem and stem.shape.is_scalar)
-    is_own = head.op == "sub" and is_number
+    is_own = _named(head).op == "sub" and is_number
     return _name(head) in scope or (_stem(head) in scope and not is_own)
 
 

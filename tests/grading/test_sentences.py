@@ -173,3 +173,92 @@ def test_more_labels_of_parts(course, label):
     parts = "".join(f"{label.replace('@', str(k))} ${k + 6}$.\n\n" for k in (1, 2))
     work = "\\section*{Problem 1}\n" + parts
     assert course.points(course.files({"a.tex": work}))["a"] == [1, 1]
+
+
+SPREAD = "given = ['\\rho: scalar', '\\sigma: scalar positive']\nanswer = '\\rho\\sigma^2'"
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        (r"As $B \to \infty$, the wobble tends to $\rho\sigma^2$.", 1),
+        (r"It converges to $\rho\sigma^2$, and so we can't shrink the wobble with more trees.", 1),
+        (r"The wobble is $\rho\sigma^2$, and we must then double it.", None),
+        (r"The wobble is $\rho\sigma^2$, tripled.", None),
+        (r"The wobble is $\rho\sigma^2$ (divided by the count of the trees in all).", None),
+        (r"Half the wobble tends to $\rho\sigma^2$.", None),
+        (r"The wobble never tends to $\rho\sigma^2$.", None),
+        (r"The wobble is the antithesis of $\rho\sigma^2$.", None),
+        (r"The wobble tends to $2\rho\sigma^2$.", None),
+    ],
+)
+def test_a_formula_in_a_sentence_of_the_writers_own(course, work, expected):
+    assert mark(course, "Find the limit.", SPREAD, work) == expected
+
+
+@pytest.mark.parametrize(
+    ("sequel", "expected"),
+    [
+        ("This is the usual floor, and no forest of any height gets below the floor.", 1),
+        ("This is the usual floor, and we divide by two.", None),
+        ("This must be divided by two, as every forest that we could grow has a twin.", None),
+    ],
+)
+def test_a_later_sentence_changes_a_result_only_in_a_clause_about_it(course, sequel, expected):
+    work = rf"$$v = \sigma \rho \sigma = \rho\sigma^2$$ {sequel}"
+    assert mark(course, "Find the limit.", SPREAD, work) == expected
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        (r"The fits are the same for $\lambda = s/t$", 1),
+        (r"The fits are the same for $\lambda = t/s$", None),
+        (r"They differ for $\lambda = t/s$. They are the same for $\lambda = s/t$", None),
+    ],
+)
+def test_what_is_asked_for_may_be_given_as_a_condition(course, work, expected):
+    key = "given = ['s, t: scalar positive']\nanswer = '\\lambda = s/t'"
+    working = r"$$P(w) = t A(w) + s B(w) = t (A(w) + (s/t) B(w))$$ "
+    assert mark(course, "When are they the same?", key, working + work) == expected
+
+
+def test_values_under_the_headings_of_their_cases(course):
+    key = "answer.few = 0.82\nanswer.many = 0.14\nanswer.B = 691"
+    work = "$$B = 10: {}, \\quad B = 100: 0.14$$\n\nSo $B = 691$."
+    assert [mark(course, "Bound it.", key, work.format(v)) for v in (0.82, 0.5)] == [3, None]
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        (r"$\nabla f = <2x_1, 3>$", 1),
+        (r"$\langle 2x_1, 3 \rangle$", 1),
+        (r"$\nabla f = <x_1, 3>$", None),
+        (r"$[x_1; 3]$", 0),
+        (r"$x x^T$", None),
+    ],
+)
+def test_a_shape_that_no_edit_mends_is_no_ground_for_a_zero(course, work, expected):
+    assert (
+        mark(course, "Differentiate.", "given = ['x: 2']\nanswer = '[2x_1; 3]'", work) == expected
+    )
+
+
+def test_the_questions_own_name_for_the_answer_earns_nothing(course):
+    question = r"Let $L_{ridge}(w) = \|w\|^2 + 1$. Write the objective out."
+    key = "given = ['w: d']\nanswer = 'w^T w + 1'"
+    assert mark(course, question, key, "It is $L_{ridge}(w)$.") is None
+
+
+def test_functions_that_only_a_subscript_tells_apart(course):
+    key = "given = ['a, b: scalar positive']\naliases = ['p_g(x) = a', 'p_{data}(x) = b']\n"
+    key += "answer = 'a / (a + b)'"
+    work = r"$\frac{p_%s(x)}{p_g(x) + p_{data}(x)}$"
+    assert [mark(course, "Find it.", key, work % top) for top in ("g", "{data}")] == [1, 0]
+
+
+def test_a_variance_that_an_earlier_line_names(course):
+    key = "given = ['\\sigma, t: scalar positive']\nanswer = '\\sigma^2 + 1/t'"
+    work = r"Let $\sigma_n^2 = 1/t$. The variance is $\sigma^2 + \sigma_n^2$."
+    assert mark(course, "Find it.", key, work) == 1

@@ -351,3 +351,50 @@ def test_items_that_are_labelled_like_an_earlier_problems_parts(course):
 def test_the_question_may_stand_above_its_parts(course, said, expected):
     handout = "## Problem 1\n\nFor each, state whether it is a kernel.\n\n(a) $K_1 + K_2$\n\n"
     assert marks(course, handout, keyed(("1.a", "true")), handout + said) == [expected]
+
+
+NESTED = r"""\begin{document}
+\begin{problem} Add one and one. \end{problem} \begin{solution} $2$ \end{solution}
+\begin{problem} \begin{enumerate}
+\item Now multiply. \begin{enumerate} \item Two by two. \item Two by three. \end{enumerate}
+\item Then divide. \begin{enumerate} \item Halve ten for us. \item Halve six for us. \end{enumerate}
+\end{enumerate} \end{problem}
+@
+\end{document}"""
+
+
+def tex_marks(course, handout, key, work, name="a.tex"):
+    course.write("hw.tex", handout)
+    course.assign(f"template = 'hw.tex'\n{key}")
+    return course.points(course.files({name: work}))["a"]
+
+
+def test_headings_in_one_problems_space_number_its_parts(course):
+    key = keyed(("2.1.a", 4), ("2.1.b", 6), ("2.2.a", 5), ("2.2.b", 3))
+    own = zip(("1(a)", "1(b)", "2(a)", "2(b)"), (4, 6, 5, 3), strict=True)
+    work = "".join(f"\\paragraph{{{label}.}}\nIt is ${value}$.\n\n" for label, value in own)
+    handout = NESTED.replace("@", "\\begin{solution}\n@\n\\end{solution}")
+    assert tex_marks(course, handout.replace("@", ""), key, handout.replace("@", work)) == [1] * 4
+
+
+def test_one_solution_under_the_last_part_may_list_them_all(course):
+    key = keyed(("2.1.a", 4), ("2.1.b", 6), ("2.2.a", 5), ("2.2.b", 3))
+    page = (
+        "**Problem 1** Add one and one.\n\n**Solution**: $2$\n\n**Problem 2**\n\n"
+        "1. Now multiply.\n\n(a) Two by two.\n\n(b) Two by three.\n\n2. Then divide.\n\n"
+        "(a) Halve ten for us.\n\n(b) Halve six for us.\n\n**Solution**:\n\n"
+        "1. (a) It is $4$.\n\n(b) It is $6$.\n\n2. (a) It is $5$.\n\n(b) It is $3$.\n"
+    )
+    handout = NESTED.replace("@", r"\begin{solution} \end{solution}")
+    assert tex_marks(course, handout, key, page, "a.md") == [1] * 4
+
+
+def test_a_list_before_the_numbered_sections_takes_no_number(course):
+    section = r"\section{%s} \begin{enumerate} \item %s @ \item %s @ \end{enumerate}" + "\n"
+    handout = r"\section*{You} \begin{enumerate} \item Name: \item Number: \end{enumerate}" + "\n"
+    handout += section % ("Sums", "Add one and one.", "Add two and two.")
+    handout += section % ("Halves", "Halve ten for us.", "Halve six for us.")
+    key, work = keyed(("1.1", 2), ("2.2", 3)), handout
+    for value in (2, 4, 5, 3):
+        work = work.replace("@", f"${value}$", 1)
+    assert tex_marks(course, handout.replace("@", ""), key, work) == [1, 1]

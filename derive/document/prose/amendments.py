@@ -8,6 +8,7 @@ from derive.document.prose.roles import Context, plain_wording, words_in
 from derive.document.prose.vocabulary import DOUBTS, GRAMMAR, NEUTRAL, OPERATIONS, UNITS, is_in
 
 _STEM = 6  # letters, so that "finished faster than" echoes "finish faster than"
+_CLAUSES = r"[,;:()]"
 _SHORT = 7  # words; a sentence of fewer may be an order or a fragment
 
 
@@ -76,7 +77,9 @@ def is_continued(context: Context, known: frozenset[str]) -> bool:
     """Whether the rest of its sentence may go on with the formula, as "tripled" does."""
     first = words_in(re.split(r"[,;:(]", context.tail)[0])[:1]
     is_unknown = not all(is_in(word, GRAMMAR, NEUTRAL, known) for word in first)
-    return context.is_operated_on or is_unknown or amends(f"it {context.tail}")
+    clause, *rest = re.split(_CLAUSES, context.tail, maxsplit=1)
+    is_amended = amends(f"it {clause}") or any(map(amends, rest))
+    return context.is_operated_on or is_unknown or is_amended
 
 
 def points_back(sentence: str) -> bool:
@@ -86,8 +89,27 @@ def points_back(sentence: str) -> bool:
 
 
 def amends(sentence: str) -> bool:
-    is_changing = points_back(sentence) and any(map(_is_changing, words_in(sentence)))
+    """Whether the sentence, and some clause of it, both points back and could change a formula."""
+
+    def acts(words: str) -> bool:
+        return points_back(words) and any(map(_is_changing, words_in(words)))
+
+    is_changing = acts(sentence) and any(map(acts, re.split(_CLAUSES, sentence)))
     return is_changing or bool(re.search(phrases.ANSWER_IN_WORDS, sentence))
+
+
+def is_said_plainly(context: Context, known: frozenset[str]) -> bool:
+    """As in "the … tends to ρσ², and so …": no word beside it, or that points at it, is unknown."""
+    clause, *rest = re.split(_CLAUSES, context.tail, maxsplit=1)
+    remarks = filter(points_back, rest)
+    own = re.split(_CLAUSES, context.lead.rstrip(" ,:"))[-1]
+    is_led = not context.unclear_before or (
+        re.search(phrases.STATING, context.lead)
+        and not any(map(_is_changing, _own_words(own, known)))
+        and not is_doubted(context, known)
+    )
+    is_ended = not is_continued(context, known)
+    return bool(is_led) and is_ended and all(is_plain(one, known) for one in (clause, *remarks))
 
 
 def _is_changing(word: str) -> bool:

@@ -153,6 +153,7 @@ VALUE_CUE = (
     r"(?:^|\b(?:is|are|was|were|be|equals?|equal to|get|got|gives|is an?|from|between)"
     r"|[:=]|¶ (?:to|and))$"
 )
+STATING = rf"{CUE}|\b(?:(?:converg|tend|go)e?s to|approaches|stays|remains)$"
 NEW_CLAUSE = r"[,;:(]|\b(?:so|thus|hence|therefore|then|and|is|are)\b"
 BEST = (
     r"\b(?:m(?:in|ax)im(?:um|al|i[sz]e[sd]?)|optim(?:um|al)|largest|smallest|highest|lowest|peaks?)\b"

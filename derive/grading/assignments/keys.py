@@ -237,7 +237,8 @@ def _alias(line: str, scope: Scope) -> tuple[OwnDefinition, bool]:
         raise KeyFault("aliases", f"{head} already has a meaning, since {name} is given")
     try:
         left, right = (parse(side, scope.names()) for side in (head, body))
-        is_name = left.op != "product" or (bool(parameters_of(left)) and "|" not in label_key(head))
+        is_function = not right.free.isdisjoint(parameters_of(left)) and "|" not in label_key(head)
+        is_name = left.op != "product" or is_function
         if is_name := is_name and not is_taken and bool(define(scope.copy(), left, right)):
             read_givens([line], scope)
         else:

@@ -88,6 +88,8 @@ def _is_sequel(candidate: Candidate) -> bool:
 
 def _owner(candidate: Candidate, names: list[str]) -> str:
     """The result that a formula's label names. A hat or a star on it makes no other name."""
+    if re.search(r":(?!=)\W", candidate.math.text):  # In "k = 10: 0.82", the k names a case.
+        return ""
     head = label_key(candidate.head) if candidate.head else ""
     if head in names:
         return head

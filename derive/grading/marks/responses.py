@@ -52,6 +52,9 @@ def _mark(key: Key, response: Response, earlier: Mark | None) -> Mark:
         mark = _followed(key, response, answer, mark, earlier)
     if response.hold:
         return mark.pending(f"{response.hold}; as it stands it is {mark.status}")
+    if response.markup and mark.mistake == "shape" and not (mark.points or mark.comment):
+        # Working is seldom so far out. More often its notation is not what we took it for.
+        return mark.pending(f"no small edit mends its shape, so we may misread it: {mark.message}")
     if response.caution and mark.status == "incorrect":
         why = mark.message or mark.comment
         return mark.pending(f"{response.caution}; as an answer to this part: {why}")

@@ -75,6 +75,7 @@ class Work:
                 if self.template.places[match] is not printed:
                     walker.place = printed = self.template.places[match]
                     walker.problem = printed.position[0] if printed.position else 0
+                    walker.slots |= {printed.position} if printed.slot is not None else set()
                     walker.is_amid = () < printed.position[:1] < last[:1]
             elif at in self.script.signs and walker.step(at):
                 marker = self.script.signs[at]

@@ -51,7 +51,7 @@ _BULLETS = re.compile(
 _PROBLEMS = re.compile(r".*(?:prob|question|exercise|task).*|(?:sub)*part|ex", re.I)
 _SOLUTIONS = re.compile(r".*(?:solution|answer).*|soln?|ans|proof", re.I)
 _LEVELS = {"section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4, "subparagraph": 5}
-_LABEL_ENDS = re.compile(r"[ \t]*(?:[\n:\\\[(\-–—\0]|\Z)|[ ]+(?-i:[A-Z])", re.I)
+_LABEL_ENDS = re.compile(r"[ \t]*(?:[\n:\\\[(}\-–—\0]|\Z)|[ ]+(?-i:[A-Z])", re.I)
 _OTTER = re.compile(r"(BEGIN|END) QUESTION(?:.*?\bname:\s*(\S+))?", re.DOTALL)
 
 

@@ -236,21 +236,31 @@ class Walker:
     def _nested(self, place: Place, sign: PartMarker) -> Place | None:
         """Where `2. (a)` leads if it is an item of this problem, and does not open problem 2."""
         here, target = place.position, position(".".join(sign.numerals))
-        if not here or len(target) != 2 or sign.what not in ("", "item") or sign.kind == "heading":
+        if not here or len(target) < 2 or sign.what not in ("", "item", "part"):
             return None
+        if sign.what == "part" and here[1:2] != target[:1] and (here[0], *target) not in self.known:
+            return None
+        if (self.printed and target[2:]) or (sign.kind == "heading" and place.slot != 1):
+            return None  # Only the space for one problem's answers keeps these within it.
         if not (self.printed or (here[0], *target) in self.known):
             return None
         level = place.levels[1] if place.levels[1:] else None
         is_ours = level is not None and level.style == "digit" and level.printed == self.printed
-        goes_on = is_ours and here[1:] < target <= (here[1] + 1, target[1])
+        goes_on = (is_ours or sign.what == "part") and here[1:] < target <= (
+            here[1] + 1,
+            *target[1:],
+        )
         is_unanswered = place.slot is not None and here not in self.answered
         is_opened = here == (1,) and self.by_problem and not self.printed  # by "Problem 1"
-        if not (goes_on or (target == (1, 1) and (is_unanswered or is_opened or here[0] > 1))):
+        if not (goes_on or ({*target} == {1} and (is_unanswered or is_opened or here[0] > 1))):
             return None
-        style = "digit" if sign.numerals[1].isdigit() else "letter"
-        inner = Level(target[1], style, 0, _ANY_INDENT, self.printed)
+        styles = ("digit" if sign.numerals[1].isdigit() else "letter", "roman", "letter")
+        inner = (
+            Level(*own, 0, _ANY_INDENT, self.printed)
+            for own in zip(target[1:], styles, strict=False)
+        )
         outer = Level(target[0], "digit", 0, 0, self.printed)
-        return place.moved((place.levels[0], outer, inner))
+        return place.moved((place.levels[0], outer, *inner))
 
     def _relative(self, place: Place, numeral: str, sign: PartMarker, heading: int) -> Place:
         """A label such as `(b)` is the sibling of one written like it, or else a part of here."""
@@ -279,8 +289,19 @@ class Walker:
         if self.printed and count == 1 and place.slot == len(levels):
             # One space for all the answers may follow the last question, and list them again.
             onward += [at for at in alike if self._lacks_slots(place.position[: at + 1])]
+        elif count == 1 and self._is_space_for_all(place):
+            onward, place = [1], place._replace(frames=())
         depth = onward[0] if onward else self._depth_expected(place, count, style)
         return place.moved((*levels[:depth], Level(count, style, heading, indent, self.printed)))
+
+    def _is_space_for_all(self, place: Place) -> bool:
+        """On a page, the one "Solution" of a problem seems to belong to its last part."""
+        here = place.position
+        is_new = (
+            place.slot == len(here) > 1 and place.levels[-1].printed and here not in self.answered
+        )
+        is_last = is_new and here == max((p for p in self.known if p[:1] == here[:1]), default=())
+        return is_last and all(at == here or at[:1] != here[:1] for at in self.slots)
 
     def _lacks_slots(self, last: Position) -> bool:
         """Whether there are parts before it in its list, and none has a space for its answer."""
@@ -336,16 +357,17 @@ def _is_numbered(sign: PartMarker) -> bool:
 
 
 def _prefaces(script: Script) -> Iterator[int]:
-    """The edges of each list that comes before a section's subsections, which are its parts."""
+    """The edges of each list that comes before numbered sections, which are then the parts."""
     signs = script.signs
     headings = [at for at, sign in signs.items() if sign.kind == "heading" and sign.counted]
+    lists = [at for at, sign in signs.items() if sign.what == "list"]
+    early = [at for at in lists if headings[1:] and at < headings[0]]
+    yield from early if 2 * len(early) < len(lists) else ()
     for start, first, second in zip(headings, headings[1:], headings[2:], strict=False):
         if all(
             signs[at].level > signs[start].level and not signs[at].what for at in (first, second)
         ):
-            yield from (
-                at for at in range(start, first) if at in signs and signs[at].what == "list"
-            )
+            yield from (at for at in lists if start <= at < first)
 
 
 def _first_structure(script: Script) -> int:

@@ -9,10 +9,12 @@ from derive.document.lone import as_lone_formula
 from derive.document.model import Document
 from derive.document.prose.roles import Context, Joint, Role, contexts_of
 from derive.document.statements.runs import Run, Sign, is_name, runs_of
+from derive.formula.errors import NotationError
 from derive.formula.habits import ORDER_LETTERS
 from derive.notation.clauses import Basis, OwnDefinition
 from derive.notation.labels import label_key
 from derive.notation.lex.macros import Traced
+from derive.notation.lex.tokenizer import tokenize
 
 EQUALS = ("=", ":=", "←", "≈")
 _OPERATOR = r"[-+−±×·*/]|\\(?:times|cdot|pm|odot|circ)(?![A-Za-z])"
@@ -93,7 +95,18 @@ class Candidate(NamedTuple):
             return False
         letter = label_key(self.math.text.partition("(")[0]) if "(" in self.math.text else ""
         is_order = letter in ORDER_LETTERS and self.context.role is Role.UNCLEAR
-        return not is_order and is_name(self.math.text)
+        return not is_order and is_one_name(self.math.text)
+
+
+def is_one_name(text: str) -> bool:
+    """ρσ² and λw are spelt as ŵ is, a command and a letter, but are products."""
+    try:
+        tokens = tokenize(text)[:2] if is_name(text) else None
+    except NotationError:
+        return True
+    return tokens is not None and (
+        [token.kind for token in tokens] != ["name", "name"] or tokens[0].text in "Δδ"
+    )
 
 
 class Answer(NamedTuple):

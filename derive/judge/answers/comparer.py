@@ -22,6 +22,8 @@ _TIMES = r"(?<=[\d)%]) ?[xX] ?(?=[\d(.])"
 _DERIVATIVE = r"\\nabla|∇|\\[dt]?frac\s*\{\s*(?:\\partial|∂|d)"
 _COLUMN = r"(?<=matrix\})[^&]*?(?=\\end\b)"
 _SPACE = r"(?<=[\w})])(?:\s*(?:\\[ ,;]|\\q?quad\b|~))+\s*(?=[\w({-]|\\[A-Za-z])"
+_ANGLED = r"(?:\\left ?)?(?:<|⟨|\\langle)([^<>⟨⟩=]*?)(?:\\right ?)?(?:>|⟩|\\rangle)\s*$"
+_HEADING = r"(?:[^:(){}\[\]]|\([^:()]*\)|\{[^:{}]*\})*:(?!=)(?:\s|\\[ ,;])+"
 _BARRED = r"bar|overline|[\u0304\u0305ȳ]"
 _RESTATED = r"(.*\d\\?%?)\.? +\((.*)\)\.?\s*"
 
@@ -106,7 +108,7 @@ class Comparer:
         habits = [*_mended(math.text)] if found.status is None else []
         if found.status is None and self.search.wanted.is_numeric:
             habits.append(worked.without_unit(math.text, self.answer))
-        for text in filter(math.text.__ne__, [*habits, _with_columns(math.text)]):
+        for text in filter(math.text.__ne__, [*habits, *_as_vectors(math.text)]):
             if (mended := self._text(Traced.of(text))).is_right:
                 return mended._replace(taken=found.taken)
         if found.is_wrong and re.search(_BARRED, math.text):
@@ -133,6 +135,8 @@ class Comparer:
 
         told = [*self._guesses, *self.answer.definitions]
         found = self.search.compare(math, told)
+        if found.is_right and any(self._is_question(math, one) for one in self._guesses):
+            return found.but(Kind.UNCLEAR, "it only names what the question defines")
         if not found.is_right and (hats := estimates(self.search.standards[0].scope)):
             others = [one for one in told if r"\hat" not in one.head]
             if (estimated := self.search.compare(math, [*others, *hats])).is_right:
@@ -146,6 +150,13 @@ class Comparer:
             renamed = self.search._replace(renamable=spare).compare(math, told)
             return renamed if renamed.is_right else unread
         return unread if found.status is None else found
+
+    def _is_question(self, math: Traced, guess: OwnDefinition) -> bool:
+        """Whether the formula uses a name that the question defines as the whole answer."""
+        name = label_key(guess.head).partition("(")[0]
+        is_used = name in label_key(math.text.rpartition("=")[2])
+        is_printed = is_used and any(f"{label_key(guess.head)}=" in text for text in self.asked)
+        return is_printed and self.search.compare(Traced.of(guess.body)).is_right
 
     @cached_property
     def _unprinted(self) -> list[str]:
@@ -183,16 +194,19 @@ def _with_usual_index(text: str, unknown: str) -> Iterator[str]:
 
 
 def _mended(text: str) -> Iterator[str]:
-    """The text with x as a sign of multiplication, or with its open brackets closed."""
-    if re.search(_TIMES, text):
+    """The text with x as a sign of multiplication, its open brackets closed, or no heading."""
+    if (heading := re.match(_HEADING, text)) and ":" not in text[heading.end() :]:
+        yield text[heading.end() :]
+    elif re.search(_TIMES, text):
         yield re.sub(_TIMES, lambda sign: "*".center(len(sign[0])), text)
     elif 0 < (lacking := text.count("(") - text.count(")")) < 3:
         yield text + ")" * lacking
 
 
-def _with_columns(text: str) -> str:
-    """On the page, entries that only a space parts stand in columns too."""
-    return re.sub(_COLUMN, lambda rows: re.sub(_SPACE, " & ", rows[0]), text)
+def _as_vectors(text: str) -> Iterator[str]:
+    """On the page, entries that only a space parts stand in columns too. ⟨a, b⟩ may be a pair."""
+    yield re.sub(_COLUMN, lambda rows: re.sub(_SPACE, " & ", rows[0]), text)
+    yield re.sub(_ANGLED, r"(\1)", text) if "," in text else text
 
 
 def describe_conflict(result: Comparison, other: Comparison) -> str:

@@ -110,7 +110,17 @@ class Selection:
     def _answers_in_passing(self, definition: Candidate) -> bool:
         """As "…, where γ = 2σ²/b" does, if γ is what was asked for."""
         is_asked_for = self.has_working and self._has_key_label(definition)
+        if definition.context.role is Role.CONDITION:
+            return is_asked_for and self._is_answer_as_condition(definition)
         return is_asked_for and self._compare(definition).is_right
+
+    def _is_answer_as_condition(self, candidate: Candidate) -> bool:
+        """As "the two are the same for λ = σ²/τ²" is, if λ is asked for and gets no other value."""
+        alike = [one for one in self.answer.candidates if _have_one_label(one, candidate)]
+        is_said = self._has_key_label(candidate) and not (
+            candidate.is_number or candidate.context.tail
+        )
+        return is_said and all(self._compare(one).is_right for one in alike)
 
     def _place_of_result(self, found: Sequence[Candidate]) -> int:
         at = len(found) - 1
@@ -282,6 +292,8 @@ class Selection:
             return comparison  # "the maximum occurs at …"
         if may_earn and context.role is Role.REMARK and worked.is_stated(candidate, self.answer):
             return comparison  # "it runs from 29.5 to 31.9"
+        if may_earn and context.role is Role.CONDITION and self._is_answer_as_condition(candidate):
+            return comparison
         if context.role in (Role.DEFINED, Role.REMARK, Role.CONDITION):
             return comparison.but(Kind.UNCLEAR, "this formula may only be a remark or a definition")
         if context.role is Role.SUPPOSED:
@@ -304,7 +316,7 @@ def put_forward(
         one
         for one in live
         if one.context.role in (Role.ASSERTED, Role.UNCLEAR)
-        or (one.context.role is Role.DEFINED and counts(one))
+        or (one.context.role in (Role.DEFINED, Role.CONDITION) and counts(one))
     ]
     supposed = [one for one in live if one.context.role is Role.SUPPOSED]
     finals = [at for at, one in enumerate(stated) if one.context.is_final]

@@ -12,6 +12,7 @@ from derive.document.prose.amendments import (
     is_doubted,
     is_followed_by_method,
     is_plain,
+    is_said_plainly,
     is_unit,
     is_value_of_something,
     points_back,
@@ -19,7 +20,7 @@ from derive.document.prose.amendments import (
 )
 from derive.document.prose.roles import Joint, Role
 from derive.document.statements.runs import is_name
-from derive.judge.answers.candidates import EQUALS, LETTER, Answer, Candidate
+from derive.judge.answers.candidates import EQUALS, LETTER, Answer, Candidate, is_one_name
 from derive.judge.answers.comparisons import Comparison
 from derive.notation.labels import label_key, label_of
 
@@ -46,9 +47,12 @@ def stands_among_words(result: Candidate, answer: Answer) -> bool:
         is_computed = result.is_worked or (answer.has_attachment and is_telling(result))
         is_led = is_plain(without_nearly(context.lead), known)
         is_led |= is_computed and not is_doubted(context, known)
-        return is_led and is_plain(context.tail, known) and is_left_alone
+        is_said = bool(result.head) and is_said_plainly(context, known)
+        return (is_said or (is_led and is_plain(context.tail, known))) and is_left_alone
     if not result.is_worked:  # Only a sentence that goes on to something else may be unknown.
-        return not (context.unclear_before or context.tail) and is_left_alone
+        is_alone = not (context.unclear_before or context.tail)
+        is_said = is_telling(result) and is_said_plainly(context, known)
+        return (is_alone or is_said) and is_left_alone
     if not result.signs:
         is_led = not context.unclear_before
         return is_led and not is_continued(context, known) and is_plain(context.tail, known)
@@ -77,7 +81,7 @@ def is_stated(right: Candidate, answer: Answer) -> bool:
 def is_telling(right: Candidate) -> bool:
     """A lone name or a small number may be right by chance."""
     last = right.forms[-1].text.strip(" &\n-")
-    return not (is_name(last) or last in ("0", "1", "2"))
+    return not (is_one_name(last) or last in ("0", "1", "2"))
 
 
 def is_one_term(head: str) -> bool:

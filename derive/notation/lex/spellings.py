@@ -127,7 +127,7 @@ BOLD_FONTS = _words(
 )
 UPRIGHT_FONTS = _words(
     r"\mathrm \text \textrm \operatorname \mbox \mathsf \textsf \mathit \textit \mathtt"
-    r" \texttt \textnormal \textup \textsc \hbox \textsl \operatornamewithlimits"
+    r" \texttt \textnormal \textup \textsc \hbox \textsl \emph \operatornamewithlimits"
 )
 DOUBLE_FONTS = frozenset({r"\mathbb", r"\mathds", r"\mathbbm", r"\Bbb"})
 PLAIN_FONTS = _words(
