@@ -134,7 +134,7 @@ _WORD: Options = (("scalar", 0), ("vector", 1), ("matrix", 2))
 
 
 def _stem(name: str) -> str:
-    return without_accents(name).partition("_")[0].partition("^")[0]
+    return without_accents(name).partition("_")[0].partition("^")[0].rstrip("′")
 
 
 def usual_kinds(name: str) -> Options:

@@ -80,6 +80,10 @@ def inverts(node: Node) -> bool:
     return False
 
 
+def is_primed(node: Node) -> bool:
+    return node.op == "transpose" and node.data == "'"
+
+
 def core(node: Node) -> Node:
     """What the powers, transposes and subscripts of a factor are attached to."""
     while node.op in POSTFIXES:

@@ -248,6 +248,12 @@ ROW_CONDITION = r"[\s,(]*(?:if|when|whenever|provided|at|for(?! (?:all|any|every
 BECAUSE = r"(?i)[\s,(]*(?:as|since|because|due to|using|by)\b"
 OPENS_CHAIN = r"(?i)(?:^|\.|\b(?:so|then|thus|hence|therefore|now|have|get))[\s,:]*$"
 ASIDE = r"(?i)\b(?:where|with|let|here)\b|其中"
+# What opens the next exercise, or the next item of a list.
+NEW_ITEM = (
+    r"(?im)\\(?:item|(?:sub)?part|question|problem|paragraph)\b"
+    r"|^\W*(?:begin\{)?(?:exercise|problem|example|question|theorem|lemma|proposition|corollary)\b"
+    r"|^[ \t*_>]*\(?(?:[a-z]|[ivx]+|\d+)(?:\)|\.[\s*_])"
+)
 WHERE = r"(?i)[\s,.]*(?:where|with|here|其中)"
 # Words of a formula that is typed out, as in "sum over i of".
 SPOKEN_SUM = (

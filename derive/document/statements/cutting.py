@@ -41,6 +41,7 @@ class Form(NamedTuple):
     boxed: bool = False
     doubtful: bool = False  # it may end elsewhere than we cut it, or holds only in some sense
     explained: bool = False  # a reason follows it
+    labels: tuple[tuple[Traced, Traced], ...] = ()  # its parts under braces, with their values
 
     @property
     def source(self) -> Source:
@@ -268,14 +269,19 @@ class _Cutter:
         text = (before.text[:-1] + " " if repeated else before.text) + " " + after.text
         starts = [*before.starts, after.starts[0], *after.starts]
         ends = [*before.ends, after.ends[0], *after.ends]
-        statement.forms[-1] = old._replace(math=Traced(text, starts, ends))
+        statement.forms[-1] = old._replace(
+            math=Traced(text, starts, ends), labels=old.labels + new.labels
+        )
 
     def _form(self, span: Span, relation: str) -> Form:
         math = self.formula.math.cut(*span)._replace(text=_unaligned(self.clean, span))
         opened = bisect(self.clean.boxes, span[0], key=lambda box: box[0])
         boxed = any(span[0] < end for _, end in self.clean.boxes[max(0, opened - 8) : opened])
         note = self.note if relation else ""
-        return Form(math, self.formula, relation, note, boxed, bool(_MARK.fullmatch(note)))
+        form = Form(math, self.formula, relation, note, boxed, bool(_MARK.fullmatch(note)))
+        cut, (start, end) = self.formula.math.cut, span
+        labels = [(cut(*a), cut(*b)) for a, b in self.clean.labels if start <= a[0] < end]
+        return form._replace(labels=tuple(labels)) if labels else form
 
 
 def _is_side_condition(statement: Statement) -> bool:

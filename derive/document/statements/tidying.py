@@ -34,6 +34,7 @@ _BRACED_SIGN = regex(
 # An arrow with nothing on its left is no relation: →x is a vector, as \vec x is.
 _ARROW_PREFIX = regex(r"(?:^|[(\[{_,;=|+-])\s*[→⇉]\w")
 _GLUED_ARROW = regex(r"[→⇉](?=\w)")
+_EQUALS = regex(r"^(?:[\s:=]|\\[,;:! ]|\\(?:equiv|triangleq)\b)*")
 _SCRIPT = regex(r"\s*[_^]")
 
 
@@ -42,12 +43,13 @@ class Tidy(NamedTuple):
     boxes: list[Span]
     cancelled: list[Span]
     notes: dict[int, str]  # what is written over the relation sign at each position
+    labels: list[tuple[Span, Span]]  # each part that a brace gives a value, and that value
 
 
 def tidy(text: str) -> Tidy:
     if not text.isascii() and _ARROW_PREFIX.search(text):
         text = _GLUED_ARROW.sub(" ", text)
-    letters, boxes, cancelled, notes = list(text), [], [], {}
+    letters, boxes, cancelled, notes, labels = list(text), [], [], {}, []
 
     def erase(start: int, end: int) -> None:
         letters[start:end] = " " * (end - start)
@@ -61,8 +63,10 @@ def tidy(text: str) -> Tidy:
         if name is None or ("color" in name and text.startswith("{white}", position)):
             continue
         erase(*command.span())
+        arguments: list[Span] = []
         for fate in _DECORATIONS[name]:
             inside, end = read_argument(text, position) or ("", position)
+            arguments.append(_inside(text, inside, end))
             if fate == "-":
                 erase(position, end)
             elif text[end - 1] == "}" and ("brac" in name or not _SCRIPT.match(text, end)):
@@ -76,8 +80,11 @@ def tidy(text: str) -> Tidy:
             and _is_label(name, script[0])
         ):
             label, end = read_argument(text, script.end()) or ("", position)
+            labels.append((arguments[0], _inside(text, label, end)))
             is_command = label.startswith("\\") and text.startswith("{", end)  # as in _\text{…}
             erase(position, (is_command and group_end(text, end)) or end)
+        if name == "cancelto":
+            labels.append((arguments[1], arguments[0]))
         if name.endswith(("boxed", "fbox")):
             boxes.append((command.start(), position))
         elif "cancel" in name:
@@ -95,7 +102,13 @@ def tidy(text: str) -> Tidy:
         if "{" in text or "$" in text
         else "".join(letters)
     )
-    return Tidy(text, boxes, cancelled, notes)
+    return Tidy(text, boxes, cancelled, notes, labels)
+
+
+def _inside(text: str, argument: str, end: int) -> Span:
+    """The span of an argument, without its braces and any equals sign that opens it."""
+    end -= text[end - 1 : end] == "}"
+    return end - len(_EQUALS.sub("", argument)), end
 
 
 def _is_label(brace: str, script: str) -> bool:

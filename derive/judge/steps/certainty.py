@@ -103,7 +103,7 @@ def has_recent_laws(search: ReadingSearch, reading: Reading) -> bool:
     memory, scope = search.memory, reading.scope
     random = set(filter(scope.is_random, memory.law_letters(frozenset(symbols(reading.nodes)))))
     places = [memory.distributed_at[name] for name in random & memory.distributed_at.keys()]
-    if not all(s == memory.section and memory.number - n <= _RECENT for n, s in places):
+    if not all(memory.is_in_passage(n) and memory.number - n <= _RECENT for n, _ in places):
         return False
     if _has_other_law(search, reading):
         return False

@@ -210,6 +210,9 @@ class StepChain:
         """Report a link, unless it turns out to be an equation to solve."""
         with self.next_link(new):
             found = self.judged(self.claims(old, new))
+            if found.fails and self.equation and old is self.forms[1]:  # in A² = A = B², A is B
+                from_head = self.search(self.claims(self.forms[0], new)[0]).glance()
+                found, old = (verdict(from_head), self.forms[0]) if from_head.held else (found, old)
             if self._ends_in_a_condition(old, new, found):
                 return False
             self.link(old, new, found)
@@ -236,10 +239,18 @@ class StepChain:
         is_derivative = any(has_derivative(tree) for tree in map(self.tree, self.forms) if tree)
         return is_derivative and not self.search(self.claims(old, new)[0]).run(1).held
 
+    def puts_in_density(self, old: Form, new: Form) -> bool:
+        """Whether f(x) = … is, or misses by a slip, the density that its passage has given x."""
+        head, memory = definable(self.tree(old)), self.memory
+        letters = head.parameters[0].free if head and head.parameters else ()
+        laws = filter(None, (memory.laws.get(letter.lower()) for letter in letters))
+        is_stated = any(memory.is_in_passage(law.number) for law in laws)
+        return is_stated and self.search(self.claims(old, new)[0]).algebra.is_about_density
+
     def _is_assigned(self, old: Form, new: Form) -> Head | None:
         """The second name of `a = b = …`, if this gives it a value afresh."""
         head, memory = definable(self.tree(old)), self.memory
-        if not head or head.name in memory.givens:
+        if not head or head.name in memory.givens or self.puts_in_density(old, new):
             return None
         if old is not self.forms[1]:  # … = β̂ = (XᵀX)⁻¹Xᵀy recalls what an estimate is
             is_estimate = plain(head.name) != head.name and not memory.has_givens

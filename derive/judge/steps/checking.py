@@ -22,6 +22,7 @@ from derive.judge.steps.log import StepLog
 from derive.judge.steps.lone_formulas import faults_in
 from derive.judge.steps.memory import Equation, Memory
 from derive.judge.steps.openings import open_chain
+from derive.judge.steps.passages import passages, reused_names
 from derive.judge.steps.patterns import (
     complemented,
     definable,
@@ -56,10 +57,14 @@ def checked(
     said = [item for item in items if isinstance(item, Statement)]
     memory, warnings = Memory(givens, trusted, is_partial), [*document.warnings]
     _survey(said, memory)
+    memory.reused = reused_names(items, memory.reader)
+    openers = {id(passage[0]) for passage in passages(items) if passage}
     log, spoken, places = StepLog(memory.policy), remarks(said), count()
     silenced: list[Directive] = []
     pending: list[Directive] = []
     for at, item in enumerate(items):
+        if id(item) in openers:
+            memory.start_passage()
         if isinstance(item, Directive):
             (silenced if item.text.lower().split()[:1] == ["ignore"] else pending).append(item)
         elif isinstance(item, Heading):
@@ -111,7 +116,12 @@ def _follow(
     memory.chain = [*filter(None, map(tree, forms))]
     memory.imaginary_units = set().union(*map(imaginary_units, memory.chain))
     memory.ahead = [other.forms for other in following if other.forms[1:]]
-    memory.equalities += filter(None, [memory.equality(forms)])
+    labelled = (
+        [Form(part, form.formula), Form(value, form.formula, "=")]
+        for form in forms
+        for part, value in form.labels
+    )
+    memory.equalities += filter(None, map(memory.equality, (*labelled, forms)))
     chain = StepChain(statement, memory, log)
     with chain.next_link(forms[1]):
         open_chain(chain)
@@ -168,6 +178,7 @@ def _take_declarations(forms: list[Form], memory: Memory) -> None:
             known = law.free & memory.distributions.keys()
             if name := tree(Form(Traced.of(head), form.formula) if held else forms[0]):
                 is_new = name.free.isdisjoint(memory.distributions)
+                memory.state_law(name, law)
                 if all(is_new and p and p.op == "name" and p.data in known for p in parents):
                     memory.distribute(name, law)
     for written in filter(None, map(tree, forms)):

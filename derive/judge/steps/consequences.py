@@ -53,6 +53,9 @@ def follows(
     is_cited = _CITATION.search(statement.prose) and not memory.has_givens
     estimates = (name for name in memory.names(*chain.forms[:2]) if plain(name) != name)
     is_new_case = any(memory.has_new_case(name, last.number) for name in estimates)
+    is_new_case = is_new_case or not (
+        last.unknowns or memory.is_in_passage(last.number) or memory.names(last.right)
+    )
     if found.fails and (is_cited or is_new_case or _is_in_a_system(chain, last)):
         found = StepVerdict(
             found.evidence.but(Kind.UNCLEAR, "it may draw on other equations"), memory.policy

@@ -44,6 +44,7 @@ class StepDiagnosis(NamedTuple):
     is_exact: bool = False  # one change accounts for the whole difference
     is_slight: bool = False  # that change, such as of a sign, brings in no name and drops none
     lacks: str = ""  # as in a `Mistake`
+    restores_copy: bool = False  # with that change, the two forms are the same
 
 
 def diagnose(claim: StepClaim, attempt: Attempt, reading: Reading) -> StepDiagnosis:
@@ -73,6 +74,7 @@ def diagnose(claim: StepClaim, attempt: Attempt, reading: Reading) -> StepDiagno
             _is_exact(mistake),
             bool(mistake.mended and _uses(mistake.mended) == _uses(reading.nodes[place])),
             mistake.lacks,
+            mistake.mended == reading.nodes[place ^ 1],
         )
         if found.is_exact:
             return found

@@ -58,7 +58,8 @@ def is_run_on(
             memory.arrowed is statement.formula and last.left.formula is not statement.formula
         )
         return is_system and own == theirs and distance <= _MOST_TRIED
-    is_solved = named and definable(memory.reader.readable(last.left)) == named
+    solved = definable(memory.reader.readable(last.left))
+    is_solved = named and solved and plain(solved.name) == plain(named.name)
     if is_solved and not (memory.names(last.right, statement.forms[1]) or statement.arrow):
         return False  # x* = 0 and x* = 1 are two solutions
     is_derived = not last.premise and not last.defines

@@ -17,6 +17,8 @@ from derive.judge.steps.functions import (
 )
 from derive.judge.steps.superscripts import (
     numbered_names,
+    primed_names,
+    with_primed_names,
     with_raised_labels,
     with_squares_expected,
 )
@@ -42,6 +44,7 @@ class FormReader:
         self.unbalanced: set[str] = set()  # the texts read with a bracket added or dropped
         self._words: set[str] = set()
         self._numbered: set[str] = set()  # the names whose raised numbers are labels
+        self._primed: set[str] = set()  # those whose prime makes another name
         self._values: set[str] = set()  # the commands that, known or not, stand as a value
         self._products: dict[str, set[str]] = {}  # the letters that each text runs together
         self._names_integral = False  # whether there is an I = ∫ …
@@ -58,7 +61,7 @@ class FormReader:
         """`learn`, for the many names such as RSS that a document may define."""
         if word not in self._words:
             self._words.add(word)
-            self._read.clear()
+            self._read = {key: read for key, read in self._read.items() if word not in key[0]}
 
     def survey(self, forms: Sequence[Form]) -> None:
         """Take in the habits of notation that show only in the whole document."""
@@ -70,9 +73,18 @@ class FormReader:
         heads = (old for old, new in pairwise(forms) if new.relation == "=" and "\\int" in new.text)
         self._names_integral = any(head.text == IDENTITY for head in heads)
         self._values = {command for form in forms for command in _AS_VALUE.findall(form.text)}
-        self._numbered = numbered_names([tree for form in forms if (tree := self.readable(form))])
-        if self._numbered:
-            self._read.clear()
+        trees = [tree for form in forms if (tree := self.readable(form))]
+        self._numbered, self._primed = numbered_names(trees), primed_names(trees) - self.known
+        self._forget(self._numbered | self._primed)
+
+    def _forget(self, names: set[str]) -> None:
+        """Read again the forms that have one of these."""
+        kept = self._read.items()
+        self._read = {
+            key: read
+            for key, read in kept
+            if not isinstance(read[0], Node) or names.isdisjoint(read[0].free)
+        }
 
     def _take_products(self, form: Form, runs: list[str], near: Sequence[Form]) -> None:
         """The abm of a chain that has a, b and m is no word."""
@@ -95,11 +107,12 @@ class FormReader:
         found = self._outcome(form.text, ())[0]
         return found if isinstance(found, Node) else None
 
-    def doubts_in(self, form: Form) -> list[Doubt]:
-        return self._outcome(form.text, ())[1]
+    def doubts_in(self, form: Form, *chosen: Doubt) -> list[Doubt]:
+        return self._outcome(form.text, chosen)[1]
 
-    def second_reading(self, form: Form, doubt: Doubt) -> Node | None:
-        found = self._outcome(form.text, (doubt,))[0] if doubt in self.doubts_in(form) else None
+    def second_reading(self, form: Form, *chosen: Doubt) -> Node | None:
+        is_met = chosen[0] in self.doubts_in(form)
+        found = self._outcome(form.text, chosen)[0] if is_met else None
         return found if isinstance(found, Node) else None
 
     def loosely_read(self, form: Form) -> Node | None:
@@ -148,7 +161,7 @@ class FormReader:
     def _as_meant(self, written: Node, doubts: Doubts) -> Node:
         if self._names_integral and {name for name in written.free if name.isupper()} == {IDENTITY}:
             written = substitute(written, IDENTITY, Node("name", (), "𝐼"))  # and no identity
-        written = with_raised_labels(written, self._numbered)
+        written = with_primed_names(with_raised_labels(written, self._numbered), self._primed)
         if Doubt.PROBABILITIES_OBEY_LAWS not in doubts.chosen:
             written = with_named_probabilities(written)
         return with_weighted_sets(with_squares_expected(with_gradients_closed(written), doubts))

@@ -13,7 +13,7 @@ from derive.formula.names import without_accents
 from derive.formula.scope import Declaration
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, cover, number, rewrite, walk
-from derive.formula.written import Brackets, core, full_name, with_core
+from derive.formula.written import Brackets, core, full_name, possible_calls, with_core
 
 DUMMY = "·"  # the variable of a primed function
 _ROUND = Brackets("(", "")
@@ -21,11 +21,9 @@ _ROUND = Brackets("(", "")
 
 def calls(written: Node) -> Iterator[tuple[str, Node]]:
     """Each name that a bracket follows, with that bracket."""
-    for node in walk(written):
-        if node.op == "product":
-            for head, after in zip(node.args, node.args[1:], strict=False):
-                if (name := full_name(head)) and _is_bracket(core(after)):
-                    yield name, core(after)
+    for head, group in possible_calls(written):
+        if (name := full_name(head)) and _is_bracket(group):
+            yield name, group
 
 
 def is_taken_at(name: str, group: Node) -> bool:
@@ -125,7 +123,7 @@ def _signature(group: Node) -> str:
             return "−" + letters(node.args[0])
         base = core(node)
         if base.op in ("name", "number"):
-            return without_accents(str(base.data))
+            return without_accents(str(base.data)).rstrip("′")
         return "".join(letters(arg) for arg in base.args) if base.args else ""
 
     signs = group.data.separators.replace(";", "|").replace("|", "∣", 1).replace("|", ",")
@@ -203,9 +201,11 @@ def with_calls_settled(written: Node, undefined: Collection[str], defined: Colle
             return node
         factors: list[Node] = []
         for factor in node.args:
-            call = _call(factors[-1], core(factor), undefined, defined) if factors else None
-            if call:
-                factors[-1] = with_core(factor, call)
+            last = factors[-1] if factors else factor
+            head = last.args[0] if last.op == "over" else last
+            if factors and (call := _call(head, core(factor), undefined, defined)):
+                call = with_core(factor, call)
+                factors[-1] = call if head is last else last.with_args(call)
             else:
                 factors.append(factor)
         return factors[0] if len(factors) == 1 else node.with_args(*factors)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice, takewhile
 from typing import Any, NamedTuple, TypeVar
 
@@ -29,7 +29,7 @@ from derive.formula.written import core, full_name, ungrouped
 from derive.judge.policy import LENIENT, STRICT
 from derive.judge.steps.forms import FormReader
 from derive.judge.steps.functions import function_stem
-from derive.judge.steps.patterns import Head, letters, names_in, plain
+from derive.judge.steps.patterns import Head, letters, names_in, plain, value_key
 from derive.judge.steps.shared_scopes import SharedScopes
 from derive.notation.givens import read_givens
 
@@ -81,6 +81,14 @@ class Equality(NamedTuple):
     rules: dict[int, Any]  # what plain algebra has made of them
 
 
+class StatedLaw(NamedTuple):
+    """`name ∼ law`, perhaps only given other names."""
+
+    name: Node
+    law: Node
+    number: int  # of its statement
+
+
 class OpenSlip(NamedTuple):
     sound: Form  # the last form before it
     step: int  # its place among the steps
@@ -115,6 +123,7 @@ class Memory:
         self.chain: list[Node] = []  # the forms of the statement in hand
         self.lead = ""  # the last few sentences, without their formulas
         self.distributed_at: dict[str, tuple[int, int]] = {}
+        self.laws: dict[str, StatedLaw] = {}  # the latest of each letter, in lower case
         self.habits: dict[str, Options] = {}
         self.settled: dict[int, set[Doubt]] = {}  # by the id of a form: those that it rules out
         self.equations: list[Equation] = []
@@ -128,6 +137,8 @@ class Memory:
         self.mentioned: set[str] = set()  # properties that the prose speaks of
         self.slips: dict[Node | None, OpenSlip] = {}  # by the left side whose chain they are in
         self.number = self.section = 0  # of the statement in hand
+        self.passage_start = 0  # as a statement's number
+        self.reused: set[str | Node] = set()  # what several passages give a value
         self.interlude = 0  # the characters of prose since the statement before
         self.is_amid_prose = False  # the sentences beside it say more than "so" or "then"
         self.reasons: list[Equation] = []  # those that the sentence after it states
@@ -143,11 +154,25 @@ class Memory:
 
     @property
     def place(self) -> tuple[int, int]:
-        return self.number, self.section
+        return max(self.number, self.passage_start), self.section
 
     def is_stale(self, number: int, section: int) -> bool:
         """Whether what was said there is too far back to hold without being said again."""
         return section != self.section and self.number - number > _MEMORY_SPAN
+
+    def is_in_passage(self, number: int) -> bool:
+        return number >= self.passage_start
+
+    def may_redefine(self, forms: Sequence[Form]) -> bool:
+        """Whether one of these is a name that the document reuses, and this passage has not yet
+        given a value."""
+        for tree in filter(None, map(self.reader.readable, forms)):
+            key = value_key(tree)
+            latest = self.meanings.get(key, [None])[-1] if isinstance(key, str) else None
+            latest = latest or self.values.get(tree)
+            if latest and key in self.reused and not self.is_in_passage(latest.number):
+                return True
+        return False
 
     def has_quality(self, name: str, quality: str) -> bool:
         place = self.qualities.get((name, quality))
@@ -213,6 +238,10 @@ class Memory:
         if name in self.meanings:
             self.values = {h: m for h, m in self.values.items() if h and name not in names_in(h)}
 
+    def start_passage(self) -> None:
+        """With givens, the names mean one thing throughout."""
+        self.passage_start = 0 if self.has_givens else self.number + 1
+
     def start_section(self) -> None:
         self.section += 1
         self.slips.clear()
@@ -256,8 +285,13 @@ class Memory:
             kind = "scalar" if shape.is_scalar else "matrix" if shape.is_matrix else "vector"
             self.expect(declared, kind, usual_kinds(declared))
 
+    def state_law(self, name: Node, law: Node) -> None:
+        if core(name).op == "name":
+            self.laws[core(name).data.lower()] = StatedLaw(name, law, self.place[0])
+
     def distribute(self, name: Node, distribution: Node, is_exact: bool = False) -> None:
         """Take in `name ~ N(…)`, or another named distribution."""
+        self.state_law(name, distribution)
         base = (
             name.args[0]
             if name.op in ("sub", "example") and name.data.label in SAMPLE_INDICES

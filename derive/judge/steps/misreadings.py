@@ -10,14 +10,15 @@ from derive.formula.building import conformed, is_zero
 from derive.formula.functions import FUNCTIONS
 from derive.formula.inference import Reading
 from derive.formula.operations import MOMENTS
-from derive.formula.tree import Node, number, walk
-from derive.formula.written import core, full_name, inverts, repeated_index
+from derive.formula.tree import Node, number, rewrite, walk
+from derive.formula.written import core, full_name, inverts, is_primed, repeated_index
 from derive.judge.steps.claims import EQUATION, IDENTITY, PROPORTION, holds
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.functions import calls
 from derive.judge.steps.patterns import (
     free_indices,
     has_derivative,
+    has_moment,
     parts_of,
     sizes,
     symbols,
@@ -54,6 +55,18 @@ def called_on_a_letter(search: ReadingSearch, reading: Reading) -> str:
     return name_to_unicode(min(called & values)) if called & values else ""
 
 
+def differs_in_primes(search: ReadingSearch, reading: Reading) -> bool:
+    """Whether all that tells its forms apart is a prime on a name whose shape we have guessed."""
+    declared = reading.scope.declared
+
+    def unprimed(part: Node) -> Node:
+        found = declared.get(full_name(part.args[0]) or "") if is_primed(part) else None
+        return part.args[0] if found and found.inferred else part
+
+    trees = search.trees
+    return len({*trees}) > 1 and len({rewrite(tree, unprimed) for tree in trees}) == 1
+
+
 def calls_an_inverse(search: ReadingSearch) -> bool:
     """g⁻¹(v) is read as 1/g(v), though it may undo g."""
     products = (part.args for part in parts_of(search.trees) if part.op == "product")
@@ -88,14 +101,25 @@ def is_unseen(
         return found.mistake == "factor"  # any of its names may be a constant
     is_transposed = any(p.op == "transpose" and p.shape.is_scalar for p in parts_of(reading.nodes))
     is_inverted = found.mistake == "missing-inverse" and old.shape.is_matrix
+    is_scalar = all(part.shape.is_scalar for part in parts_of(reading.nodes))
+    has_prime = any(map(is_primed, parts_of(search.trees)))
+    if is_scalar and has_prime and all(p.op != "derivative" for p in parts_of(reading.nodes)):
+        return True  # a prime on a number is a derivative, or makes another name
     if (failure.error or is_transposed or is_inverted) and search.algebra.has_only_numbers:
         return True  # the u′ of ∫ u′v dx, or the S of MS
     is_scaled = claim.kind == IDENTITY and found.mistake == "factor" and not found.is_slight
     if is_scaled and free_indices([old]) - free_indices(reading.nodes[1:]):
         return True  # the sum over i ≠ j may be over both
+    if found.mistake == "index" and not found.correction and any(map(has_moment, search.trees)):
+        return True  # each Xᵢ of a sample has the same moments
+    is_opening = not (claim.forms[0].relation or failure.error or search.memory.has_givens)
+    if is_opening and found.restores_copy and found.mistake in ("transpose", "index"):
+        return True  # nobody writes a form again only to copy it, so it claims a property
     # Many an edit makes a form vanish.
     is_compared = claim.kind == IDENTITY and failure.finding and not is_zero(old)
-    return bool(is_compared) and holds(claim, [old, number(0)], reading.scope)
+    sides = reading.nodes if failure.way.substitution.meanings else [old]
+    sides = [side for side in sides if is_compared and not is_zero(side)]
+    return any(holds(claim, [side, number(0)], reading.scope) for side in sides)
 
 
 def may_be_summed(search: ReadingSearch, reading: Reading) -> bool:
@@ -182,8 +206,11 @@ def has_free_constant(search: ReadingSearch) -> bool:
 
 
 def is_of_earlier_case(search: ReadingSearch) -> bool:
-    """Whether the old form is a name that got its value before a condition on it was stated."""
+    """Whether a form is a name that got its value for another exercise, or before a condition on
+    it was stated."""
     memory = search.memory
+    if search.claim.kind == IDENTITY and memory.may_redefine(search.claim.forms):
+        return True
     name = full_name(search.trees[0]) if search.claim.kind == IDENTITY and search.trees else None
     meanings = memory.meanings.get(name or "", [])
     return bool(name and meanings and memory.has_new_case(name, meanings[-1].number))

@@ -49,7 +49,9 @@ def open_chain(chain: StepChain) -> None:
     elif has_derivative(head) and chain.is_set_to_zero(left, right):
         chain.is_condition, chain.values = True, []
     elif named := definable(head):
-        if not _obeys_laws(chain, head, value):
+        if chain.puts_in_density(left, right):
+            chain.link(left, right)
+        elif not _obeys_laws(chain, head, value):
             _named(chain, named, value)
     else:
         _expression(chain, head, value)
@@ -116,7 +118,8 @@ def _latest(chain: StepChain) -> Meaning | None:
 def _is_near(chain: StepChain, latest: Meaning) -> bool:
     memory = chain.memory
     is_recent = memory.number - latest.number <= _NEAR or memory.has_givens
-    return latest.section == memory.section and is_recent and not chain.is_stipulated
+    is_here = latest.section == memory.section and memory.is_in_passage(latest.number)
+    return is_here and is_recent and not chain.is_stipulated
 
 
 def _is_aside(chain: StepChain) -> bool:

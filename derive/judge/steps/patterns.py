@@ -58,6 +58,12 @@ def definable(written: Node | None) -> Head | None:
     return head_of(written) if written and is_name else None
 
 
+def value_key(written: Node) -> str | Node:
+    """What its value is kept under: its name, or else itself."""
+    head = definable(written)
+    return head.name if head else written
+
+
 def _call_head(function: Node, group: Node) -> Head | None:
     name = full_name(function)
     if not name or group.op != "group" or group.data.opening not in "([":

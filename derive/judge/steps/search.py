@@ -268,6 +268,9 @@ class ReadingSearch:
         if way.randomness.distributions and not ready.scope.distributions:
             return  # none of the stated distributions is of a name in this step
         attempt = Attempt(way, opaque=ready.opaque, unmatched=ready.unmatched)
+        if ready.unmatched and self.claim.kind != PROPORTION and not self.memory.has_givens:
+            yield attempt  # its stand-in lies between 0 and 1, which would pass many a bound
+            return
         try:
             readings = self._shapes.readings(ready, slack)
         except FormulaError as error:

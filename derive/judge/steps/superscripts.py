@@ -1,11 +1,13 @@
-"""What is raised but is no plain power: the label of w¹ or gᴰ(x), and the square of E(a − b)²."""
+"""What is raised but is no power or transpose: the labels of w¹, gᴰ(x) and s′, and the square of
+E(a − b)²."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from derive.formula import habits
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.tree import Node, is_number, rewrite, walk
-from derive.formula.written import Subscript, core, ungrouped
+from derive.formula.written import Subscript, core, is_primed, marked, ungrouped
 
 
 def numbered_names(trees: Sequence[Node]) -> set[str]:
@@ -14,6 +16,32 @@ def numbered_names(trees: Sequence[Node]) -> set[str]:
     firsts = {p.args[0].data for p in parts if _is_raised(p) and is_number(ungrouped(p.args[1]), 1)}
     flipped = (ungrouped(part.args[0]) for part in parts if part.op == "transpose")
     return firsts & (habits.LAYERED | {part.args[0].data for part in flipped if _is_raised(part)})
+
+
+def primed_names(trees: Sequence[Node]) -> set[str]:
+    """The letters whose prime makes another name: all of them in a document that transposes
+    with a T, and otherwise those that a sum or an integral runs over. Before a bracket, a prime
+    may be a derivative."""
+    parts = [part for tree in trees for part in walk(tree)]
+    primed = [part.args[0] for part in parts if is_primed(part)]
+    products = (part.args for part in parts if part.op == "product")
+    pairs = [(a, b) for factors in products for a, b in pairwise(factors) if is_primed(a)]
+    is_transpose = any(a.args[0] == b for a, b in pairs)  # X′X
+    is_transpose = is_transpose or any(base.op == "group" for base in primed)
+    has_other = any(part.op == "transpose" and part.data != "'" for part in parts)
+    names = {core(base).data for base in primed if core(base).op == "name"}
+    names -= {core(a).data for a, b in pairs if core(b).op == "group"} | habits.PRIMED_FUNCTIONS
+    variables = {part.data[:-1] for part in parts if part.op == "name" and part.data[-1] == "′"}
+    return names if has_other and not is_transpose else names & variables
+
+
+def with_primed_names(written: Node, primed: Collection[str]) -> Node:
+    def mark(node: Node) -> Node:
+        is_name = is_primed(node) and core(node).data in primed
+        named = marked(node.args[0], "′") if is_name else None
+        return named.placed(node.span) if named else node
+
+    return written if written.free.isdisjoint(primed) else rewrite(written, mark)
 
 
 def _is_raised(node: Node) -> bool:

@@ -1,13 +1,14 @@
 """Reading a form in spite of a part that cannot be read."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from hashlib import blake2b
+from itertools import accumulate
 
+from derive.formula import habits
 from derive.formula.errors import NotationError, Span
 from derive.formula.tree import Node
 from derive.notation.lex.spellings import CLOSING
 from derive.notation.lex.tokenizer import TIGHT, Token
-from derive.notation.parse.cursor import split_at
 
 UNREAD = "⍰"
 _MOST_PARTS = 8
@@ -22,6 +23,9 @@ def with_unread_parts(tokens: list[Token], parse: Callable[[list[Token]], Node])
         try:
             return parse(tokens)
         except NotationError as error:
+            if linear := error.span and _as_linear(tokens, error.span):
+                tokens = linear
+                continue
             inside = error.span and (
                 _enclosing(tokens, error.span) or _rest_of_term(tokens, error.span)
             )
@@ -46,6 +50,44 @@ def with_commands_as_names(tokens: list[Token], values: Collection[str]) -> list
     return kept
 
 
+def _as_linear(tokens: list[Token], span: Span) -> list[Token] | None:
+    """An integral or a limit that does not say what it is over, as an unknown multiple of a mean
+    over the usual variables. That keeps its linearity, and assumes no more."""
+    start = next((at for at, token in enumerate(tokens) if token.start == span[0]), None)
+    if start is None or tokens[start].kind not in ("∫", "lim"):
+        return None
+    stop = start + 1
+    while stop + 1 < len(tokens) and tokens[stop].kind in ("_", "^"):
+        stop += 1 + len(_first_group(tokens[stop + 1 :]))
+    term = _first_term(tokens[stop:])
+    if not term:
+        return None
+    sign = tokens[start]
+    variables = [sign._replace(kind="name", text=name) for name in habits.REAL_VARIABLES[:5]]
+    below, opening, closing, bracket = (sign._replace(kind=kind, text=kind) for kind in "_{}[")
+    script = [below, opening, *variables, closing] * (sign.kind == "∫")
+    mean = [sign._replace(kind="function", text="E"), *script, bracket]
+    closed = [*mean, *term, term[-1]._replace(kind="]")]
+    return [*tokens[:start], _stand_in(tokens[start:stop])[0], *closed, *tokens[stop + len(term) :]]
+
+
+def _depths(tokens: list[Token]) -> Iterator[int]:
+    """How many brackets are open after each token."""
+    return accumulate((t.kind in CLOSING) - (t.kind in CLOSING.values()) for t in tokens)
+
+
+def _first_group(tokens: list[Token]) -> list[Token]:
+    return tokens[: next((at for at, depth in enumerate(_depths(tokens), 1) if not depth), None)]
+
+
+def _first_term(tokens: list[Token]) -> list[Token]:
+    pairs = enumerate(zip(tokens, _depths(tokens), strict=True))
+    ends = (
+        at for at, (t, depth) in pairs if depth < 0 or (at and not depth and t.kind in ("+", "-"))
+    )
+    return tokens[: next(ends, None)]
+
+
 def _enclosing(tokens: list[Token], span: Span) -> slice | None:
     opened: list[int] = []
     for at, token in enumerate(tokens):
@@ -64,9 +106,9 @@ def _enclosing(tokens: list[Token], span: Span) -> slice | None:
 def _rest_of_term(tokens: list[Token], span: Span) -> slice | None:
     """An operator that we do not know, with all that it may act on."""
     start = next((at for at, token in enumerate(tokens) if token.start == span[0]), None)
-    if start is None or tokens[start].kind not in ("unknown", "∫", "lim"):
+    if start is None or tokens[start].kind != "unknown":
         return None
-    term = split_at(tokens[start:], {"+", "-"})[0][0]
+    term = _first_term(tokens[start:])
     return slice(start, start + len(term)) if term[1:] else None
 
 

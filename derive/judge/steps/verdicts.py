@@ -35,6 +35,7 @@ from derive.judge.steps.functions import shown
 from derive.judge.steps.misreadings import (
     called_on_a_letter,
     called_values,
+    differs_in_primes,
     hangs_on_layout,
     has_free_constant,
     has_stray_size,
@@ -86,6 +87,12 @@ def _agreement(search: ReadingSearch, held: Attempt) -> StepEvidence:
         *(generous(doubt.meaning) for doubt in doubts),
     )
     found = evidence(search.claim, Status.AGREES, reason)._replace(caveats=caveats)
+    if clauses := search.algebra.assumes:
+        condition = " and ".join(clauses)
+        found = found.showing(message=f"holds if {condition}", assumes=clauses)
+        return found.but(Kind.GENEROUS, f"it holds only if {condition}")
+    if held.reading and differs_in_primes(search, held.reading):
+        return found.but(Kind.VACUOUS, "it holds only if its prime changes nothing")
     if held.reading and (called := called_values(search, held.reading)):
         return found.but(Kind.VACUOUS, f"it holds only if {called} is a factor, and no function")
     return found
@@ -278,7 +285,8 @@ def _new_names(search: ReadingSearch, attempt: Attempt) -> set[str]:
     if not attempt.reading and not attempt.error:
         written = memory.names(*search.claim.forms[split:])
         letters = attempt.way.substitution.fresh
-        return {name for name in written if loosely({plain(name), name}) & letters} or set(letters)
+        fresh = {name for name in written if loosely({plain(name), name}) & letters} or set(letters)
+        return set(attempt.unmatched) or fresh
     nodes = attempt.reading.nodes if attempt.reading else []
     fresh = symbols(nodes[split:]) - symbols(nodes[:split]) - memory.givens.names()
     laws = attempt.way.randomness.distributions or attempt.way.randomness.givens

@@ -16,6 +16,7 @@ from derive.judge.steps.claims import EQUATION
 from derive.judge.steps.evidence import StepEvidence
 from derive.judge.steps.records import Step
 
+_RESULT = re.compile(r"-?[\d.,]+\s*\\?[^\W\d]*")  # a number, with at most one name
 _NEIGHBOURS = 4  # blocks on either side, which hold a formula's own sentence
 
 
@@ -54,6 +55,8 @@ class Wording:
             return found.but(Kind.UNCLEAR, "it may carry on the formula before the “where”")
         step, reason = found.step, "it does not hold, but its words may explain that"
         is_unlinked = self._is_unlinked(step, context)
+        if self._resumes_a_result(step):
+            return found.but(Kind.UNCLEAR, "it may carry on another formula than the last")
         is_other = is_unlinked or context.joint in (Joint.OR, Joint.HEDGE)
         if is_other and step.before and self._may_start_afresh(step):
             return found.but(Kind.UNCLEAR, reason)
@@ -67,6 +70,14 @@ class Wording:
         return (
             is_remote and not self._has_givens and (id(old), id(step.after[0])) not in self._links
         )
+
+    def _resumes_a_result(self, step: Step) -> bool:
+        """Whether words or code, and then a relation sign, follow a chain that has its result."""
+        old, new = (step.before or step.after)[-1], step.after[0]
+        if self._has_givens or old.formula is new.formula or (id(old), id(new)) not in self._links:
+            return False
+        between = new.source.text[old.formula.extent[1] : new.formula.extent[0]]
+        return bool(_RESULT.fullmatch(old.text)) and not re.fullmatch(phrases.CONNECTING, between)
 
     def _is_unlinked(self, step: Step, context: Context) -> bool:
         """Whether it spans two formulas, and no words say that the second follows the first."""

@@ -35,7 +35,7 @@ class CommandScanner(Scanner):
             pass
         elif command[1:].lower() in spelt.FUNCTION_WORDS or command in (r"\E", r"\Re", r"\Im"):
             self._emit("function", command[1:], start, end)
-        elif command in _BOUNDS and self._next() in ("_", r"\limits"):
+        elif command in _BOUNDS and self._next() in ("_", r"\limits", "}"):
             self._emit("function", _BOUNDS[command], start, end)
         elif guess := guess_macro(command, self.known):
             self._emit("name", "".join(guess), start, end)
@@ -55,6 +55,8 @@ class CommandScanner(Scanner):
         """Take a command that says how something looks or where it stands, if this is one."""
         if command in spelt.SIZERS:
             self._sized(spelt.SIZERS[command])
+        elif command == r"\mathop" and self._next(1) in (*spelt.FONTS, *_BOUNDS):
+            self.dropped |= {self.position, self._after(self.position) - 1}
         elif command in spelt.FONTS:
             self._font(command, start)
         elif command in spelt.FONT_SWITCHES:

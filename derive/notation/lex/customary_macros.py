@@ -11,8 +11,8 @@ _CUSTOMARY = {
     **dict.fromkeys((r"\inner", r"\inprod", r"\dotp"), Macro(r"\langle #1, #2\rangle", 2)),
     **dict.fromkeys((r"\R", r"\RR", r"\reals", r"\Reals"), Macro(r"\mathbb{R}")),
     **dict.fromkeys((r"\EE", r"\Ex", r"\expect"), Macro(r"\mathbb{E}")),
-    # Before a brace these are fonts, though alone they are bold letters.
-    **dict.fromkeys((r"\mb{", r"\bb{", r"\bs{", r"\vv{"), _BOLD),
+    # Before a brace or a letter these are fonts, though alone they are bold letters.
+    **dict.fromkeys((r"\mb{", r"\bb{", r"\bs{", r"\vv{", r"\b{", r"\v{", r"\m{"), _BOLD),
     r"\mc{": Macro(r"\mathcal{#1}", 1),
     r"\ev": Macro(r"\mathbb{E}[#1]", 1),
     **dict.fromkeys((r"\non", r"\nn", r"\nonum"), Macro(r"\nonumber")),
@@ -21,6 +21,7 @@ _CUSTOMARY = {
     r"\tab": Macro(r"\quad"),
     r"\inv": Macro("^{-1}"),
     r"\half": Macro(r"\frac{1}{2}"),
+    r"\P": Macro(r"\Pr"),
     r"\N": Macro(r"\mathcal{N}"),
 }
 _LETTER = regex(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.deferring import regex
 from derive.formula.errors import NotationError, Span
+from derive.formula.names import GREEK
 from derive.notation.lex.lexemes import COMMAND, TEX_TOKEN
 
 TOKEN_BUDGET = 60_000  # for one formula
@@ -252,9 +253,14 @@ _PHYSICS: dict[str, Macro | Callable[[_Call], list[_Token]]] = {
 }
 
 
+def _has_operand(stack: list[_Token]) -> bool:
+    after = next((token.text for token in reversed(stack) if token.text.strip()), "")
+    return after == "{" or after.isalpha() or after[1:] in GREEK
+
+
 class Macros:
     """The macros defined so far. `guess` may supply one for a command that nothing defines.
-    Where a brace follows the command, it is first asked about the two together."""
+    Where a brace or a letter follows the command, it is first asked about it with a brace."""
 
     def __init__(self, guess: Callable[[str], Macro | None] = lambda _: None) -> None:
         self.guess = guess
@@ -361,7 +367,7 @@ class Macros:
             if token.text in token.within:
                 raise NotationError(f"the macro {token.text} is defined in terms of itself", place)
             call = _Call(token, stack)
-            if token.text not in self.defined and stack and stack[-1].text == "{":
+            if token.text not in self.defined and _has_operand(stack):
                 macro = self.guess(token.text + "{") or macro
             tokens = call.apply(macro) if isinstance(macro, Macro) else macro(call)
             if isinstance(macro, Macro) and macro.is_saved:

@@ -8,6 +8,18 @@ import derive
 
 # Each holds with its first filling and has a slip with its second.
 STEPS = [
+    r"\int u(x) \log (v(x) / w(x)) = \int u(x) \log v(x) «-|+» \int u(x) \log w(x)",
+    r"\lim_{\|h\| \to 0} (2 u(h) - v(h)) "
+    r"= 2 \lim_{\|h\| \to 0} u(h) «-|+» \lim_{\|h\| \to 0} v(h)",
+    r"\int_a^c g(t) dt = \int_a^b g(t) dt «+|-» \int_b^c g(t) dt",
+    r"\mathop{\mathbb{E}}_q [a - h(z)] = a «-|+» \mathop{\mathbb{E}}_q [h(z)]",
+    r"\sum_{v \in G} (h(v) - c) = \sum_{v \in G} h(v) «-|+» c |G|",
+    r"(g(t) - b) g(t) = g^2(t) «-|+» b g(t)",
+    r"(x - v^k) (x - v^k)^T = (x - v^k) (x^T «-|+» (v^k)^T)",
+    r"c P(a U + b \le t) = c P(U \le \frac{t «-|+» b}{a})",
+    r"c - P(\log W > t) = c «-|+» 1 + F_W(e^t)",
+    r"c - P(h(W) \le t) = c «-|+» P(W \le h^{-1}(t))",
+    r"a (\underbrace{t - s}_{u}) + \underbrace{c + d}_{=: v} = a u «+|-» v",
     r"\int (a + b)^2 g(x) dx = (a^2 + «2|3» a b + b^2) \int g(x) dx",
     r"\int q(z) \log \frac{p(z)}{q(z)} dz = \int q(z) \log p(z) dz «-|+» \int q(z) \log q(z) dz",
     r"\log p(x, z) - b = \log p(x \mid z) «+|-» \log p(z) - b",
@@ -77,6 +89,10 @@ def test_only_what_changed_must_be_understood(template, which, status):
         r"\sqrt{x^2} \oint_C F = x \oint_C F",
         r"|x| \oint_C F = x \oint_C F",
         r"\int x g(x) dx = x \int g(x) dx",
+        r"\int x g(x) = x \int g(x)",
+        r"\int (g(x) + 1) = 1 + \int g(x)",
+        r"c P(N \le 2) = c (1 - P(N \ge 2))",
+        r"c P(-U \le t) = c P(U \le -t)",
         r"\int g(x) h(x) dx = \int g(x) dx \int h(x) dx",
         r"\int_0^a g(x) dx = \int_0^b g(x) dx",
         r"E[g(x) h(x)] = E[g(x)] E[h(x)]",

@@ -12,6 +12,8 @@ from derive.formula import habits
 from derive.formula.doubts import Doubt
 from derive.formula.errors import NotationError
 from derive.formula.tree import Node, is_number, number, walk
+from derive.judge.steps.algebra import laws
+from derive.judge.steps.algebra.densities import densities_put_in
 from derive.judge.steps.algebra.means import with_means_summed
 from derive.judge.steps.algebra.points import Draw, Misfit, Place
 from derive.judge.steps.algebra.rewriting import rewritings
@@ -97,9 +99,8 @@ class Comparison:
     def names(self) -> tuple[frozenset[str], frozenset[str]]:
         """Those of the old forms, and those of the new."""
         split, nothing = self.claim.split, frozenset[str]()
-        old, new = (
-            nothing.union(*(t.free for t in ts)) for ts in (self.terms[:split], self.terms[split:])
-        )
+        sides = self.terms[:split], self.terms[split:]
+        old, new = (nothing.union(*map(laws.free_names, side)) for side in sides)
         return old - self.roles.bound, new - self.roles.bound
 
     @property
@@ -274,6 +275,9 @@ def _to_write_out(comparison: Comparison) -> Chosen:
         if memory.reader.loosely_read(meaning.form) and meaning.form not in comparison.claim.forms
     }
     one_sided = {key: meaning for key, meaning in usable.items() if (key in old) != (key in new)}
+    # X = UDVᵀ accounts for a D on the other side, whatever D has been said to be.
+    brought = {(name, key in new) for key, m in one_sided.items() for name in memory.names(m.form)}
+    one_sided = {k: m for k, m in one_sided.items() if (k, k in old) not in brought} or one_sided
     recent = {key: m for key, m in one_sided.items() if m.section == memory.section}
     # `λ = 0` in passing, or a letter's meaning long ago, applies only where it is being put in.
     return (
@@ -290,6 +294,16 @@ def _to_write_out(comparison: Comparison) -> Chosen:
 def _varies(meaning: Meaning, memory: Memory) -> bool:
     names, parameters = memory.names(meaning.form), meaning.head.parameters
     return bool(names) and (not parameters or any(part.free & names for part in parameters))
+
+
+def _reaches(claim: StepClaim, memory: Memory) -> Iterator[tuple[Doubt, ...]]:
+    """Each doubt of how far a sign reaches, and then with each one that settling it raises."""
+    doubts_in = memory.reader.doubts_in
+    met = [doubt for form in claim.forms for doubt in doubts_in(form) if doubt in _REACHES]
+    for doubt in dict.fromkeys(met):
+        yield (doubt,)
+        later = (d for f in claim.forms if doubt in doubts_in(f) for d in doubts_in(f, doubt))
+        yield from ((doubt, d) for d in dict.fromkeys(later) if d in _REACHES and d not in met)
 
 
 def _is_within_a_chain(claim: StepClaim, memory: Memory) -> bool:
@@ -309,6 +323,8 @@ class Algebra:
         self._claim, self._memory = claim, memory
         self._tried: list[Comparison] = []
         self._others: list[Comparison] = []  # with a law or an equation put in
+        self._density: Comparison | None = None
+        self.assumes: tuple[str, ...] = ()  # what its agreement rests on, and the text does not say
 
     @cached_property
     def agreement(self) -> Comparison | None:
@@ -324,15 +340,43 @@ class Algebra:
             self._tried.append(comparison)
             if comparison.agrees:
                 return comparison
-        return self._under_a_doubt(read) or self._by_laws() or self._by_equations()
+        return (
+            self._under_a_doubt(read)
+            or self._by_laws()
+            or self._by_equations()
+            or self._by_densities()
+        )
 
     def _by_laws(self) -> Comparison | None:
         for found in self._tried[:2] if self._claim.kind != EQUATION else ():
-            for terms, shows_slips in variants(found.terms):
+            for terms, shows_slips in variants(found.terms, *found.names):
                 if (other := Comparison(found.claim, terms, found.memory, found.chosen)).agrees:
                     return other
                 self._others += [other] * shows_slips
         return None
+
+    def _by_densities(self) -> Comparison | None:
+        claim, memory = self._claim, self._memory
+        if not self._tried or claim.kind == EQUATION or memory.has_givens:
+            return None
+        old, new = self._tried[0].terms
+        for at, found in enumerate(densities_put_in(old, new, memory)):
+            other = Comparison(claim, found.terms, memory, {})
+            if other.names[1] <= other.names[0] | habits.CONSTANTS and other.agrees:
+                self.assumes, self._density = found.assumes, other
+                return other
+            if not at and found.is_settled:
+                self._others.append(other)
+                self._density = other
+        return None
+
+    @property
+    def is_about_density(self) -> bool:
+        """Whether it holds, or is one slip from holding, with a density put in."""
+        found = self.agreement
+        if self._density is None:
+            return False
+        return found is self._density or (bool(self.slip) and self.slip == self._density.slip)
 
     def _by_equations(self) -> Comparison | None:
         claim, memory = self._claim, self._memory
@@ -358,10 +402,9 @@ class Algebra:
         if not alike or claim.kind == EQUATION or claim.parts:
             return None
         chosen = alike[0].chosen
-        met = (doubt for form in claim.forms for doubt in memory.reader.doubts_in(form))
-        for doubt in filter(_REACHES.__contains__, dict.fromkeys(met)):
+        for doubts in _reaches(claim, memory):
             second = [
-                claim.adapted(memory.reader.second_reading(f, doubt) or t)
+                claim.adapted(memory.reader.second_reading(f, *doubts) or t)
                 for f, t in zip(claim.forms, trees, strict=True)
             ]
             split = claim.split
@@ -369,7 +412,7 @@ class Algebra:
             for other in dict.fromkeys(tuple(forms) for forms in mixed if forms != trees):
                 if (found := _translated(claim, Survey(other), memory, chosen)).agrees:
                     return found
-                if doubt is Doubt.PRODUCT_ENDS_EARLY and other == tuple(second):
+                if doubts == (Doubt.PRODUCT_ENDS_EARLY,) and other == tuple(second):
                     self._tried.append(found)  # this is as likely as the usual reading
         return None
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.formula import habits
 from derive.formula.distributions import DISTRIBUTIONS, FAMILIES
-from derive.formula.tree import Node, cover, number, unused_index
+from derive.formula.tree import Node, cover, number, unused_index, walk
 from derive.judge.steps.algebra.roles import subject
 
 _LONGEST = 8  # a longer sequence of outcomes is taken as one
@@ -16,6 +16,8 @@ _RELATION = re.compile("[=≠<>≤≥∈]")
 _ORDERING = re.compile(r"([^=≠<>≤≥∈]+)([<>≤≥])([^=≠<>≤≥∈]+)")
 _NUMBER = re.compile(r"−?\d+(?:/\d+)?")
 _OPERATORS = {ast.Add: "add", ast.Sub: "add", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
+_REVERSED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤"}
+_INVERSES = {"exp": "log", "log": "exp"}
 # Those that the table of distributions uses, by way of Γ.
 _SPECIAL = {
     "factorial": "gamma(a + 1)",
@@ -36,6 +38,16 @@ def name(text: str) -> Node:
 def written_out(body: Node) -> Node:
     """A term that is not on the page, so that no slip is looked for in it."""
     return Node("written_out", (body,))
+
+
+def free_names(node: Node) -> frozenset[str]:
+    """Without the parameters of the definitions that are written out in it."""
+    if not any(part.op == "let" for part in walk(node)):
+        return node.free
+    if node.op != "let":
+        return frozenset[str]().union(*map(free_names, node.args))
+    kept = free_names(node.args[0]).difference(*(part.free for part in node.args[1::2]))
+    return kept.union(*map(free_names, node.args[2::2]))
 
 
 def is_call(node: Node) -> bool:
@@ -68,7 +80,18 @@ def density(family: str, arguments: Sequence[Node]) -> Node | None:
         return None
     if family == "N" and not _is_variance(parameters[-1]):
         return None
-    names = dict(zip(row.parameters, parameters, strict=True))
+    return density_of(FAMILIES[family], value, parameters)
+
+
+def density_of(
+    family: str, value: Node, parameters: Sequence[Node], otherwise: bool = False
+) -> Node:
+    """With `otherwise`, the parameters are those that other books use."""
+    row = DISTRIBUTIONS[family]
+    names = dict(zip(row.parameters, parameters, strict=False))
+    if otherwise:
+        other, _, texts = row.otherwise[:-1].partition("(")
+        return density_of(other, value, [_built(text, names) for text in texts.split(", ")])
     return written_out(_built(row.density, names | {"x": value}))
 
 
@@ -180,7 +203,7 @@ def _event(text: str, sides: list[Node]) -> Node:
         if len(sides) == 1 and _NUMBER.fullmatch(found[3]):
             sides = [*sides, number(Fraction(found[3].replace("−", "-")))]
         if len(sides) == 2:
-            return Node("ordering", (Node("add", (sides[0], Node("neg", (sides[1],)))),), found[2])
+            return ordering(sides[0], found[2], sides[1])
     named, equals, value = text.partition("=")
     if equals and _NUMBER.fullmatch(value) and len(sides) == 1:
         sides = [*sides, number(Fraction(value.replace("−", "-")))]
@@ -193,6 +216,50 @@ def _event(text: str, sides: list[Node]) -> Node:
     return Node(
         "event", tuple(sides[is_plain:]), named.lower() if subject(sides[0]) else named + equals
     )
+
+
+def ordering(left: Node, sign: str, right: Node) -> Node:
+    """The event, solved for its random name. Factors are taken as positive, and functions as
+    increasing."""
+    if left.op == "written_out":
+        return ordering(left.args[0], sign, right)
+    random = {letter for letter in left.free if letter[0].isupper()} - habits.COUNT_LETTERS
+    moving = [part for part in left.args if part.op != "head" and not random.isdisjoint(part.free)]
+    if not random and any(letter[0] in habits.SAMPLE_CAPITALS for letter in right.free):
+        return ordering(right, _REVERSED[sign], left)
+    if len(moving) == 1 and (undone := _undone(left, moving[0], right)):
+        return ordering(moving[0], _REVERSED[sign] if left.op == "neg" else sign, undone)
+    return term("ordering", term("add", left, Node("neg", (right,), span=right.span)), data=sign)
+
+
+def _undone(outer: Node, inner: Node, value: Node) -> Node | None:
+    """What `inner` is where `outer` has that value."""
+    rest = tuple(part for part in outer.args if part is not inner)
+    if outer.op == "add":
+        return Node("add", (value, Node("neg", (Node("add", rest),))))
+    if outer.op == "mul":
+        return Node("div", (value, Node("mul", rest)))
+    if outer.op == "div" and inner is outer.args[0]:
+        return Node("mul", (value, *rest))
+    if outer.op == "neg":
+        return Node("neg", (value,))
+    if outer.op == "known" and outer.data in _INVERSES:
+        return Node("known", (value,), _INVERSES[outer.data])
+    return call(inverse(rest[0]), value) if is_call(outer) and len(rest) == 1 else None
+
+
+def inverse(head: Node) -> Node:
+    function, minus_one = head.args[0], Node("neg", (number(1),))
+    is_inverse = function.op == "pow" and function.args[1] == minus_one
+    return head.with_args(function.args[0] if is_inverse else Node("pow", (function, minus_one)))
+
+
+def call(head: Node, *arguments: Node, signs: str = "") -> Node:
+    """An arbitrary function, which its inverse undoes."""
+    inner = arguments[0]
+    if not signs and is_call(inner) and inner.args[0] == inverse(head) and not inner.args[2:]:
+        return inner.args[1]
+    return term("unknown", head, *arguments, data=signs)
 
 
 def outcomes_of(law: Node) -> list[Node]:

@@ -371,7 +371,10 @@ def _linear(node: Node, at: Place) -> Value:
     label = f"{node.data.kind} {'' if ends else subject(variable)}"
     values = []
     for k, (value, weight) in enumerate(_support(variable, label, at.draw)):
-        if ends:
+        if node.data.kind == "integral" and ends[1:] and ends[1].op != "missing":
+            lower, upper = (at.draw.function(f"{label} {k}", [at.value(end)]) for end in ends)
+            weight = upper - lower  # so that ranges add up
+        elif ends:
             weight = at.draw.function(f"{label} {k}", [at.value(end) for end in ends])
         inner = at.within((variable.key, label, k), {variable: value})
         values.append(weight * inner.value(body))

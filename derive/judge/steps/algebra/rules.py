@@ -28,11 +28,11 @@ class Rule(NamedTuple):
     source: Meaning
 
     def applied(self, node: Node) -> Node | None:
-        """What `node` equals, if the pattern fits it or some of its factors side by side."""
+        """What `node` equals, if the pattern fits it or some of its terms or factors in a row."""
         if node.op != self.pattern.op:
             return None
         width = len(self.pattern.args)
-        if node.op == "mul" and len(node.args) > width:
+        if node.op in ("mul", "add") and len(node.args) > width:
             for at in range(len(node.args) - width + 1):
                 if found := self.applied(node.with_args(*node.args[at : at + width])):
                     return node.with_args(*node.args[:at], found, *node.args[at + width :])

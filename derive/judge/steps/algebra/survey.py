@@ -1,5 +1,6 @@
 """What the forms of a step show, taken together, of how to read each of them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -23,7 +24,14 @@ class Survey:
             for part in walk(tree):
                 self._parts[part.op].append(part)
         self.calls = [call for tree in trees for call in calls(tree)]
+        self.raised_functions = self._raised_functions()
         self.called, self.values = self._functions()
+        self.raised_labels = self._raised_labels()
+        self.sums_over = {  # by their set
+            part.args[2].args[-1]: part
+            for part in self._all("sum_over")
+            if part.args[2].data == ("∈",)
+        }
         self.indices = _INDICES.union(p.data for p in self._all("sum", "prod") if p.data)
         self.indices |= {n for p in self._all("sum_over") for n in p.args[1].free}
         self.ranges: dict[str, set[tuple[Node, ...]]] = defaultdict(set)  # by their variable
@@ -32,7 +40,7 @@ class Survey:
                 self.ranges[part.data].add(part.args[1:])
         for part in self._all("sum_over"):
             self.ranges[part.args[1].key].add(part.args[2:])
-        self.optimised = [v for part in self._all(*OPTIMA) for v in part.args[1:] if v != MISSING]
+        self.optimised = [v for part in self._all(*OPTIMA) for v in variables_under(part)]
         self.names = self._lone_names()
         self.has_time = any("t" in tree.free for tree in trees) or "t" in self.ranges
         self.differentiated = {full_name(p.args[0]) for p in self._all("derivative")}
@@ -47,10 +55,33 @@ class Survey:
         self.has_sums = bool(self._all("integral", "antiderivative", "sum_over"))
         self.has_sums |= any(p.data not in habits.COUNTERS for p in self._all("sum"))
         self.has_sums |= any("‖" in group.data.separators for _, group in self.calls)
+        # What a plain F is the distribution function of.
+        events = (group for head, group in self.calls if re.search("⟨.*[<>≤≥]", head))
+        random = {n for group in events for n in group.free if n.isupper()}
+        self.random = "" if habits.CDF in random else min(random, default="")
         self.has_differentials = self._has_differentials()
 
     def _all(self, *ops: str) -> list[Node]:
         return [part for op in ops if op in self._parts for part in self._parts[op]]
+
+    def _raised_functions(self) -> Counter[Node]:
+        """The g² of g²(x), where the step also has g(x)."""
+        return Counter(
+            head
+            for part in (self._all("product") if self.calls else ())
+            for head, after in pairwise(part.args)
+            if head.op == "sup" and head.args[1].op == "number" and full_name(ungrouped(after))
+            if (full_name(head.args[0]), after) in self.calls
+        )
+
+    def _raised_labels(self) -> set[Node]:
+        """The xᵏ of (xᵏ)ᵀ is one of several vectors, which have no powers."""
+        flipped = (ungrouped(part.args[0]) for part in self._all("transpose") if part.data != "'")
+        return {
+            part
+            for part in flipped
+            if part.op == "sup" and full_name(part.args[0]) and part.args[1].op == "name"
+        }
 
     def _functions(self) -> tuple[set[str], set[str]]:
         """The names that are plainly called, as in u(x), and those that also stand as a value."""
@@ -61,6 +92,7 @@ class Survey:
         # The D of Dₜ and that of D′ are other names, and that of x ∈ D is a set.
         marked = (p for p in self._all("sub", "transpose") if p.op == "sub" or p.data == "'")
         names.subtract(full_name(part.args[0]) for part in marked)
+        names.subtract(full_name(head.args[0]) for head in self.raised_functions.elements())
         names.subtract(n for p in self._all("sum", "prod", "sum_over") for n in p.args[2].free)
         values = {head for head, count in heads.items() if names[head] > count}
         plainly = {
@@ -130,6 +162,12 @@ class Survey:
         return "missing" in (lower.op, upper.op) or (
             _is_infinite(upper) and (_is_infinite(lower) or is_number(lower, 0))
         )
+
+
+def variables_under(optimum: Node) -> list[Node]:
+    """Those of a min or an argmin, which may stand in brackets."""
+    parts = (part.args if part.op == "group" else (part,) for part in optimum.args[1:])
+    return [variable for part in parts for variable in part if variable != MISSING]
 
 
 def _label(head: str) -> str:

@@ -30,7 +30,7 @@ from derive.judge.steps.algebra import laws
 from derive.judge.steps.algebra.kernels import POSITIVE, REAL, UNIT
 from derive.judge.steps.algebra.laws import linear, name, term
 from derive.judge.steps.algebra.roles import subject
-from derive.judge.steps.algebra.survey import MISSING, Survey, label_of
+from derive.judge.steps.algebra.survey import MISSING, Survey, label_of, variables_under
 from derive.judge.steps.functions import DUMMY, calls, event_name
 from derive.judge.steps.memory import Meaning, Memory
 from derive.judge.steps.patterns import names_in
@@ -67,6 +67,10 @@ class Translation:
             return self._name(written)
         if whole := self.survey.names.get(written):
             return name(whole)
+        if written in self.survey.raised_labels:
+            return term("item", *self._parts(args), data=op)
+        if op == "bars" and (counted := self.survey.sums_over.get(args[0])):
+            return self.of(counted.with_args(number(1), *counted.args[1:]))
         if op == "product":
             return self._product(args)
         if op == "group" and len(args) == 1 and written.data.opening != "⟨":
@@ -93,7 +97,7 @@ class Translation:
         if op == "at" and subject(variable := self._as_written(args[1])):
             return Node("let", (parts[0], variable, parts[2]))
         if op in OPTIMA:
-            variables = [v for v in args[1:] if v != MISSING] or self.survey.optimised[:1]
+            variables = variables_under(written) or self.survey.optimised[:1]
             if variables and all(map(full_name, variables)):
                 return term("optimum", parts[0], *map(self._as_written, variables), data=op)
         if op == "group" and written.data == ("⟨", ","):
@@ -110,7 +114,7 @@ class Translation:
             return term("average", parts[0], data="")
         if op == "sum_over":
             body, variable, condition = parts
-            if not any(part == variable for part in walk(body)):
+            if args[2].op != "chain" and not any(part == variable for part in walk(body)):
                 return term("unknown", *parts, data=op)
             is_whole = args[2].op != "chain" or self.survey.is_whole(args[1].key)
             return linear(laws.SUM, body, variable, *[condition] * (not is_whole))
@@ -238,6 +242,8 @@ class Translation:
         is_sum_of_functions = item.op == group.op == "group" and later and not item.args[1:]
         if is_sum_of_functions and (applied := self._each_applied(item, group)):
             return self._scripted(later.pop(0), self.of(applied))
+        if later and group.op == "group" and item in self.survey.raised_functions:
+            return term("pow", self._factor(item.args[0], later), item.args[1])  # g²(x)
         if not later or group.op != "group" or not self._is_called(item, group):
             return self.of(item)
         after, whole = later.pop(0), term("product", item, group)
@@ -260,7 +266,8 @@ class Translation:
             return value
         inner, others = self._scripted(written.args[0], value), self._parts(written.args[1:])
         if written.op in ("sup", "transpose"):
-            return term(_PLAIN.get(written.op, written.op), inner, *others)
+            data = written.data == "'" if written.op == "transpose" else None
+            return term(_PLAIN.get(written.op, written.op), inner, *others, data=data)
         return term("unknown", inner, *others, data=f"{written.op} {written.data}")
 
     def _is_called(self, head: Node, group: Node) -> bool:
@@ -323,11 +330,14 @@ class Translation:
             return found
         if found := laws.information(whole, signs, arguments):
             return found
+        random = label or self.survey.random
+        if stem == habits.CDF and not signs and random[:1].isupper() and self.survey.random:
+            return term("joint", laws.ordering(name(random), "≤", *arguments), data="p")
         if whole == "Γ" and len(arguments) == 1:
             return term("known", *arguments, data="gamma")
         # The head is a value too, so that f_θ changes with θ and f_i with i.
         own = self._as_written(head)
-        return term("unknown", Node("head", (own, *hidden)), *arguments, data=group.data.separators)
+        return laws.call(Node("head", (own, *hidden)), *arguments, signs=signs)
 
     def _applied(self, word: str, args: Sequence[Node]) -> Node:
         given = self._parts([part for arg in args if arg.op == "given" for part in arg.args])

@@ -4,14 +4,26 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
+from derive.formula import habits
 from derive.formula.tree import Node, rewrite, walk
 from derive.judge.steps.algebra.kernels import REAL
-from derive.judge.steps.algebra.laws import written_out
+from derive.judge.steps.algebra.laws import name, written_out
+from derive.judge.steps.algebra.roles import subject
+from derive.judge.steps.claims import renamed
 
 
-def variants(terms: list[Node]) -> Iterator[tuple[list[Node], bool]]:
-    """Other terms for the old form and the new, and whether a failure of theirs may show a slip."""
+def variants(
+    terms: list[Node], before: frozenset[str], after: frozenset[str]
+) -> Iterator[tuple[list[Node], bool]]:
+    """Other terms for the old form and the new, and whether a failure of theirs may show a slip.
+
+    `before` and `after` are the names of each.
+    """
     old, new = terms
+    # What a definition says of the variable W, it says of its value w.
+    inner = {n for part in walk(old) if part.op == "written_out" for n in part.free}
+    if twins := {n: n.lower() for n in inner & before - after if n.lower() in after - {n}}:
+        yield [renamed(old, twins), new], False
     if all(any(map(_is_series, walk(term))) for term in terms):
         for shift in (-1, 1):
             yield [old, rewrite(new, partial(_cut_off, shift))], False
@@ -22,6 +34,18 @@ def variants(terms: list[Node]) -> Iterator[tuple[list[Node], bool]]:
     if any(_is_slope(part) for term in terms for part in walk(term)):
         chained = [rewrite(term, _chained) for term in terms]
         yield from [(chained, False)] * (chained != terms)
+    primed = [part for term in terms for part in walk(term) if _is_primed(part)]
+    for letter in sorted(set().union(*(part.free for part in primed)) & {*habits.REAL_VARIABLES}):
+        yield [rewrite(term, partial(_differentiated, letter)) for term in terms], False
+
+
+def _is_primed(node: Node) -> bool:
+    return node.op == "transpose" and node.data and not subject(node.args[0])
+
+
+def _differentiated(letter: str, node: Node) -> Node:
+    """(uv)′ as a derivative."""
+    return Node("derivative", (*node.args, name(letter))) if _is_primed(node) else node
 
 
 def _is_series(node: Node) -> bool:
