@@ -13,7 +13,6 @@ from derive.formula.habits import CONSTANTS, COUNTERS, SIZE_LETTERS
 from derive.formula.names import BAR
 from derive.formula.tree import Node, walk
 from derive.judge.steps.claims import PROPORTION, StepClaim
-from derive.judge.steps.densities import by_named_densities
 from derive.judge.steps.equations import resting_on_facts
 from derive.judge.steps.evidence import StepVerdict
 from derive.judge.steps.functions import undefined_functions
@@ -33,7 +32,7 @@ from derive.judge.steps.patterns import (
     names_in,
     plain,
 )
-from derive.judge.steps.records import UNCHECKED, WRONG
+from derive.judge.steps.records import WRONG
 from derive.judge.steps.search import QUICK, ReadingSearch
 from derive.judge.steps.verdicts import able_to_fail, verdict
 from derive.notation.lex.macros import Traced
@@ -128,8 +127,6 @@ class StepChain:
         if facts and (held_by := resting_on_facts(searches[0], self.equation, False)):
             return StepVerdict(able_to_fail(searches[0], held_by), self.memory.policy)
         found = verdict(searches[0])
-        if found.step.status == UNCHECKED and (named := by_named_densities(searches[0])):
-            return StepVerdict(named, self.memory.policy)
         is_flagged = facts and found.step.status == WRONG and not self.memory.has_givens
         if is_flagged and (held_by := resting_on_facts(searches[0], self.equation, True)):
             return StepVerdict(able_to_fail(searches[0], held_by), self.memory.policy)

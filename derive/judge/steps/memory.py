@@ -151,6 +151,8 @@ class Memory:
         self.reader.learn(givens.names())
         for name in givens.names():
             self.meanings.pop(name, None)
+        for name, law in givens.distributions.items():
+            self.state_law(Node("name", (), name), law)
 
     @property
     def place(self) -> tuple[int, int]:

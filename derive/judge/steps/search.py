@@ -129,7 +129,8 @@ class ReadingSearch:
             if attempt is None:
                 break
             self.attempts.append(attempt)
-        if self.memory.has_givens and not any(t.holds or t.fails for t in self.attempts):
+        is_judged = any(t.holds or (t.fails and not t.unmatched) for t in self.attempts)
+        if self.memory.has_givens and not is_judged:
             self._holds_by_algebra()
         return self
 

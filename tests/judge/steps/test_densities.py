@@ -46,7 +46,7 @@ def test_a_scale_may_stand_for_a_rate():
 
 def test_a_density_that_nothing_states_is_named():
     step = last_step("us go on", r"\sum_i \log f(k_i; r) = \sum_i \log (e^{-r} r^{k_i} / k_i!)")
-    assert (step.status, step.assumes) == ("ok", ("k is Poisson",))
+    assert (step.status, step.assumes) == ("ok", ("k has a Poisson distribution",))
 
 
 def test_only_the_stated_distribution_is_tried():

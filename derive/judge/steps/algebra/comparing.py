@@ -357,12 +357,11 @@ class Algebra:
 
     def _by_densities(self) -> Comparison | None:
         claim, memory = self._claim, self._memory
-        if not self._tried or claim.kind == EQUATION or memory.has_givens:
+        if not self._tried or claim.kind == EQUATION:
             return None
         old, new = self._tried[0].terms
         for at, found in enumerate(densities_put_in(old, new, memory)):
-            other = Comparison(claim, found.terms, memory, {})
-            if other.names[1] <= other.names[0] | habits.CONSTANTS and other.agrees:
+            if (other := Comparison(claim, [found.term, new], memory, {})).agrees:
                 self.assumes, self._density = found.assumes, other
                 return other
             if not at and found.is_settled:
