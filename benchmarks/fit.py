@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from timing import DERIVE, cpu_seconds
 
 RIVAL = """
 import json, sys
@@ -19,10 +19,6 @@ fit = sm.OLS(table["y"], sm.add_constant(table.drop(columns="y"))).fit()
 figures = fit.bse.tolist(), fit.scale, fit.rsquared, fit.condition_number
 print(json.dumps({"coefficients": fit.params.tolist(), "figures": figures}))
 """
-
-
-def children_time():
-    return sum(os.times()[2:4])
 
 
 def run(command, clock):
@@ -44,7 +40,7 @@ def main():
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
     options = parser.parse_args()
     tall = 2 * 10**5 if options.quick else 10**6
-    clock = children_time if options.cpu else time.perf_counter
+    clock = cpu_seconds if options.cpu else time.perf_counter
     cases = [
         (tall, 6, "%.3f"),
         (tall, 6, "%.17g"),
@@ -53,7 +49,7 @@ def main():
     print("     rows  columns  cells  ours (s)  pandas + statsmodels (s)  ratio")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        ours = [Path(sys.executable).parent / "derive", "fit", path, "--target=y", "--format=json"]
+        ours = [DERIVE, "fit", path, "--target=y", "--format=json"]
         for rows, columns, layout in cases:
             header = ",".join([*(f"x{at}" for at in range(1, columns)), "y"])
             np.savetxt(path, table_of(rows, columns), layout, ",", header=header, comments="")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from answers import PROBLEMS, SHAPES, TRANSPOSES
-from timing import cpu_seconds
+from timing import DERIVE, cpu_seconds
 
 # For each question: the key, then other right answers, then wrong ones.
 TYPICAL = 2 * [
@@ -81,9 +81,8 @@ def seconds(*command: object) -> Seconds:
 
 
 def ours(folder: Path) -> Seconds:
-    derive = Path(sys.executable).with_name("derive")
     inputs = folder / "assignment.toml", folder / "responses.csv"
-    return seconds(derive, "grade", *inputs, "--out", tempfile.mkdtemp(dir=folder))
+    return seconds(DERIVE, "grade", *inputs, "--out", tempfile.mkdtemp(dir=folder))
 
 
 def rival(folder: Path, memory: str, questions=SHORT) -> Seconds:

@@ -5,13 +5,13 @@ python benchmarks/pdf.py accuracy [--count N] [--seed N] [FAMILY ...]
 """
 
 import argparse
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+from timing import side_by_side
 
 sys.path.append(str(Path(__file__).parent.parent))
 
@@ -37,21 +37,13 @@ for page in PDFPage.get_pages(open(sys.argv[1], "rb")):
 A_PAPER = 500  # formulas
 
 
-def processor_seconds(program, path):
-    """Of a new process and its children, from start to end."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, "-c", program, path], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def speed(options, folder):
     if not options.inputs:
         typeset(folder, paper(300, options.seed)[1])
     ratios = []
     for path in options.inputs or [folder / "paper.pdf"]:
-        rounds = [[processor_seconds(one, path) for one in (OURS, BARE)] for _ in range(3)]
-        ours, bare = map(statistics.median, zip(*rounds, strict=True))
+        commands = ([sys.executable, "-c", program, path] for program in (OURS, BARE))
+        ours, bare = side_by_side(*commands, runs=3)
         ratios.append(ours / bare)
         print(f"{Path(path).name}: {ours:.2f} s, pdfminer.six {bare:.2f} s, {ours / bare:.2f}x")
     print(f"median: {statistics.median(ratios):.2f} times as long")

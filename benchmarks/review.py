@@ -9,7 +9,6 @@ import shutil
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -19,6 +18,7 @@ import psutil
 from answers import SHAPES
 from grade import SHORT
 from playwright.sync_api import sync_playwright
+from timing import DERIVE
 
 # From the key press until the card shows its new points, by the browser's own clock.
 DECIDE = """async (key) => {
@@ -55,8 +55,7 @@ def cpu_seconds() -> float:
 
 
 def measure(folder: Path, browser) -> None:
-    command = [Path(sys.executable).with_name("derive"), "review", "assignment.toml"]
-    command += ["responses.csv", "--no-browser"]
+    command = [DERIVE, "review", "assignment.toml", "responses.csv", "--no-browser"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             found = next(filter(None, (re.search(r"http://\S+", line) for line in server.stdout)))
