@@ -1,5 +1,6 @@
 """Gradients, Hessians and optima of the user's own objective."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -137,7 +138,8 @@ def _board(scope: Scope, varied: Collection[str]) -> Board:
     guessed = [(symbol(n, d.shape), d) for n, d in scope.declared.items() if d.inferred]
     board.assume(*(f"{board.text(node)} is {in_words(guess)}" for node, guess in guessed))
     for node, _ in guessed:
-        if (label := node.data.partition("_")[2]) in varied:
+        labels = re.findall(r"[^-+,/() ]+", node.data.partition("_")[2])  # as in H_{n,a}
+        for label in filter(varied.__contains__, labels):
             board.assume(f"{board.text(node)} does not change with {label}")
     axes = scope.axes()
     counts = (letter for letter, size in scope.sizes.items() if axes.isdisjoint(size.names))

@@ -112,3 +112,8 @@ def test_a_named_density_can_be_evaluated():
     assert derive.lambdify(found.answer, "t: scalar")(t=0.5) == pytest.approx(105 / 64)
     mass = derive.lambdify("Binomial(k; 4, 1/2)", "k: scalar")
     assert [mass(k=k) for k in (2, 2.5, 5)] == pytest.approx([3 / 8, 0, 0])
+
+
+def test_an_unknown_inside_a_label_is_said_to_be_left_alone():
+    found = derive.posterior(r"\frac{1}{H_{n,a} k^a}", "Gamma(2, 3)", "a", "a, k, n: positive")
+    assert any(line.endswith("does not change with a") for line in found.assumptions)
