@@ -2,26 +2,27 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
-from itertools import islice, product
+from itertools import count, islice, product, takewhile
 
 from flint import arb
 
 from derive.compare.findings import Finding, Status
 from derive.evaluate.points import general_points, value_at
 from derive.evaluate.ranges import bounds
-from derive.evaluate.values import Point
+from derive.evaluate.values import Point, computed
 from derive.evaluate.variables import symbols_in
 from derive.formula.building import apply, difference
 from derive.formula.habits import COUNT_LETTERS, SMALL_NUMBERS, WHOLE_VARIABLES
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
-from derive.formula.tree import Node, number, rewrite, variable, walk
-from numeric.balls.values import Value, entries, precision
+from derive.formula.tree import Node, number, rewrite, substitute, variable, walk
+from numeric.balls.values import NoValue, Value, entries, precision
 
 # A path gives each name a speed: at depth t its value is multiplied by 2 to the power speed · t.
 Path = dict[str, int]
 _SPEEDS = (1, 0, 2, 7)
-_MAX_NAMES = 4
+_POWERS = frozenset({"index", "add", "neg", "mul", "div", "log", "sqrt"})
+_MAX_NAMES, _TERM = 4, "?term"
 # Two depths, and how far a ratio may change between them if it is steady and if it is not.
 # The first pair tells log log n from a constant. The second is for what overflows there, like 2ⁿ.
 _DEEP, _SHALLOW = ((2**10, 2**14), 1.03, 1.25), ((24, 96), 1.1, 1.9)
@@ -107,8 +108,8 @@ def _same_growth(first: Node, second: Node, scope: Scope) -> Finding:
     """Whether two running times are each within a constant of the other, however the sizes grow."""
     if (first.data == "o") != (second.data == "o") or (first.data, second.data) == ("Θ", "O"):
         return Finding(Status.UNKNOWN, f"it is written as {second.data}(…), not {first.data}(…)")
-    pair = [with_free_sizes(node.args[0]) for node in (second, first)]
-    names = sorted(pair[0].free | pair[1].free)
+    pair = [with_free_sizes(rewrite(node.args[0], _condensed)) for node in (second, first)]
+    names = sorted((pair[0].free | pair[1].free) - {_TERM})
     if len(names) > _MAX_NAMES or any(name.shape != SCALAR for name in symbols_in(pair)):
         return Finding(Status.UNKNOWN, "its order depends on too many names, or on an array")
     # A name that means a tolerance, as ε does, gets small as the work grows.
@@ -131,6 +132,31 @@ def _same_growth(first: Node, second: Node, scope: Scope) -> Finding:
     if all(found is Trend.GROWS for _, found in apart):
         return Finding(Status.DIFFERS, "it grows faster than it should, so the bound is not tight")
     return Finding(Status.DIFFERS, "it grows too slowly to be a bound")
+
+
+def _condensed(node: Node) -> Node:
+    """A sum of a power of k up to n, by its terms at 2ʲ from each end. It is within a factor."""
+    if node.op != "sum" or node.args[3:] or node.args[2].op == "number":
+        return node
+    body, lower, upper = node.args
+    is_power = all(
+        node.data not in part.free
+        or part.op in _POWERS
+        or (part.op == "pow" and not part.args[1].free)
+        for part in walk(body)
+    )
+    term = substitute(body, node.data, variable(_TERM))
+    return computed(_by_doubling, SCALAR, term, lower, upper) if is_power else node
+
+
+def _by_doubling(node: Node, point: Point) -> Value:
+    body, lower, upper = node.args
+    low, high = point.evaluate(lower), point.evaluate(upper)
+    if not -1 < high - low < arb(2) ** (point.bits - 64):
+        raise NoValue("its ends cannot be told apart")
+    widths = takewhile(lambda width: 2 * width <= high - low + 2, (arb(2) ** j for j in count()))
+    places = ((width, k) for width in widths for k in (low + width - 1, high - width + 1))
+    return sum(width * point.child({_TERM: k}).evaluate(body) for width, k in places)
 
 
 def _paths(names: Sequence[str], scope: Scope) -> Iterator[Path]:

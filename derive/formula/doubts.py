@@ -46,6 +46,8 @@ class Doubt(Enum):
     JOINED_BASE_IS_INDEX = Weight.EITHER, "n2^k is a power of n₂"
     OTHER_I = Weight.EITHER, "a lone i is an index, or in a document the imaginary unit"
     J_IS_IMAGINARY = Weight.UNUSUAL, "the j of e^{jω} is the imaginary unit"
+    KRONECKER_IS_OUTER = Weight.EITHER, "u ⊗ v is the outer product"
+    C_IS_BINOMIAL = Weight.EITHER, "Cₙᵏ is a binomial coefficient"
     D_IS_DIFFERENTIAL = Weight.EITHER, "the d of dx is a differential"
     SPACES_PART_BLOCKS = Weight.EITHER, "[A B] is two blocks side by side"
     ITERATE_IS_ENTRY = Weight.EITHER, "in θₖ₊₁ = θₖ + …, θₖ is an entry of θ"

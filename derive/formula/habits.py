@@ -86,6 +86,7 @@ PROBABILITIES = frozenset({"p", "P", "Pr"})
 # f_X is the density of X, and q is a distribution of the same names as p.
 DENSITIES, OTHER_PROBABILITIES = frozenset("f"), frozenset("qQ")
 VARIANCE, DIFFERENTIAL, BETA_FUNCTIONS = "V", "d", frozenset({"B", "Β"})
+EULERS_FUNCTIONS = BETA_FUNCTIONS | {"ψ"}
 STATIONARY = "π"  # before a lone state in brackets, it is a distribution or a policy
 GAUSSIAN_TAIL = "Q"
 ENTROPY, MUTUAL_INFORMATION = "H", "I"

@@ -114,6 +114,7 @@ OPERATIONS: dict[str, Operation] = {
     # (body, lower, upper). Over a vector, the ends are infinite.
     "integral": _estimate("an integral", Degree.FIRST),
     "bracket": _estimate("a bracket with ends", Degree.FIRST),  # [F]ₐᵇ
+    "crossing": _estimate("a median"),  # where the body, which rises, is zero
     # (body, lower, infinity), in which the variable is whole
     "series": _estimate("an infinite sum", Degree.FIRST),
     "infinite_product": _estimate("an infinite product"),

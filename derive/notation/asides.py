@@ -86,17 +86,21 @@ def _without_unit(run: list[Token], known: frozenset[str], doubts: Doubts) -> li
     if run[-1].kind not in _IN_UNITS:
         return run
     start = max((at + 1 for at, token in enumerate(run) if token.kind in RELATIONS), default=0)
-    at = next((at for at in range(start, len(run)) if run[at].kind == "name"), 0)
+    at = next((at for at in range(start, len(run)) if _is_letter(run[at])), 0)
     at -= [token.kind for token in run[:at][-2:]] == ["number", "{"]
     letters = [token for token in run[at:] if token.kind == "name"]
     is_unit = (
         at > start
-        and run[at - 1].kind in ("number", "}")
+        and (run[at - 1].kind in ("number", "}") or run[at - 1].text == "π")
         and all(token.kind in _IN_UNITS for token in run[at:])
         and all(token.text.isascii() and token.text not in known for token in letters)
         and any(token.space for token in letters)
     )
     return run[:at] if is_unit and doubts.choose(Doubt.ENDS_IN_UNIT) else run
+
+
+def _is_letter(token: Token) -> bool:
+    return token.kind == "name" and token.text != "π"
 
 
 def _without_numbering(run: list[Token], doubts: Doubts) -> list[Token]:

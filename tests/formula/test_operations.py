@@ -47,7 +47,7 @@ WRITTEN = [
     "E[z] + Var(z) + Cov(z, z^2)",
     "N(b, a)",
     r"P(z > 1 \cup z < 0 | z \ne b) + P(F^c) + \sum_u p(u) + Poisson(2; a)",
-    "H(Bernoulli(1/3))",
+    "H(Bernoulli(1/3)) + median(z)",
     r"\int_0^\infty e^{-t} dt + [t^2]_0^1 + \int b \, db + O(b)",
     r"(\sum_{k=1}^\infty 2^{-k}) + \prod_{k=1}^\infty (1 + 2^{-k})",
     r"(\lim_{t \to 0} t) + \lim_{k \to \infty} 1/k",

@@ -36,7 +36,7 @@ _CONVERTED = {
 _MARK = r"⟦\d+⟧"
 _VALUE = rf"(?:{_MARK}|\d+(?:\.\d+)?\b|zero|one|unit)"
 _NAMES = rf"{_MARK}(?:(?:, |,? and )?{_MARK})*"
-_VERB = r"(?:,? which)? (?:is|are|be|ha(?:s|ve)|follows?)"
+_VERB = r"(?:,? which| (?:that|of)(?: [a-z]+){1,4}?)? (?:is|are|be|ha(?:s|ve)|follows?)"
 _SAMPLE = r"i\.?i\.?d\.?|independent(?:ly)?|sample"
 _FILLER = (
     rf"(?: (?:{_SAMPLE}|an?|the|two|and|each|identically|distributed|as|drawn|from|random"
@@ -72,7 +72,7 @@ _RANDOM = (
     rf"(?P<names>{_NAMES})(?:{_VERB}(?P<filler>{_FILLER})(?:, each)?|(?= with)|(?(noun)|(?!)))"
 )
 _DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
-_TRIALS = frozenset({"coin", "heads", "successes", "trials"})
+_TRIALS = frozenset({"coin", "heads", "tosses", "success", "successes", "trials"})
 _NUMBERS = {"zero": "0", "one": "1", "unit": "1"}
 
 
@@ -90,7 +90,11 @@ def families_in(prose: str) -> list[str]:
     """The distributions that these words speak of."""
     words = re.findall(r"[a-z]+", prose.lower())
     named = (row[0] for stem, row in _FAMILIES.items() if any(w.startswith(stem) for w in words))
-    return [*dict.fromkeys([*named, *["Binomial", "Bernoulli"] * (not _TRIALS.isdisjoint(words))])]
+    return [
+        *dict.fromkeys(
+            [*named, *["Binomial", "Bernoulli", "Geometric"] * (not _TRIALS.isdisjoint(words))]
+        )
+    ]
 
 
 def stated_distributions(wording: str, said: Sequence[Statement]) -> Iterator[Stated]:

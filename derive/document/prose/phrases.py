@@ -296,6 +296,7 @@ UNSYMMETRIC = (
     r"(?i)\b(?:not(?: \w+){,3} |non-?|a|un)symmetric|\bno symmetry"
     r"|\b(?:general|arbitrary)(?: +(?:real|square|constant|fixed|invertible))* +matri"
 )
+WHOLE = r"(?i)(?<!non-)\b(?:whole number|integer)s? *$"
 POSITIVE = r"(?i)(?<!non-)(?<!not )\bpositive(?: (?:real|number|constant|parameter)s?)* *$"
 SUMMATION_CONVENTION = (
     r"(?i)summation convention|einstein(?:'s|’s)? (?:summation|notation|convention)"

@@ -17,7 +17,7 @@ from derive.evaluate.values import MAX_TERMS, Point, at_most, spend
 from derive.formula.operations import LOOPS, OPERATIONS
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, is_infinite, number, rewrite, walk
-from numeric.balls.estimates import Function, Unsettled, finite_value
+from numeric.balls.estimates import Function, Unsettled, finite_value, goal_bits
 from numeric.balls.integrals import Integrand, integrate
 from numeric.balls.limits import (
     EXTRA_PRECISION,
@@ -108,6 +108,20 @@ def _bracket(node: Node, point: Point) -> Value:
         return _approached(body, node.data, end, side, point, is_whole=False)
 
     return at(high, -inward) - at(low, inward)
+
+
+def _crossing(node: Node, point: Point) -> Value:
+    """By halving, in arsinh of the variable so that any scale is soon reached."""
+    height, low, high = function_of(node.args[0], node.data, point), arb(-41), arb(43)
+    for _ in range(goal_bits(point.bits) + 30):
+        middle = (low + (high - low) * 0.49).mid()
+        found = height(middle.sinh().mid())
+        if not (found < 0 or found > 0):
+            break
+        low, high = (middle, high) if found < 0 else (low, middle)
+    if low == -41 or high == 43:
+        raise NoValue("its median was not found")
+    return low.union(high).sinh()
 
 
 def _series(node: Node, point: Point) -> Value:
@@ -208,6 +222,7 @@ def _can_go_far(body: Node, name: str, is_finite: bool) -> bool:
 _RULES: dict[str, Callable[[Node, Point], Value]] = {
     "integral": _integral,
     "bracket": _bracket,
+    "crossing": _crossing,
     "series": _series,
     "infinite_product": _series,
     "limit": _limit,

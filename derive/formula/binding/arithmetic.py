@@ -37,8 +37,8 @@ def _factorial(binder: Binder, written: Node) -> Node:
 @binds("kronecker")
 def _kronecker(binder: Binder, written: Node) -> Node:
     left, right = map(binder.bind, written.args)
-    if all(side.shape.rows.names and side.shape.columns == ONE for side in (left, right)):
-        binder.caveats.append(unintended("⊗ is the outer product"))
+    are_vectors = all(s.shape.rows.names and s.shape.columns == ONE for s in (left, right))
+    if are_vectors and binder.doubts.choose(Doubt.KRONECKER_IS_OUTER):
         return binder.apply("mul", left, binder.apply("transpose", right), span=written.span)
     return binder.apply("kronecker", left, right, span=written.span)
 
@@ -238,11 +238,12 @@ def _transpose(binder: Binder, written: Node) -> Node:
     (operand,), letter = written.args, written.data
     if letter == "H":
         return adjoint(binder, binder.bind(operand)).placed(written.span)
-    is_euler = operand.data == "e" and not binder.knows("e") and letter == "t"
+    is_power = operand.data == "e" and not binder.knows("e") and letter == "t"
+    is_power |= letter == "t" and binder.prefers_scalars and str(operand.data).islower()
     count = binder.scope.declared.get(letter)  # the t of (I − ηA)^t
     is_count = letter == "t" and count is not None and count.shape == SCALAR and not count.inferred
-    base = binder.shape(binder.bind(operand)) if binder.knows(letter) and not is_euler else None
-    if is_euler or base == SCALAR or (base and is_count and base.rows == base.columns):
+    base = binder.shape(binder.bind(operand)) if binder.knows(letter) and not is_power else None
+    if is_power or base == SCALAR or (base and is_count and base.rows == base.columns):
         return binder.bind(Node("sup", (operand, Node("name", (), letter)), span=written.span))
     if is_number(operand, 1) or is_number(operand, 0):
         filler = binder.filler("ones" if operand.data else "zeros", span=operand.span)
@@ -255,6 +256,13 @@ def _transpose(binder: Binder, written: Node) -> Node:
         elif letter == "'" and value.op in ("symbol", "entry", "transpose"):
             binder.caveats.append(unintended("the prime on a number is a transpose"))
     return binder.apply("transpose", value, span=written.span)
+
+
+def _may_choose(binder: Binder, base: Node) -> bool:
+    """Whether it is the Cₙ of Cₙᵏ. C₁ and C₂ are constants."""
+    is_lowered = base.op == "sub" and len(base.args) == 2 and base.args[0].data == "C"
+    is_open = is_lowered and not binder.may_be_random and _is_guess(binder, "C")
+    return is_open and base.data.label not in ("0", "1", "2", "i", "j")
 
 
 def _is_guess(binder: Binder, name: str) -> bool:
@@ -270,6 +278,8 @@ def _power(binder: Binder, written: Node) -> Node:
     if written.args[0].op == "sub" and (entry := subscripts.entry_of_layer(binder, written)):
         return entry
     operand, raised = written.args
+    if _may_choose(binder, operand) and binder.doubts.choose(Doubt.C_IS_BINOMIAL):
+        return binder.bind(Node("apply", (operand.args[1], raised), "binom", span=written.span))
     if raised.data == "H" and operand.data != "e" and _is_guess(binder, "H"):
         base = binder.bind(operand)
         if base.shape != SCALAR or is_complex(base):  # γ^H is a power

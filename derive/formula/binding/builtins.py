@@ -2,7 +2,7 @@
 
 from functools import partial, reduce
 
-from derive.formula.binding import distributions, moments, probabilities
+from derive.formula.binding import distributions, information, moments, probabilities
 from derive.formula.binding.binder import Binder, binds
 from derive.formula.binding.products import inner_product, normed
 from derive.formula.caveats import unintended
@@ -42,6 +42,7 @@ def _apply(binder: Binder, written: Node) -> Node:
         return binder.bind(Node("mean", written.args, span=written.span))
     if lower == "diag" and len(written.args) == 1:
         written = written.with_args(_over_free_index(binder, written.args[0]))
+    binder.has_exponential |= lower in ("log", "ln") and written.args[0].data == "e"
     with binder.setting(pairs_entries=binder.pairs_entries or lower in _OF_ENTRIES):
         values = [binder.bind(argument) for argument in written.args]
     if lower in ("log", "ln", "exp") and values[0].shape.rows == values[0].shape.columns != ONE:
@@ -49,7 +50,7 @@ def _apply(binder: Binder, written: Node) -> Node:
             return binder.apply("expm", values[0], span=written.span)
         binder.caveats.append(unintended(f"{word} is taken of each entry of the matrix"))
     if lower == "median" and values[0].shape == SCALAR and len(values) == 1:
-        raise NotationError("a median is read only of a vector of data", written.span)
+        return information.median(binder, values[0], written)
     is_plain_log = lower == "log" and [value.op for value in values] == ["number"]
     if is_plain_log and not binder.may_be_random and binder.doubts.choose(Doubt.LOG_IS_DECIMAL):
         values.append(number(10))

@@ -1,6 +1,7 @@
 """Entropy, divergence, and the functions that describe a distribution, such as M_X(t)."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from derive.formula.averages import averaged
 from derive.formula.binding.binder import Binder
@@ -28,7 +29,15 @@ from derive.formula.habits import (
     PGF,
 )
 from derive.formula.operations import JUMPS
-from derive.formula.tree import Node, number, unused_variable, variable, walk
+from derive.formula.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Node,
+    number,
+    unused_variable,
+    variable,
+    walk,
+)
 from derive.formula.written import full_name, names_in, ungrouped
 
 
@@ -78,7 +87,7 @@ def _function_of_distribution(
     elif letter == PGF:
         body = binder.apply("pow", place, random)
     else:
-        body = binder.apply("both", binder.apply("holds", random, place, data="≤"))
+        return _chance_below(binder, random, place)
     return moment_of(binder, "expectation", [body])
 
 
@@ -86,15 +95,34 @@ def _density_of_formula(binder: Binder, name: Node, written: Node) -> Node:
     """After Y = g(X), the density of Y is the slope of P(Y ≤ y), if that has no jumps."""
     with binder.setting(prefers_scalars=True):
         random, place, letter = binder.bind(name), binder.bind(written), full_name(name)
-    laws = (binder.scope.distributions.get(n) for n in random.free if binder.is_random(n))
-    has_counts = any(not law or row_of(bind_distribution(binder, law)).is_discrete for law in laws)
-    if has_counts or any(part.op in JUMPS for part in walk(random)):
+    if _may_jump(binder, random):
         hint = f"If it is discrete, write P({letter} = …)."
         raise NotationError(f"{letter} may have no density", name.span, hint)
     level = variable(unused_variable(random.free | place.free))
-    below = binder.apply("both", binder.apply("holds", random, level, data="≤"))
-    slope = binder.apply("derivative", moment_of(binder, "expectation", [below]), level)
+    slope = binder.apply("derivative", _chance_below(binder, random, level), level)
     return binder.apply("call", binder.apply("at", slope, level, place), place, data=f"f_{letter}")
+
+
+def median(binder: Binder, random: Node, written: Node) -> Node:
+    if not any(map(binder.is_random, random.free)) or _may_jump(binder, random):
+        message = "a median is read only of a vector of data, or of a continuous distribution"
+        raise NotationError(message, written.span)
+    level = variable(unused_variable(random.free | binder.scope.names()))
+    gap = binder.apply("add", _chance_below(binder, random, level), number(Fraction(-1, 2)))
+    return binder.apply(
+        "crossing", gap, MINUS_INFINITY, INFINITY, data=level.data, span=written.span
+    )
+
+
+def _may_jump(binder: Binder, random: Node) -> bool:
+    laws = (binder.scope.distributions.get(n) for n in random.free if binder.is_random(n))
+    has_counts = any(not law or row_of(bind_distribution(binder, law)).is_discrete for law in laws)
+    return has_counts or any(part.op in JUMPS for part in walk(random))
+
+
+def _chance_below(binder: Binder, random: Node, level: Node) -> Node:
+    below = binder.apply("both", binder.apply("holds", random, level, data="≤"))
+    return moment_of(binder, "expectation", [below])
 
 
 def _names(binder: Binder, parts: Sequence[Node]) -> list[str] | None:

@@ -96,7 +96,9 @@ def _conventional(binder: Binder, name: str, span: Span | None) -> Node | None:
         return binder.apply("pi", span=span)
     if name == "e" and (binder.last_variable or binder.has_exponential):
         return binder.apply("exp", number(1), span=span)
-    if name == "e" and not binder.guesses:
+    given = binder.scope.declared.values()
+    is_among_numbers = given and not binder.may_be_random and all(d.shape == SCALAR for d in given)
+    if name == "e" and (is_among_numbers or not binder.guesses):
         if "π" not in binder.used:  # outside 2πe, it is likelier to be the residual
             doubt_euler(binder)
         return binder.apply("exp", number(1), span=span)

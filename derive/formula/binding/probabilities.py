@@ -68,7 +68,13 @@ def probability(binder: Binder, head: Node, group: Node) -> Node | None:
         )
     ]
     is_named = not names_in(group).isdisjoint(binder.scope.distributions)
-    if all(events) and letter == "p" and (is_named or None in settings or _are_plain(group)):
+    # P(T > 1 | L) is a function of L.
+    is_held = all(events[: len(subjects)]) and None in settings[: len(subjects)]
+    if (
+        (all(events) or is_held)
+        and letter == "p"
+        and (is_named or None in settings or _are_plain(group))
+    ):
         both = binder.apply("both", *(event(binder, subject) for subject in subjects))
         if not any(
             binder.is_random(name) or name in binder.scope.definitions for name in both.free

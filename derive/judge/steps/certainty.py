@@ -10,6 +10,7 @@ from derive.formula import habits
 from derive.formula.binding.probabilities import split_conditions
 from derive.formula.doubts import Doubt
 from derive.formula.inference import Reading
+from derive.formula.operations import MOMENTS
 from derive.judge.steps.claims import EQUATION, IDENTITY, INEQUALITY, PROPORTION
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.links import variables_of
@@ -106,6 +107,14 @@ def has_recent_laws(search: ReadingSearch, reading: Reading) -> bool:
     if not all(memory.is_in_passage(n) and memory.number - n <= _RECENT for n, _ in places):
         return False
     if _has_other_law(search, reading):
+        return False
+    # A capital that nothing describes may be random too.
+    averaged = (part.free for part in parts_of(reading.nodes) if part.op in MOMENTS)
+    if any(
+        name[0].isupper() and name not in random
+        for names in averaged
+        for name in names & symbols(reading.nodes)
+    ):
         return False
     is_one = any(random <= memory.law_letters(frozenset({name})) for name in random)
     return is_one or not random or "independent" in memory.lead

@@ -42,7 +42,8 @@ _DETERMINANT = re.compile(r"\\?det|(?:\\left)?\s*\|[^|]|\\begin\{vmatrix")
 _ESTIMATE = re.compile(r"\\(?:int_|lim|infty)")
 _GRADIENT_REACH = 12
 _MOST_ASSIGNED = 4
-_WORK, _WORK_WITH_GIVENS = 64_000, 1_200_000  # in evaluations
+_FEW_NAMES = 7
+_WORK, _WORK_ON_ESTIMATES, _WORK_WITH_GIVENS = 64_000, 400_000, 1_200_000  # in evaluations
 
 
 class StepChain:
@@ -97,7 +98,10 @@ class StepChain:
             _WORK_WITH_GIVENS if self.memory.has_givens or self.memory.givens.conventions else _WORK
         )
         # An integral or a limit takes hundreds of values, and is tried within each range.
-        work *= 3 if work == _WORK and _ESTIMATE.search(new.formula.math.text) else 1
+        is_small = len(self.memory.names(new)) <= _FEW_NAMES and _ESTIMATE.search(
+            new.formula.math.text
+        )
+        work = max(work, _WORK_ON_ESTIMATES) if is_small else work
         with self.log.contained(new), at_most(work):
             yield
 

@@ -16,7 +16,7 @@ from derive.evaluate.points import general_points
 from derive.evaluate.values import at_most
 from derive.formula.binding import Binder
 from derive.formula.building import apply, conformed, is_zero, shape_error
-from derive.formula.doubts import Doubts
+from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError, ShapeError
 from derive.formula.operations import ESTIMATES
 from derive.formula.scope import Scope
@@ -84,6 +84,8 @@ def bound(
     """The shaped trees, each pair with one shape. What does not fit is noted in the binder."""
     nodes: list[Node] = []
     binder.variable = min(claim.variables, default=None)
+    units = {Doubt.OTHER_I, Doubt.J_IS_IMAGINARY}
+    binder.prefers_scalars = any(units.intersection(own.chosen) for own in doubts)
     for form, written, own in zip(claim.forms, trees, doubts, strict=False):
         errors = len(binder.errors)
         try:
@@ -149,7 +151,7 @@ def test(claim: StepClaim, nodes: Sequence[Node], scope: Scope, may_solve: bool 
     """Without `may_solve`, no roots or optima are looked for."""
     scope.keeps_sizes_small = True
     try:
-        is_estimated = claim.kind == IDENTITY and any(node.op in ESTIMATES for node in nodes)
+        is_estimated = any(part.op in ESTIMATES for node in nodes for part in (node, *node.args))
         with at_most(allowance(claim, scope) * (3 if is_estimated else 1)):
             return _tested(claim, nodes, scope, may_solve)
     except ValueError:  # FLINT's answer to sizes that a guess has left at odds

@@ -36,7 +36,9 @@ def _ranges(statement: Statement, before: Statement | None, memory: Memory) -> I
     signs = tuple(form.relation for form in statement.forms[1:])
     if len(trees) < len(statement.forms) or statement.formula.style != "inline":
         return
-    if not signs and re.search(phrases.POSITIVE, statement.prose):
+    if re.search(phrases.WHOLE, statement.prose):
+        yield Node("whole", (trees[0],))
+    elif not signs and re.search(phrases.POSITIVE, statement.prose):
         yield Node("chain", (trees[0], number(0)), (">",))
     elif signs == ("∈",) and trees[1].op == "group" and trees[1].data[0] in "([":
         ends = trees[1].args
@@ -91,6 +93,10 @@ def _stated(reading: Reading, memory: Memory) -> Scope | None:
     scope = reading.scope.copy()
     for chain in chains:
         name = full_name(chain.args[0]) or ""
+        if chain.op == "whole":
+            is_open = name in scope.declared and scope.declared[name].inferred
+            scope = scope.assuming(name, "positive", "integer") if is_open else scope
+            continue
         is_negative = chain.data[0] in "<≤" and is_number(chain.args[1], 0)
         if is_negative and name in scope.declared and scope.declared[name].inferred:
             scope.declared[name] = scope.declared[name]._replace(properties=frozenset())

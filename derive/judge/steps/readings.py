@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.formula.doubts import Doubt, Doubts
-from derive.formula.habits import BETA_FUNCTIONS
+from derive.formula.habits import EULERS_FUNCTIONS
 from derive.formula.names import other_case
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, rewrite, walk
@@ -55,10 +55,10 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
     values = scope.names() | definitions.keys()
     opaque = undefined_functions(written, functions, values, memory.only_called)
     opaque = {name for name in opaque if not way.randomness.explains(name)}
-    if opaque & BETA_FUNCTIONS and (
+    if opaque & EULERS_FUNCTIONS and (
         "beta" in memory.lead.lower() or any(map(_is_eulers, memory.chain))
     ):
-        opaque -= BETA_FUNCTIONS
+        opaque -= EULERS_FUNCTIONS
     if definitions or way.stated or way.randomness != Randomness():
         scope = scope.copy()
         for name, definition in definitions.items():
@@ -74,7 +74,7 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
 
 
 def _is_eulers(tree: Node) -> bool:
-    """Beside an integral or a Γ, B(a, b) is the beta function."""
+    """Beside an integral or a Γ, B(a, b) is the beta function and ψ the digamma."""
     return "Γ" in tree.free or any(part.op == "integral" for part in walk(tree))
 
 

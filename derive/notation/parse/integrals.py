@@ -45,6 +45,10 @@ def integral(parser: Parser, sign: Token) -> Node:
     if len(below) == 1 and below[0].op == "chain" and below[0].data == ("=",) and count == 1:
         below = [below[0].args[1]] if below[0].args[0] == variables[0] else below  # from x = 0
     span = parser.since(sign)
+    for at in reversed(range(len(below) - 1)):  # x, y ≥ 0
+        if below[at].op == "name" and (after := below[at + 1]).op == "chain":
+            is_last = after.args[-1].op == "name" and not after.args[0].free
+            below[at] = below[at] if is_last else after.with_args(below[at], *after.args[1:])
     if any(item.op == "chain" and "∈" not in item.data for item in below) and upper is MISSING:
         body, below = Node("region", (body, *below), span=span), [Node("everywhere")]
     if len(below) > 1 or (count > 1 and upper is not MISSING):

@@ -329,9 +329,9 @@ def test_a_distribution_is_compared_parameter_by_parameter(answer, reference, ve
     assert derive.verify(answer, reference, "a, b, k, n: scalar positive; n > k").status == verdict
 
 
-def test_the_median_of_a_random_number_is_not_that_number():
+def test_the_median_of_a_count_is_not_that_number():
     with pytest.raises(derive.InputError, match="median"):
-        derive.verify("1/2", "median(X)", "X ~ Uniform(0, 1)")
+        derive.verify("1/2", "median(X)", "X ~ Bernoulli(1/2)")
 
 
 def test_a_moment_of_numbers_may_be_asked_for_to_some_digits():

@@ -108,10 +108,13 @@ def test_densities_are_written_out_as_the_words_name_them(power, expected):
     assert statuses("A Poisson count with a gamma prior gives", *forms) == expected
 
 
-def test_a_name_has_one_distribution():
-    with pytest.raises(derive.InputError, match="X already has another distribution"):
-        derive.verify("2", "E[X]", given=["X ~ N(0, 1)", "X ~ Poisson(2)"])
+@pytest.mark.parametrize("term, expected", [("k-1", "oo"), ("k+1", "uo")])
+def test_a_series_shows_the_distribution_that_the_words_name(term, expected):
+    series = rf"\sum_{{k=1}}^\infty k(1-p)^{{{term}}}"
+    forms = "E[X]", f"= {series}p", f"= p{series}"
+    assert statuses("The wait is geometric, so", *forms) == expected
 
 
-def test_an_imaginary_j_costs_no_mark():
-    assert derive.verify(r"\cos\omega + j\sin\omega", r"e^{j\omega}").status != "incorrect"
+def test_a_capital_that_nothing_describes_may_be_random():
+    prose = r"Let $N$ be Poisson with mean $r$. Of these, $X$ survive."
+    assert "w" not in statuses(prose, "z", "= E[E[X|N]]", "= E[N/2]")

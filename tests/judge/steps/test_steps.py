@@ -275,6 +275,7 @@ def test_a_step_past_its_budget_is_unchecked(monkeypatch):
     text = r"$$f = \int_0^1 (a + x)^2 dx = a^2 + 2a + 1/3$$"
     assert derive.check(text).steps[0].status == "wrong"
     monkeypatch.setattr("derive.judge.steps.chains._WORK", 100)
+    monkeypatch.setattr("derive.judge.steps.chains._WORK_ON_ESTIMATES", 100)
     (step,) = derive.check(text).steps
     assert (step.status, step.message) == ("unchecked", "it takes too much work to evaluate")
 

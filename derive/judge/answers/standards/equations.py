@@ -15,7 +15,7 @@ from derive.formula.habits import ESTIMATORS
 from derive.formula.names import HAT
 from derive.formula.scope import Definition, Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
-from derive.formula.tree import Node, is_number, number, walk
+from derive.formula.tree import Node, is_complex, is_number, number, rewrite, walk
 from derive.judge.answers.comparisons import (
     Comparison,
     all_of,
@@ -40,18 +40,23 @@ class Equations:
         self.unknowns = unknowns
         # In the normal equations, β, β̂, β* and β_OLS are one unknown.
         self.scope = scope.copy()
-        for name in solvable(self.wanted, scope):
+        self.root = _lone_unknown(self.wanted)
+        names = solvable(self.wanted, scope)
+        for name in [self.root] if self.root else names:
             letter, rest = name.data[0], name.data[1:]
             twins = (
                 [letter + HAT + rest, f"{name.data}*"] if HAT not in rest else [letter + rest[1:]]
             )
             twins += [f"{name.data}_{word}" for word in ESTIMATORS]
+            # The roots of one equation are often numbered.
+            twins += [f"{name.data}_{count}" for count in range(1, 7) if self.root]
             for twin in twins:
                 if twin not in scope:
                     self.scope.definitions[twin] = Definition(Node("name", (), name.data))
 
     def compare(self, claims: Sequence[Claim], salt: str) -> Comparison:
         claims = [_unpacked(claim) for claim in claims]
+        claims = self._as_roots(claims) or claims
         is_listed = claims[1:] or claims[0].members[-1].op == "set"
         if is_listed and (along := self._along_a_line(claims, salt)):
             return along
@@ -79,6 +84,20 @@ class Equations:
         if along and (found.status is Status.UNKNOWN or along.status is Status.DIFFERS):
             return along
         return unless_rounded(found, sides(pairs))
+
+    def _as_roots(self, claims: Sequence[Claim]) -> list[Claim]:
+        """x₁ = 1, x₂ = 3 as alternatives; and likewise complex values, however they are listed."""
+        last = claims[0].members[-1]
+        is_set = last.op == "set" and last.data == "{}" and not claims[1:]
+        values = last.args if is_set else [claim.members[-1] for claim in claims]
+        heads = [part for claim in claims for part in claim.members[:-1]]
+        is_numbered = any(head.op == "named" and head != self.root for head in heads)
+        is_solved = all(self.root in (head, *head.args[:1]) for head in heads)
+        is_solved = is_solved and all({*claim.relations} <= {"=", "∈"} for claim in claims)
+        if not (self.root and is_solved and values[1:]) or any(value.free for value in values):
+            return []
+        roots = [Claim(Label(), [self.root, value], ("=",), joint="or") for value in values]
+        return roots if is_numbered or any(map(is_complex, (self.root, *values))) else []
 
     def _along_a_line(self, claims: Sequence[Claim], salt: str) -> Comparison | None:
         """An equation in one number as the set of its roots. A scan also finds repeated ones."""
@@ -147,6 +166,8 @@ class Equations:
     def _equivalent(self, given: list[Equation], cases: Sequence[Equation]) -> Finding:
         """The roots found of a product may all come from one factor, so each case is tried too."""
         finding = equivalent(self.wanted, given, self.scope, self.unknowns)
+        if any(map(is_complex, sides([*self.wanted, *given]))):
+            return self._false_root(cases or given) or finding
         if self.cases and not cases and len(given) == 1:
             cases = [(part, number(0)) for part in _factors(_difference(given[0])) if part.free]
         for own, other, reason in (
@@ -157,6 +178,25 @@ class Equations:
                 if finding.agrees and not (found := implies([case], equation, self.scope)).agrees:
                     finding = found._replace(reason=reason) if found.differs else found
         return finding
+
+    def _false_root(self, given: Sequence[Equation]) -> Finding | None:
+        """We find no complex roots, but can put in those that are claimed."""
+        for name, value in given:
+            if name == self.root and not value.free:
+                put = {name: value}
+                old, new = (rewrite(side, lambda p: put.get(p, p)) for side in self.wanted[0])  # noqa: B023
+                if compare(old, new, self.scope).differs:
+                    return Finding(Status.DIFFERS, "one of its values is no solution")
+        return None
+
+
+def _lone_unknown(equations: Sequence[Equation]) -> Node | None:
+    """The number, real or complex, that is all that one equation holds."""
+    names = symbols_in(sides(equations))
+    parts = (part for side in sides(equations) for part in walk(side))
+    whole = [*dict.fromkeys(part for part in parts if part.op == "named" and is_complex(part))]
+    found = whole if len(names) == 2 else names
+    return found[0] if len(equations) == len(found) == 1 and found[0].shape == SCALAR else None
 
 
 def _either(claims: Sequence[Claim]) -> Equation:

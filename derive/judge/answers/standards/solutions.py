@@ -113,6 +113,9 @@ class Solutions(Results):
         is_bare = not any(claim.label.name for claim in self.wanted)
         has_points = all(claim.brackets for claim in self.wanted)
         is_plain = not self.scope.names() and not any(claim.label.name for claim in claims)
+        # x = 1 or x = 4 are values of one name.
+        names = {claim.label.name for claim in claims}
+        is_plain |= len(names - {""}) == 1 and all(is_numeric(c.members[-1]) for c in claims)
         is_list = len(claims) == len(self.wanted) > 2 - (has_points or is_plain)
         return is_bare and is_list and self._is_reordered(claims, salt)
 
