@@ -32,8 +32,9 @@ from derive.judge.steps.patterns import (
     names_in,
     plain,
 )
-from derive.judge.steps.records import WRONG
+from derive.judge.steps.records import UNCHECKED, WRONG
 from derive.judge.steps.search import QUICK, ReadingSearch
+from derive.judge.steps.shown_laws import by_a_shown_law
 from derive.judge.steps.verdicts import able_to_fail, verdict
 from derive.notation.lex.macros import Traced
 
@@ -131,6 +132,8 @@ class StepChain:
         if facts and (held_by := resting_on_facts(searches[0], self.equation, False)):
             return StepVerdict(able_to_fail(searches[0], held_by), self.memory.policy)
         found = verdict(searches[0])
+        if found.step.status == UNCHECKED and (shown := by_a_shown_law(searches[0])):
+            return shown
         is_flagged = facts and found.step.status == WRONG and not self.memory.has_givens
         if is_flagged and (held_by := resting_on_facts(searches[0], self.equation, True)):
             return StepVerdict(able_to_fail(searches[0], held_by), self.memory.policy)

@@ -7,10 +7,11 @@ from derive.formula import habits
 from derive.formula.distributions import DISTRIBUTIONS
 from derive.formula.tree import Node, walk
 from derive.formula.written import Brackets
+from derive.judge.steps.evidence import StepVerdict
 from derive.judge.steps.patterns import has_moment
 from derive.judge.steps.records import OK
 from derive.judge.steps.search import ReadingSearch
-from derive.judge.steps.verdicts import StepVerdict, verdict
+from derive.judge.steps.verdicts import verdict
 
 _MOST_TRIED = 8
 

@@ -182,7 +182,7 @@ class Equations:
     def _false_root(self, given: Sequence[Equation]) -> Finding | None:
         """We find no complex roots, but can put in those that are claimed."""
         for name, value in given:
-            if name == self.root and not value.free:
+            if name == self.root and not symbols_in([value]):
                 put = {name: value}
                 old, new = (rewrite(side, lambda p: put.get(p, p)) for side in self.wanted[0])  # noqa: B023
                 if compare(old, new, self.scope).differs:

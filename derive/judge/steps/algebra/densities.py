@@ -47,13 +47,14 @@ def densities_put_in(old: Node, new: Node, memory: Memory) -> Iterator[Densities
     calls = {part: call for part in _values(old) if part not in kept and (call := _call(part))}
     calls = {part: call for part, call in calls.items() if call.value.free <= new.free}
     letters = {call.letter: call for call in calls.values()}
-    fresh = laws.free_names(new) - old.free - habits.BUILT_IN - habits.COUNTERS
+    fresh = laws.free_names(new) - old.free - habits.BUILT_IN - habits.INDEX_LETTERS
     if not 0 < len(letters) <= _MOST_CALLS or len(fresh) > _MOST_NAMES:
         return
     stated = [memory.laws.get(letter) for letter in letters]
     is_settled = all(law and memory.is_in_passage(law.number) for law in stated)
     options = (_stated(call, memory) or _guessed(call, fresh, memory) for call in letters.values())
-    fitting = (each for each in product(*options) if fresh - habits.COUNT_LETTERS <= _names(*each))
+    needed = fresh - habits.COUNT_LETTERS - habits.COUNTERS
+    fitting = (each for each in product(*options) if needed <= _names(*each))
     entries = {part.args[0]: part for part in kept if part.op == "item" and len(part.args) == 2}
     for choice in islice(fitting, _MOST_CHOICES):
         chosen = dict(zip(letters, choice, strict=True))
@@ -119,14 +120,26 @@ def _guessed(call: _Call, fresh: frozenset[str], memory: Memory) -> list[_Law]:
     values = [*map(laws.name, sorted(held | fresh))]
     named: list[_Law] = []
     for family in families_in(memory.lead):
-        choices = [*permutations(values, len(DISTRIBUTIONS[family].parameters))]
+        kinds = DISTRIBUTIONS[family].parameters.values()
+        choices = [
+            choice
+            for choice in permutations(values, len(kinds))
+            if all(_may_be(kind, value.data) for kind, value in zip(kinds, choice, strict=True))
+        ]
         if family == "N":  # by its deviation, variance or precision, and perhaps centred
-            spreads = [*values, *(Node("div", (number(1), value)) for value in values), number(1)]
-            pairs = product([*values, number(0)], spreads)
+            scales = [value for value in values if value.data[0] in habits.DEVIATIONS]
+            reals = [value for value in values if _may_be("", value.data)]
+            others = scales or reals
+            spreads = [*others, *(Node("div", (number(1), value)) for value in others), number(1)]
+            pairs = product([*(v for v in reals if v not in scales), number(0)], spreads)
             choices = [(mean, spread) for mean, spread in pairs if not mean.free & spread.free]
         named += [law for choice in choices for law in _both_ways(family, choice)]
     plain = [law for family in DISTRIBUTIONS for law in _both_ways(family, call.conditions)]
     return [law for law in named if held <= _names(law)] or plain
+
+
+def _may_be(kind: str, name: str) -> bool:
+    return ("integer" in kind) == (name in habits.COUNT_LETTERS)
 
 
 def _density(call: _Call, law: _Law, entries: dict[Node, Node]) -> Node:
