@@ -35,7 +35,8 @@ _MARK = regex(
 _DISPLAY = regex(rf"(?:{DISPLAYS})\*?")
 _OPENS = regex(rf"\\begin\s*\{{(?:{DISPLAYS})\*?\}}|\\\[|\$\$")
 _CLOSES = regex(rf"\\end\s*\{{(?:{DISPLAYS})\*?\}}|\\\]|\$\$")
-_INLINE = regex(r"(?:\\(?:text|mbox)\{[^{}\n]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n))+?\$", re.DOTALL)
+_BREAK = r"\n(?![ \t]*\n(?!\s*\\end\{(?:\w*matrix|array|cases)\}))"  # an array ignores a blank line
+_INLINE = regex(rf"(?:\\(?:text|mbox)\{{[^{{}}\n]*\}}|\\.|[^$\\\n]|{_BREAK})+?\$", re.DOTALL)
 _PARAGRAPH = regex(r"\n[ \t]*\n")
 _PROSE_PARAGRAPH = regex(r"\n[ \t]*\n[ \t]*(?:#+ |(?:[^\W\d_]{2,}[,.:]? ){3})")
 _PRICE = regex(r"[\d.,]+[kKM]?\b[^\\=^_]*\s")

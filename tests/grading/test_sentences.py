@@ -262,3 +262,28 @@ def test_a_variance_that_an_earlier_line_names(course):
     key = "given = ['\\sigma, t: scalar positive']\nanswer = '\\sigma^2 + 1/t'"
     work = r"Let $\sigma_n^2 = 1/t$. The variance is $\sigma^2 + \sigma_n^2$."
     assert mark(course, "Find it.", key, work) == 1
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        (r"$\nabla f(w) = A w - u$", None),
+        (r"$w = A u$", 0),
+        (r"$w = (A) \backslash u$", 1),
+        (r"$w = A^{-1} u$ $\qedsymbol$", 1),
+    ],
+)
+def test_ways_to_end_the_solving_of_a_system(course, work, expected):
+    key = "given = ['A: d x d spd', 'w: d', 'u: d']\nanswer = 'w = A^{-1} u'"
+    assert mark(course, "Find the minimizer.", key, work) == expected
+
+
+def test_an_entropy_may_be_in_bits(course):
+    work = r"$H = 0.5 + 0.311 = 0.811$ bits"
+    asked = ("Find the entropy.", "Find the chance.")
+    assert [mark(course, one, "answer = 0.811", work) for one in asked] == [1, None]
+
+
+def test_a_verdict_may_be_said_of_the_statement(course):
+    works = ("It is a true statement.", "It is a true statement only for squares.")
+    assert [mark(course, "(a) It is small.", "answer = true", w, "1.a") for w in works] == [1, None]

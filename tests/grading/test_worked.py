@@ -398,3 +398,15 @@ def test_a_list_before_the_numbered_sections_takes_no_number(course):
     for value in (2, 4, 5, 3):
         work = work.replace("@", f"${value}$", 1)
     assert tex_marks(course, handout.replace("@", ""), key, work) == [1, 1]
+
+
+def test_a_blank_line_in_an_inline_matrix_hides_no_part(course):
+    handout = "For $M = \\begin{pmatrix} 3 \\\\ 4\n\n\\end{pmatrix}$, find these.\n"
+    handout += r"\begin{enumerate} \item Norm $\|M\|$. @ \item Sum $1^T M$. @ \end{enumerate}"
+    work = handout.replace("@", "$5$", 1).replace("@", "$7$")
+    assert tex_marks(course, handout.replace("@", ""), keyed(("1", 5), ("2", 7)), work) == [1, 1]
+
+
+def test_a_label_that_seems_indented_still_has_its_siblings(course):
+    handout = "## Problem 1\n\n1. Draw the line.\n2. Add one and one.\n\n## Solution\n\n"
+    assert marks(course, handout, keyed(("1.2", 2)), f"{handout}   1.\n\n2. It is $2$.\n") == [1]

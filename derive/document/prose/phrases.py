@@ -156,7 +156,7 @@ VALUE_CUE = (
 STATING = rf"{CUE}|\b(?:(?:converg|tend|go)e?s to|approaches|stays|remains)$"
 NEW_CLAUSE = r"[,;:(]|\b(?:so|thus|hence|therefore|then|and|is|are)\b"
 BEST = (
-    r"\b(?:m(?:in|ax)im(?:um|al|i[sz]e[sd]?)|optim(?:um|al)|largest|smallest|highest|lowest|peaks?)\b"
+    r"\b(?:m(?:in|ax)im(?:um|al|i[sz]e[sd]?)|optim(?:um|al)|largest|greatest|smallest|highest|lowest|peaks?)\b"
     r"[^,;]*\b(?:at|when)$"
 )
 LOCATING = r"\b(?:occurs|attained|achieved|reached|is|m(?:in|ax)imi[sz]ed) (?:at|when)$"
@@ -190,12 +190,12 @@ SET_APART = r"\A(?:\W|\\text[a-z]{2})*(?i:true|false|yes)[*_}]+(?=\s+[A-Z\d])"
 TRUTH_QUESTION = r"true ?(?:or|/) ?false ?[:?][^\n]*\n"
 _SAID_TO_BE = (
     r"(?:(?:the )?answer ?(?::|is) ?|i (?:think|believe) )?"
-    r"(?:(?:it|this|that|(?:the|this) (?:statement|claim))(?: is|'s) )?"
+    r"(?:(?:it|this|that|(?:the|this) (?:statement|claim))(?: is|'s) (?:a (?=\w+ statement))?)?"
 )
 TRUTH = _SAID_TO_BE + (
     r"(?P<word>[tf](?=\.?\Z)|(?:true|false|yes|no)"
     r"(?= ?(?:\Z|[\n.,;:!(\-–—])|(?<=yes) \w"
-    r"| (?:because|since|as|by|in general|it|this|the|they|we|i|there)\b))"
+    r"| (?:statement(?=[.,]|$)|because|since|as|by|in general|it|this|the|they|we|i|there)\b))"
 )
 CLOSING_TRUTH = (
     rf"(?:(?<=[.\n]) ?|\b(?:so|thus|hence|therefore),? ){_SAID_TO_BE}"

@@ -129,8 +129,8 @@ UNITS = _words(
     """mm/millimeter/millimeters cm/centimeter/centimeters km/kilometer/kilometers meter/meters
     inch/inches ft/foot/feet mile/miles mph oz/ounce/ounces lb/lbs/pound/pounds gram/grams
     kg/kilogram/kilograms ms/millisecond/milliseconds sec/secs/seconds mins/minute/minutes
-    hr/hrs/hour/hours day/days week/weeks month/months yrs/year/years dollar/dollars bit/bits
-    nat/nats"""
+    hr/hrs/hour/hours day/days week/weeks month/months yrs/year/years dollar/dollars
+    bit/bits/entropy/information nat/nats/entropy/information"""
 )
 
 # Before a number, these make it the number of something that is referred to.

@@ -11,7 +11,8 @@ from derive.notation.lex.macros import group_end, read_argument
 _DECORATIONS = {
     **dict.fromkeys(("nonumber", "notag", "displaystyle", "textstyle", "scriptstyle"), ""),
     **dict.fromkeys(
-        ("qedhere", "qed", "square", "Box", "blacksquare", "checkmark", "allowbreak"), ""
+        ("qedhere", "qed", "qedsymbol", "square", "Box", "blacksquare", "checkmark", "allowbreak"),
+        "",
     ),
     **dict.fromkeys(("small", "footnotesize", "large", "Large", "LARGE", "normalsize"), ""),
     **dict.fromkeys(("pause", "centering", "noindent", "strut", "mathstrut", "hfill"), ""),

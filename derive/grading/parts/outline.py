@@ -278,6 +278,13 @@ class Walker:
         ]
         onward = [at for at in alike if levels[at].number + 1 == count]
         onward += [at for at in alike if levels[at].number < count]
+        # On a page, a label with nothing beside it may seem to be indented.
+        onward += [
+            at
+            for at, level in enumerate(levels)
+            if at >= floor and (level.style, level.number + 1) == (style, count)
+            if level.indent > indent and not level.printed
+        ]
         # Answers may be listed after all the questions, under the questions' own labels.
         onward += [
             at

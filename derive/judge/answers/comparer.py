@@ -24,6 +24,7 @@ _COLUMN = r"(?<=matrix\})[^&]*?(?=\\end\b)"
 _SPACE = r"(?<=[\w})])(?:\s*(?:\\[ ,;]|\\q?quad\b|~))+\s*(?=[\w({-]|\\[A-Za-z])"
 _ANGLED = r"(?:\\left ?)?(?:<|⟨|\\langle)([^<>⟨⟩=]*?)(?:\\right ?)?(?:>|⟩|\\rangle)\s*$"
 _HEADING = r"(?:[^:(){}\[\]]|\([^:()]*\)|\{[^:{}]*\})*:(?!=)(?:\s|\\[ ,;])+"
+_SOLVING = r"(?<=\)) ?\\(?:setminus|backslash)\b"  # MATLAB's A \ b, as it is typeset
 _BARRED = r"bar|overline|[\u0304\u0305ȳ]"
 _RESTATED = r"(.*\d\\?%?)\.? +\((.*)\)\.?\s*"
 
@@ -194,9 +195,11 @@ def _with_usual_index(text: str, unknown: str) -> Iterator[str]:
 
 
 def _mended(text: str) -> Iterator[str]:
-    """The text with x as a sign of multiplication, its open brackets closed, or no heading."""
+    """The text less a heading, with \\ or x as an operation, or with its open brackets closed."""
     if (heading := re.match(_HEADING, text)) and ":" not in text[heading.end() :]:
         yield text[heading.end() :]
+    elif re.search(_SOLVING, text):
+        yield re.sub(_SOLVING, "^{-1}", text)
     elif re.search(_TIMES, text):
         yield re.sub(_TIMES, lambda sign: "*".center(len(sign[0])), text)
     elif 0 < (lacking := text.count("(") - text.count(")")) < 3:

@@ -275,6 +275,12 @@ class Selection:
         # Any number is one edit away from any other.
         return not self.search.wanted.is_numeric and _is_one_slip(wrong)
 
+    def _stops_at_gradient(self, candidate: Candidate) -> bool:
+        """As "∇f = w − u" does, where the key solves for w. That is unfinished, and not wrong."""
+        wanted, scope = self.search.wanted, self.search.standards[0].scope
+        is_solved = wanted.is_relation or wanted.labels[0].stem in scope.declared
+        return is_solved and _label(candidate).is_derivative and not candidate.is_number
+
     def _with_words(self, candidate: Candidate) -> Comparison:
         """The comparison, with whatever the words beside the formula say against it."""
         comparison, context = self._compare(candidate), candidate.context
@@ -296,6 +302,8 @@ class Selection:
             return comparison
         if context.role in (Role.DEFINED, Role.REMARK, Role.CONDITION):
             return comparison.but(Kind.UNCLEAR, "this formula may only be a remark or a definition")
+        if self.has_working and comparison.is_wrong and self._stops_at_gradient(candidate):
+            return comparison.but(Kind.ELSEWHERE, "it gives a derivative, and does not set it to 0")
         if context.role is Role.SUPPOSED:
             return comparison.but(
                 Kind.ELSEWHERE, "it is not right, but may be meant for one case only"
