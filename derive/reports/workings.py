@@ -61,10 +61,11 @@ def working(entry: Entry, names: frozenset[str], *, wrong: bool = True) -> Marku
     """`names` are the question's. `wrong` marks the slips."""
     mark, response = entry.mark, entry.response
     is_all_taken = mark.latex and mark.taken.strip() == response.text.strip()
-    if is_all_taken and not mark.slips and len(response.document.blocks) == 1:
+    is_read = mark.points is not None  # else `taken` may be the whole text, whatever it holds
+    if is_all_taken and not mark.slips and (is_read or len(response.document.blocks) == 1):
         # A lone formula. If it is code or plain text, our reading of it stands beside it.
         reading = "" if _is_tex(mark.taken) else formula(mark.latex) + Markup(" &emsp;")
-        return Markup('<div class="prose">{}{}</div>').format(reading, written(mark.taken))
+        return Markup(f'<div class="prose">{reading}{written(mark.taken)}</div>')
     slips = tuple(slip.at for slip in mark.slips) if wrong else ()
     return typeset(response, names, slips)
 
