@@ -35,11 +35,18 @@ def same_approximately(old: Node, new: Node, scope: Scope, sign: str, points: in
         unknown = Finding(Status.UNKNOWN, "nothing says what its dots stand for")
         return finding if finding.agrees else unknown
     if has_order(new):
-        return holds_to_order(old, new, scope)
+        orders = (part for part in walk(new) if part.op == "order")
+        centred = (pair for part in orders for pair in _centred(old, new, part))
+        return holds_to_order(*next(centred, (old, new)), scope)
     if sign == "≈":  # it may only drop the remainder
         old = rewrite(old, lambda part: number(0) if part.op == "order" else part)
     exact = compare(old, new, scope, points=points)
-    return (_expansion(old, new, scope) if exact.differs and sign == "≈" else None) or exact
+    if not exact.differs or sign != "≈":
+        return exact
+    # The expansion may stand in an exponent, or under a root.
+    is_within = old.op == new.op and old.op in ("exp", "sqrt", "log")
+    inner = _expansion(old.args[0], new.args[0], scope) if is_within else None
+    return inner or _expansion(old, new, scope) or exact
 
 
 def _expansion(old: Node, new: Node, scope: Scope) -> Finding | None:
@@ -62,7 +69,12 @@ def _limits(whole: Node, short: Node) -> Iterator[tuple[tuple[Node, Node], Path]
     paths = [{name: way} for name in names for way in (-1, 1)] + [{name: 1} for name in sizes]
     for path in paths + [dict.fromkeys(names, -1)] * (len(names) > 1):
         yield (whole, short), path
-    for gap in dict.fromkeys(part for part in walk(short) if part.op == "add"):
+    yield from ((pair, {_OFFSET: -1}) for pair in _centred(whole, short, short))
+
+
+def _centred(whole: Node, short: Node, within: Node) -> Iterator[tuple[Node, Node]]:
+    """Both, with each x − a of `within` made a variable of its own."""
+    for gap in dict.fromkeys(part for part in walk(within) if part.op == "add"):
         first, last = gap.args[0], gap.args[-1]
         if len(gap.args) != 2 or last.op != "neg" or not gap.shape.is_scalar:
             continue
@@ -74,7 +86,7 @@ def _limits(whole: Node, short: Node) -> Iterator[tuple[tuple[Node, Node], Path]
             name, value = centre, difference(first, offset)
         else:
             continue
-        yield (_with(whole, name, value), _with(shifted, name, value)), {_OFFSET: -1}
+        yield _with(whole, name, value), _with(shifted, name, value)
 
 
 def _with(node: Node, name: Node, value: Node) -> Node:

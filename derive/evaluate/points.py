@@ -147,8 +147,9 @@ def with_indices(point: Point, survey: Survey) -> Iterator[Point]:
     choices = list(
         product(*(range(a.origin, a.origin + min(point.sample.size(a), 9)) for a in axes))
     )
-    if len(choices) > _MAX_INDEX_CHOICES:
-        choices = [choices[0], *point.sample.random("indices").sample(choices, _MAX_INDEX_CHOICES)]
+    most = min(_MAX_INDEX_CHOICES, max(3, MAX_WORK // survey.work))
+    if len(choices) > most:
+        choices = [choices[0], *point.sample.random("indices").sample(choices, most)]
     for choice in choices:
         inner = point
         for name, position in zip(survey.free_indices, choice, strict=False):

@@ -55,6 +55,7 @@ DESIGN_MATRICES = frozenset("XΦ")
 RESPONSES = ("y", "Y")
 NOISE = frozenset("εeuU")
 INPUTS = frozenset("xXzZ")
+OBSERVED = frozenset("xXyYzZDkn")  # before the bar, these make a likelihood
 RESIDUALS = frozenset("εeru")
 # Capitals that may be a vector or a number, and matrices that are neither.
 RANDOM_CAPITALS, ALWAYS_MATRICES = frozenset("XY"), frozenset("ΛΣ")

@@ -36,30 +36,50 @@ _CONVERTED = {
 _MARK = r"⟦\d+⟧"
 _VALUE = rf"(?:{_MARK}|\d+(?:\.\d+)?\b|zero|one|unit)"
 _NAMES = rf"{_MARK}(?:(?:, |,? and )?{_MARK})*"
-_VERB = r"(?:,? which| (?:that|of)(?: [a-z]+){1,4}?)? (?:is|are|be|ha(?:s|ve)|follows?)"
+_VERB = r"(?:,? which| (?:that|of|in)(?: [a-z]+){1,5}?)? (?:is|are|(?:to )?be|ha(?:s|ve)|follows?)"
 _SAMPLE = r"i\.?i\.?d\.?|independent(?:ly)?|sample"
 _FILLER = (
-    rf"(?: (?:{_SAMPLE}|an?|the|two|and|each|identically|distributed|as|drawn|from|random"
-    r"|variables?|draws|observations|estimat(?:or|e)),?)*"
+    rf"(?: (?:{_SAMPLE}|an?|the|two|and|each|identically|distributed|as|drawn|chosen|from|random"
+    r"|single|variables?|draws?|observations|estimat(?:or|e)|predict(?:or|ion)|quantity),?)*"
 )
 _FAMILY = (
-    rf"(?P<standard>standard )?(?P<family>{'|'.join(_FAMILIES)})(?:ly|s|d)?"
-    r"(?:[ -](?:distributed|distribution|density|law|prior|random|variables?|counts?)\b)*"
+    r"(?:(?P<standard>standard )|(?P<centred>cent[er]+d |zero-mean ))?"
+    rf"(?P<family>{'|'.join(_FAMILIES)})(?:ly|s|d)?(?:[ -](?:distributed|distribution|density|law"
+    r"|prior|random|variables?|counts?|trial|waiting|time)\b)*"
 )
-_LAW = rf"(?:{_FAMILY}|(?P<law>{_MARK})(?: distribution| prior)?)"
+_LAW = rf"(?:{_FAMILY}|(?P<law>{_MARK})(?: distribution| prior| random variables?)?)"
 _LAWS = (
     rf"(?P<names>{_NAMES}){_VERB}(?P<filler>{_FILLER}) {_LAW}",
-    rf"\b(?:an?|the)(?: single)? {_LAW}(?:(?<=prior) (?:on|for)|(?<=variable)| observation)"
-    rf" (?P<names>{_MARK})",
+    rf"\b(?:an?|the)(?: single)? {_LAW}(?:(?<=prior) (?:on|for)|(?<=variable|.. count)"
+    rf"| observation) (?P<names>{_MARK})",
+    rf"(?<=for )(?P<names>{_MARK}) {_LAW}",
 )
 _ROLE = "|".join({role for _, roles in _FAMILIES.values() for role in roles if role})
 _PARAMETER = (
-    r"(?:,? (?:with|and)\b|,)?(?: (?:an?|the|known|unknown|common|success|standard)\b)*"
-    rf"(?: (?P<before>{_ROLE})s?)?(?: (?P<plain>parameters?))?(?: of success)?(?: of)?"
+    r"(?:,? (?:each )?(?:with|and|of)\b|,)?"
+    r"(?: (?:an?|the|known|unknown|finite|common|success|standard)\b)*"
+    rf"(?: (?P<before>{_ROLE}|expectation)s?)?(?: (?P<plain>parameters?))?(?: of success)?(?: of)?"
     rf" (?P<value>{_VALUE})"
     rf"(?: (?P<after>trials|degrees|mean|variance)(?! {_VALUE})(?: of freedom)?)?"
 )
-_INTERVAL = rf" (?:on|over|in) (?:the (?:open |closed )?interval )?({_MARK})"
+_INTERVAL = (
+    rf" (?:on|over|in|from) (?:(?:the (?:open |closed )?interval )?({_MARK})|the unit interval)"
+)
+_TOSSES = (
+    rf"(?P<names>{_MARK})(?:{_VERB} the number of| counts? the) (?:heads|successes) in ({_MARK})"
+    r" (?:independent )?(?:trials|tosses|flips)(?: of a coin)?,? (?:each )?with"
+    rf" (?:bias|success probability) ({_MARK})"
+)
+# Other words may change what is said: "the square of X is …", or "…, truncated at zero".
+_BEFORE = re.compile(
+    r"(?i)(?:^|[.;:,(⟧]|\b(?:let|suppose|assume|if|take|for|and|where|when|with|then|so|here|now"
+    r"|given|since|consider|observe|have|put|place|on)(?: that)?)"
+    r"\s*(?:(?:the|an?|each|one|our)(?: [a-z-]+){0,4} )?(?<! of )$"
+)
+_AFTER = re.compile(
+    r"\s*(?:$|[.;:)⟦]|, ⟦|,\s*$|,? (?:and|where|so|then|which|let|we|for|the|has|have|is|be|taking"
+    r"|counting|given|independent|on which|with ⟦\d+⟧ known)\b)"
+)
 _COUNTED = rf"[^.]*?\b(?:(trials|failures)\b|on ({_MARK}))"
 _NOUN = r"(?:the (?:[a-z]+ ){1,3})?"
 _INDEPENDENCE = (
@@ -100,11 +120,16 @@ def families_in(prose: str) -> list[str]:
 def stated_distributions(wording: str, said: Sequence[Statement]) -> Iterator[Stated]:
     for pattern in _LAWS if "⟦" in wording else ():
         for match in re.finditer(pattern, wording, re.IGNORECASE):
-            if law := _law(match, said):
+            if _is_whole(match) and (law := _law(match, said)):
                 for place, name in _subjects(match, said):
                     yield Stated(place, name, *law)
+    for match in re.finditer(_TOSSES, wording):
+        tosses = f"Binomial({_spelt(match[2], said)}, {_spelt(match[3], said)})"
+        for place, name in _subjects(match, said) if _is_whole(match) else ():
+            yield Stated(place, name, tosses, True)
     for match in re.finditer(_RANDOM, wording):
-        yield from _moments(match, said)
+        is_bare = not any(_phrases(match))  # that it is random is safe to take from any clause
+        yield from _moments(match, said) if is_bare or _is_whole(match) else ()
     for match in re.finditer(_INDEPENDENCE, wording, re.I) if "independent" in wording else ():
         apart = _names(match["names"] + (match["others"] or ""), said)
         held = _names(match["first"] or match["held"] or "", said)
@@ -113,6 +138,13 @@ def stated_distributions(wording: str, said: Sequence[Statement]) -> Iterator[St
             givens = [f"{name}: random" for _, name in apart + held]
             givens += [f"independent {names}" + f" given {conditions}" * bool(held)]
             yield from (Stated(place, name, givens=tuple(givens)) for place, name in apart)
+
+
+def _is_whole(match: re.Match[str]) -> bool:
+    """Whether its clause says this and no more."""
+    end = max((found.end() for found in _phrases(match)), default=match.end())
+    before = match.string[max(0, match.start() - 80) : match.start()]
+    return bool(_BEFORE.search(before) and _AFTER.match(match.string, end))
 
 
 def _names(marks: str, said: Sequence[Statement]) -> list[tuple[int, str]]:
@@ -131,7 +163,7 @@ def _subjects(match: re.Match[str], said: Sequence[Statement]) -> list[tuple[int
     """In "given X, Y is …" and "of X and Y is …", only the last name is spoken of."""
     after, before = match.string[match.end("names") :], match.string[: match.start("names")]
     is_single = after.startswith((" is ", " has ", " follows ")) or before.endswith("iven ")
-    return _names(match["names"], said)[-1 if is_single else 0 :]
+    return _names(match["names"].rpartition("⟦")[2] if is_single else match["names"], said)
 
 
 def _spelt(value: str, said: Sequence[Statement]) -> str:
@@ -139,18 +171,25 @@ def _spelt(value: str, said: Sequence[Statement]) -> str:
     return said[int(value[1:-1])].forms[0].text if "⟦" in value else _NUMBERS.get(value, value)
 
 
-def _parameters(match: re.Match[str], said: Sequence[Statement]) -> Iterator[tuple[str, str]]:
-    """The values that follow, each with the word that names it, if any does."""
+def _phrases(match: re.Match[str]) -> Iterator[re.Match[str]]:
+    """What follows about its range and its parameters."""
     end, is_first = match.end(), True
     if support := re.compile(_INTERVAL).match(match.string, end):
+        yield support
         end = support.end()
     while found := re.compile(_PARAMETER).match(match.string, end):
-        role = found["before"] or found["after"] or ""
         is_next = not is_first and found[0].startswith(" and ")
-        if not (role or found["plain"] or is_next):
+        is_repeated = not is_first and found[0].startswith(" with ")
+        if is_repeated or not (found["before"] or found["after"] or found["plain"] or is_next):
             return
-        yield role, _spelt(found["value"], said)
+        yield found
         end, is_first = found.end(), False
+
+
+def _parameters(match: re.Match[str], said: Sequence[Statement]) -> Iterator[tuple[str, str]]:
+    """The values that follow, each with the word that names it, if any does."""
+    for found in (phrase for phrase in _phrases(match) if "value" in phrase.groupdict()):
+        yield found["before"] or found["after"] or "", _spelt(found["value"], said)
 
 
 def _law(match: re.Match[str], said: Sequence[Statement]) -> tuple[str, bool] | None:
@@ -161,9 +200,10 @@ def _law(match: re.Match[str], said: Sequence[Statement]) -> tuple[str, bool] | 
     if match["standard"] and family in ("N", "Uniform"):
         return f"{family}(0, 1)", True
     if family == "Uniform" and (found := re.match(_INTERVAL, rest)):
-        ends = re.fullmatch(r"(?:\\left)?[(\[](.+,.+?)(?:\\right)?[)\]]", _spelt(found[1], said))
+        interval = _spelt(found[1], said) if found[1] else "(0, 1)"
+        ends = re.fullmatch(r"(?:\\left)?[(\[](.+,.+?)(?:\\right)?[)\]]", interval)
         return ends and (f"Uniform({ends[1]})", True)
-    values, is_exact = dict[int, str](), family != "Geometric"
+    values, is_exact = {0: "0"} if match["centred"] and family == "N" else {}, family != "Geometric"
     for role, value in _parameters(match, said):
         free = (at for at in range(len(roles)) if at not in values)
         at = next((at for at in free if not role or role in roles[at].split("|")), None)
@@ -182,8 +222,9 @@ def _law(match: re.Match[str], said: Sequence[Statement]) -> tuple[str, bool] | 
 def _moments(match: re.Match[str], said: Sequence[Statement]) -> Iterator[Stated]:
     """ "X has mean μ and variance σ²", or only "X is a random variable"."""
     values, filler = dict(_parameters(match, said)), match["filler"] or ""
-    moments = {"E": values.get("mean"), "Var": values.get("variance")}
-    if any(moments.values()) or re.search("random variable|estimat", match[0]):
+    spread = f"({values['deviation']})^2" if "deviation" in values else values.get("variance")
+    moments = {"E": values.get("mean") or values.get("expectation"), "Var": spread}
+    if any(moments.values()) or re.search("random (?:variable|quantity|predict)|estimat", match[0]):
         for place, name in _subjects(match, said):
             givens = [f"{name}: random"]
             givens += [f"assume {word}[{name}] = {v}" for word, v in moments.items() if v]

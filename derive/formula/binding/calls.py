@@ -207,7 +207,7 @@ def _special_function(binder: Binder, letter: str, group: Node) -> Node | None:
     has_entries, is_guessed = values[0].shape != SCALAR, values[0].free & binder.inferred.keys()
     if op != "gamma" and is_guessed and (has_entries or values[0].data in DATA_NAMES):
         return None
-    if op != "gamma" and (binder.may_be_random or has_entries):
+    if op not in ("gamma", "beta") and (binder.may_be_random or has_entries):
         binder.caveats.append(unintended(f"{letter} is the special function of that name"))
     return binder.apply(op, *values)
 

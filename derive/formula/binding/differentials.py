@@ -6,7 +6,7 @@ from derive.formula.habits import BUILT_IN, DIFFERENTIAL
 from derive.formula.tree import Node
 from derive.formula.written import core
 
-_OPERANDS = ("name", "group", "apply", "bars", "norm")
+_OPERANDS = ("name", "group", "apply", "bars", "norm", "frac")
 
 
 def is_differential(binder: Binder, sign: Node, later: list[Node]) -> bool:

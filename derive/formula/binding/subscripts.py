@@ -44,7 +44,7 @@ def _subscripted(binder: Binder, written: Node) -> Node:
     if extreme := _order_statistic(binder, written):
         return extreme
     base, positions = _base_and_positions(binder, written)
-    positions = _paired(binder, positions)
+    positions = _paired(binder, base, positions)
     if special := _standard(binder, written, base, positions):
         return special
     if "·" in written.data.label[1:-1] and len(positions) == 2:
@@ -58,10 +58,13 @@ def _subscripted(binder: Binder, written: Node) -> Node:
     return _labelled(binder, written, name, positions)
 
 
-def _paired(binder: Binder, positions: list[Node]) -> list[Node]:
+def _paired(binder: Binder, base: Node, positions: list[Node]) -> list[Node]:
     """In a document, the letters of Xₘₙ and δᵢₚ are indices wherever else they stand."""
     letters = "".join(str(part.data) for part in positions if part.op == "name")
-    is_pair = len(letters) == 2 and PAIRED_INDICES.issuperset(letters) and binder.may_be_random
+    declared = binder.scope.declared.get(base.data) if base.op == "name" else None
+    has_entries = base.data == "δ" or (declared and declared.shape.is_matrix)
+    usual = PAIRED_INDICES | {"a", "b"} if has_entries else PAIRED_INDICES
+    is_pair = len(letters) == 2 and usual.issuperset(letters) and binder.may_be_random
     is_summed = len(letters) == 1 and letters in PAIRED_INDICES and binder.scope.conventions
     if not (is_pair or is_summed) or any(part.op != "name" for part in positions):
         return positions

@@ -9,7 +9,7 @@ from derive.formula.tree import Node, is_number, number, rewrite, walk
 from derive.judge.steps.claims import IDENTITY, StepClaim, holds
 from derive.judge.steps.diagnosis import diagnose
 from derive.judge.steps.evidence import StepEvidence, evidence
-from derive.judge.steps.patterns import symbols
+from derive.judge.steps.patterns import sizes, symbols
 from derive.judge.steps.search import Attempt, ReadingSearch
 
 _MOST_READINGS = 4
@@ -52,7 +52,7 @@ def as_approximate(
 
 def _is_misexpanded(claim: StepClaim, failure: Attempt, reading: Reading) -> bool:
     """Whether a sign or a number is all that keeps the new form from being an expansion."""
-    old, new = (symbols([node]) for node in reading.nodes)
+    old, new = (symbols([node]) | sizes([node]) for node in reading.nodes)
     found = diagnose(claim, failure, reading) if old and old == new else None
     return bool(found and found.is_slight and found.mistake in ("sign", "factor"))
 

@@ -18,11 +18,12 @@ from derive.formula.inference import Reading
 from derive.formula.operations import ESTIMATES, MOMENTS
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, walk
+from derive.formula.written import possible_calls
 from derive.judge.steps.certainty import has_recent_laws, is_current
 from derive.judge.steps.claims import IDENTITY, INEQUALITY, PROPORTION
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.misreadings import calls_an_inverse, is_ambiguous, is_unseen
-from derive.judge.steps.patterns import free_indices, head_of, parts_of, plain, symbols
+from derive.judge.steps.patterns import free_indices, head_of, parts_of, plain, sizes, symbols
 from derive.judge.steps.search import Attempt, ReadingSearch
 from numeric.balls.values import Unsupported
 
@@ -67,7 +68,10 @@ def is_miscalculated(
         return False
     if claim.kind == PROPORTION:
         return _is_kernel(search) and claim.variables <= symbols([old]) & symbols([new])
-    if ops.isdisjoint(_CALCULUS):
+    if _loses_a_name(search, reading):
+        return False
+    is_series = "sum" in ops and all(part.shape.is_scalar for part in parts_of(reading.nodes))
+    if ops.isdisjoint(_CALCULUS) and not is_series:
         # Plain algebra may rest on a relation that goes without saying, such as p + q = 1.
         is_within = bool(_is_kernel(search) or memory.givens.conventions or free_indices([old]))
         is_within = is_within or any(p.op in ESTIMATES for p in parts_of(memory.chain))
@@ -115,8 +119,19 @@ def _breaks_a_law(search: ReadingSearch, reading: Reading) -> bool:
     written = parts_of(search.trees)
     is_weighted = any(p.data != "E" and p.args[-1].op == "under" for p in written if p.args)
     old, new = (symbols([node]) for node in reading.nodes)
+    if any(habits.STATIONARY in {head.data for head, _ in possible_calls(t)} for t in search.trees):
+        return False  # π(θ) may be the prior that goes with p
     is_alike = old == new and all(masses) and "_" not in "".join(old)
     return bool(search.claim.forms[0].relation) and is_alike and not (is_tabled or is_weighted)
+
+
+def _loses_a_name(search: ReadingSearch, reading: Reading) -> bool:
+    """An N or an N₀ that goes may be a total or a constant that only the prose explains."""
+    memory, scope = search.memory, reading.scope
+    old, new = (symbols([node]) | sizes([node]) for node in reading.nodes)
+    random = frozenset(filter(scope.is_random, old))
+    lost = (old - new).difference(memory.law_letters(random), scope.axes(), *memory.ranges)
+    return any(name[0].isupper() or "_" in name for name in lost)
 
 
 def _is_settled(reading: Reading) -> bool:
@@ -132,7 +147,7 @@ def _is_kernel(search: ReadingSearch) -> bool:
     """Whether the chain is that of a density of parameters, such as p(θ | x)."""
     head = head_of(search.memory.chain[0]) if search.memory.chain else None
     own = head.parameters[0].free if head and head.parameters and "∣" in head.name else ()
-    return any(habits.is_parameter(name) or name in habits.CHANCES for name in own)
+    return bool(own) and habits.OBSERVED.isdisjoint(name[0] for name in own)
 
 
 def _holds_somewhere(old: Node, new: Node, scope: Scope) -> bool:

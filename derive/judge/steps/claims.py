@@ -21,7 +21,7 @@ from derive.formula.errors import NotationError, ShapeError
 from derive.formula.operations import ESTIMATES
 from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR, UNSHAPED
-from derive.formula.tree import Node, number, optimiser, rewrite
+from derive.formula.tree import Node, number, optimiser, rewrite, walk
 from derive.formula.written import full_name
 from derive.judge.steps.forms import FormReader
 from derive.judge.steps.patterns import without_constant
@@ -151,7 +151,7 @@ def test(claim: StepClaim, nodes: Sequence[Node], scope: Scope, may_solve: bool 
     """Without `may_solve`, no roots or optima are looked for."""
     scope.keeps_sizes_small = True
     try:
-        is_estimated = any(part.op in ESTIMATES for node in nodes for part in (node, *node.args))
+        is_estimated = any(part.op in ESTIMATES for node in nodes for part in walk(node))
         with at_most(allowance(claim, scope) * (3 if is_estimated else 1)):
             return _tested(claim, nodes, scope, may_solve)
     except ValueError:  # FLINT's answer to sizes that a guess has left at odds

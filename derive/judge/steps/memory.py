@@ -24,7 +24,7 @@ from derive.formula.habits import (
 from derive.formula.names import BAR, HAT, other_case
 from derive.formula.scope import Declaration, Definition, Scope
 from derive.formula.shapes import Shape
-from derive.formula.tree import Node
+from derive.formula.tree import Node, substitute
 from derive.formula.written import core, full_name, ungrouped
 from derive.judge.policy import LENIENT, STRICT
 from derive.judge.steps.forms import FormReader
@@ -293,6 +293,11 @@ class Memory:
 
     def distribute(self, name: Node, distribution: Node, is_exact: bool = False) -> None:
         """Take in `name ~ N(…)`, or another named distribution."""
+        # After "given X = x", the x of Y's law is X.
+        for held in self.distributions.keys() & self.meanings.keys():
+            if self.names(self.meanings[held][-1].form) == {held.lower()}:
+                distribution = substitute(distribution, held.lower(), Node("name", (), held))
+                del self.meanings[held]
         self.state_law(name, distribution)
         base = (
             name.args[0]

@@ -18,7 +18,9 @@ def by_parts(search: ReadingSearch) -> StepEvidence | None:
     claim, memory, tries = search.claim, search.memory, count()
     if claim.kind not in (IDENTITY, OPTIMUM) or claim.sign != "=" or not memory.trusted:
         return None
-    if memory.has_givens or search.algebra.is_final or search.algebra.slip:
+    # With givens the whole is judged, unless it takes too much work.
+    is_exhausted = all(t.finding and t.finding.is_exhausted for t in search.attempts)
+    if (memory.has_givens and not is_exhausted) or search.algebra.is_final or search.algebra.slip:
         return None
 
     def holds(old: Node, new: Node) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derive.formula import habits
 from derive.formula.binding.distributions import family_and_parameters
+from derive.formula.binding.probabilities import split_conditions
 from derive.formula.distributions import DISTRIBUTIONS, FAMILIES
 from derive.formula.errors import InputError, NotationError
 from derive.formula.inference import Reading
@@ -17,7 +18,7 @@ from derive.formula.tree import Node, rewrite, walk
 from derive.formula.written import core, full_name, possible_calls, ungrouped
 from derive.judge.steps.functions import calls
 from derive.judge.steps.memory import Memory
-from derive.judge.steps.patterns import has_moment, names_in
+from derive.judge.steps.patterns import has_moment, names_in, symbols
 from derive.notation.givens import read_givens
 from derive.notation.random_givens import declare_parameters
 
@@ -70,6 +71,11 @@ class Randomness(NamedTuple):
             scope.declared[_PLACEHOLDER] = Declaration(SCALAR, frozenset({"random"}))
         return scope
 
+    def holds_any_still(self, reading: Reading) -> bool:
+        """Whether a guess at what is random may be what makes a moment vanish."""
+        is_general = self.obeys_laws and all(map(reading.scope.is_random, symbols(reading.nodes)))
+        return bool(self.letters) and not is_general
+
     def applied(self, reading: Reading) -> Reading | None:
         """The reading with its random names marked, or None if that leaves nothing to average."""
         if self == Randomness():
@@ -116,9 +122,13 @@ def _is_probabilistic(function: str) -> bool:
 def has_probability(written: Node) -> bool:
     """Whether it calls a probability, an entropy or the like, or conditions a moment."""
     is_conditioned = any(part.op in ("given", "under") for part in walk(written))
-    return is_conditioned or any(
-        _is_probabilistic(name) and all(arg.op not in ("add", "frac") for arg in group.args)
-        for name, group in calls(written)
+    return (
+        is_conditioned
+        or _averages_a_condition(written)
+        or any(
+            _is_probabilistic(name) and all(arg.op not in ("add", "frac") for arg in group.args)
+            for name, group in calls(written)
+        )
     )
 
 
@@ -210,8 +220,18 @@ def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomn
     )
     if (is_averaged or laws[0]) and (lines := tuple(dict.fromkeys(described))):
         found.append(Randomness(frozenset(), stated, laws[0], samples, lines))
+    noisy = _NOISY.union(name[0] for name in used & memory.described.keys())
     if laws[0]:
-        found.append(Randomness(_NOISY | habits.INPUTS if is_averaged else frozenset(), (), True))
-    return found + (
-        [Randomness(_NOISY), Randomness(_NOISY | habits.INPUTS)] if is_averaged else [Randomness()]
-    )
+        found.append(Randomness(noisy | habits.INPUTS if is_averaged else frozenset(), (), True))
+    if any(map(_averages_a_condition, trees)):  # the other guesses would drop that condition
+        return [*found, Randomness()]
+    guesses = dict.fromkeys([Randomness(noisy), Randomness(noisy | habits.INPUTS)])
+    return found + ([*guesses] if is_averaged else [Randomness()])
+
+
+def _averages_a_condition(written: Node) -> bool:
+    """As E[E[Y | X]] does, in which X is random."""
+    means = (group for head, group in possible_calls(written) if head.data == habits.EXPECTATION)
+    inner = (part for group in means if not group.data.separators for part in walk(group))
+    held = (name for part in inner if part.op == "group" for name in split_conditions(part)[1])
+    return any(name.op == "name" and name.data.isupper() for name in held)

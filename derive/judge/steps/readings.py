@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.formula.doubts import Doubt, Doubts
-from derive.formula.habits import EULERS_FUNCTIONS
+from derive.formula.habits import DIFFERENTIAL, EULERS_FUNCTIONS
 from derive.formula.names import other_case
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, rewrite, walk
@@ -40,7 +40,9 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
     """Raises `NotationError`."""
     laws = [Doubt.PROBABILITIES_OBEY_LAWS] * way.randomness.obeys_laws
     usual = {_UNITS[letter] for letter in memory.imaginary_units}
-    old, new = (Doubts(*_toggled(choice, usual), *laws) for choice in way.choice)
+    # A size stands in front, so the d of Σ⁻¹ dΣ is none, though Σ is d × d.
+    certain = [Doubt.D_IS_DIFFERENTIAL] * any(map(_has_inner_d, memory.chain))
+    old, new = (Doubts(*_toggled(choice, usual), *laws, *certain) for choice in way.choice)
     doubts = [old if at < claim.split else new for at in range(len(claim.forms))]
     trees = [claim.tree(at, memory.reader, own) for at, own in enumerate(doubts)]
     trees = [with_densities(tree, memory.densities) for tree in trees] if laws else trees
@@ -76,6 +78,16 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
 def _is_eulers(tree: Node) -> bool:
     """Beside an integral or a Γ, B(a, b) is the beta function and ψ the digamma."""
     return "Γ" in tree.free or any(part.op == "integral" for part in walk(tree))
+
+
+def _has_inner_d(tree: Node) -> bool:
+    products = (part.args for part in walk(tree) if part.op == "product")
+    triples = (t for p in products for t in zip(p, p[1:], p[2:], strict=False))
+    return DIFFERENTIAL in tree.free and any(
+        sign.data == DIFFERENTIAL
+        and all(any(n[0].isupper() for n in f.free) for f in (left, right))
+        for left, sign, right in triples
+    )
 
 
 def _toggled(choice: Sequence[Doubt], usual: set[Doubt]) -> list[Doubt]:

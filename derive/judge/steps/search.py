@@ -308,7 +308,7 @@ class ReadingSearch:
             return False
         kept = names_in(ready.trees[-1]) & way.substitution.meanings.keys()
         is_kept = any(plain(name) == name for name in kept)  # an estimate may well zero a form
-        is_guess = is_kept or way.choice != USUAL or way.randomness.letters
+        is_guess = is_kept or way.choice != USUAL or way.randomness.holds_any_still(reading)
         if not is_guess and not derivatives(reading.nodes[-1]) and not self.claim.any_layout:
             return False
         scope = self.memory.scopes.like(reading.scope)

@@ -190,8 +190,10 @@ def _without_agreement(search: ReadingSearch) -> StepEvidence:
         failures, key=lambda pair: (not pair[0].finding, len(pair[0].way.substitution.meanings))
     )
     found = _difference(search, *plainest)
-    if has_kind(found.caveats, Kind.UNCONFIRMED) and plainest is not failures[0]:
-        found = _difference(search, *failures[0])
+    fullest = max(failures, key=lambda pair: len(pair[0].way.substitution.meanings))
+    other = fullest if plainest is failures[0] else failures[0]
+    if has_kind(found.caveats, Kind.UNCONFIRMED) and other is not plainest:
+        found = _difference(search, *other)
     if not blocking(found, search.memory.policy):
         search.exhaust(plainest[0].way)
         others = [t.reading for t in search.attempts if t.way.choice != USUAL and t.finding]

@@ -69,6 +69,7 @@ def _with_primed_variables(tokens: list[Token]) -> list[Token]:
         if (has_integral and tokens[at - 1].text == "d")
         or [token.kind for token in tokens[max(0, at - 3) : at]] == ["∑", "_", "{"]
     }
+    letters |= {token.text[:-1] for token in tokens if token.text.endswith("′")}
     kept: list[Token] = []
     for token in tokens:
         if token.kind == "'" and kept and kept[-1].kind == "name" and kept[-1].text in letters:

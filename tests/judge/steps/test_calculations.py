@@ -47,6 +47,8 @@ def test_words_fix_a_moment(prose, quantity, right, wrong):
     [
         (r"Let $X$ have mean $a$ and variance $v$.", "E[X^3]", "a^3+3av"),
         (r"Let $\theta$ be beta with parameters $a$ and $b$.", r"E[\theta|y]", "a/(a+b+1)"),
+        (r"The square of $X$ is exponential with rate $r$.", "E[X^2]", "1/r"),
+        (r"Let $X$ be exponential with rate $r$, shifted by one.", "E[X]", "1+1/r"),
         (r"Let $X$ be exponential with parameter $r$.", "E[X]", "r"),
     ],
 )
@@ -66,6 +68,9 @@ def test_what_the_words_leave_open_is_not_wrong(prose, quantity, value):
         ("", [r"\int_0^{\pi}\cos kx\,dx", r"= \frac{\sin k\pi}{k}", "= 0"], "oo"),
         ("", [r"e^{j\omega}-e^{-j\omega}", r"= 2j\sin\omega", r"= j\cdot2\sin\omega"], "oo"),
         ("", [r"\lim_{x\to0}\frac{e^x-1}x", r"= \lim_{x\to0}\frac{x+O(x^2)}x", "= 1"], "oo"),
+        ("", ["z", r"= x\ln x", r"= (x-1)+(x-1)^2/2+O((x-1)^3)"], "o"),
+        ("", ["z", r"= x\ln x", r"= (x-1)-(x-1)^2/2+O((x-1)^3)"], "w"),
+        ("", ["z", r"= E[Y^2]-E[(E[Y|X])^2]", r"= E[Y^2]-(E[Y])^2"], "u"),
         ("", [r"I", r"= \int_0^{\pi/2}\sin^2x\,dx", r"= \frac\pi2-I"], "o"),
         (
             "",
@@ -113,6 +118,24 @@ def test_a_series_shows_the_distribution_that_the_words_name(term, expected):
     series = rf"\sum_{{k=1}}^\infty k(1-p)^{{{term}}}"
     forms = "E[X]", f"= {series}p", f"= p{series}"
     assert statuses("The wait is geometric, so", *forms) == expected
+
+
+@pytest.mark.parametrize("power, expected", [("2", "oo"), ("3", "ow")])
+def test_the_value_that_a_law_is_given_at_is_that_name(power, expected):
+    prose = r"Let $X$ be standard normal. Given $X=x$, $Y$ is normal with mean $2x$ and variance 1."
+    assert statuses(prose, "E[XY]", "= E[X E[Y|X]]", f"= E[2X^{power}]") == expected
+
+
+@pytest.mark.parametrize("sign, expected", [("-", "ok"), ("+", "wrong")])
+def test_a_d_between_matrices_is_no_size(sign, expected):
+    text = rf"$$z = tr(d(A^{{-1}})) = {sign}tr(A^{{-1}}\,dA\,A^{{-1}})$$"
+    assert [step.status for step in derive.check(text, given="A: d x d").steps] == [expected]
+
+
+def test_a_fraction_has_a_differential():
+    forms = r"d\frac{x^TAx}{x^Tx}", r"= \frac{d(x^TAx)}{x^Tx}-\frac{x^TAx\;d(x^Tx)}{(x^Tx)^2}"
+    text = f"$${forms[0]} {forms[1]}$$"
+    assert [step.status for step in derive.check(text, given="A: n x n; x: n").steps] == ["ok"]
 
 
 def test_a_capital_that_nothing_describes_may_be_random():

@@ -13,7 +13,7 @@ from derive.judge.steps.functions import calls, is_taken_at
 
 MISSING = Node("missing")
 _INDICES = habits.COUNTERS | habits.COUNT_ENDS | habits.SIZE_LETTERS
-_OPERANDS = ("name", "group", "apply", "bars", "norm")
+_OPERANDS = ("name", "frac", "group", "apply", "bars", "norm")
 
 
 class Survey:
