@@ -410,3 +410,18 @@ def test_a_blank_line_in_an_inline_matrix_hides_no_part(course):
 def test_a_label_that_seems_indented_still_has_its_siblings(course):
     handout = "## Problem 1\n\n1. Draw the line.\n2. Add one and one.\n\n## Solution\n\n"
     assert marks(course, handout, keyed(("1.2", 2)), f"{handout}   1.\n\n2. It is $2$.\n") == [1]
+
+
+def test_a_file_for_one_answer_knows_the_question_that_includes_it(course):
+    main = r"\begin{document}\begin{enumerate} \item Expand $(a + b)^2$ for the wombat. "
+    main += r"\input{one-sol} \item Say why. \end{enumerate}\end{document}"
+    course.write("hw/main.tex", main)
+    course.write("hw/one-sol.tex", r"\begin{answer}\end{answer}")
+    course.assign(
+        "template = 'hw'\n[[question]]\nid = 'q'\npart = 'one-sol.tex'\n"
+        "given = ['a, b: scalar']\nanswer = 'a^2 + 2ab + b^2'"
+    )
+    files = {f"{name}/main.tex": main for name in "st"}
+    for name, work in (("s", "$(a + b)^2$"), ("t", "$a^2 + 2ab + b^2$, for all wombat values")):
+        files[f"{name}/one-sol.tex"] = rf"\begin{{answer}}{work}\end{{answer}}"
+    assert course.points(course.files(files)) == {"s": [None], "t": [1]}

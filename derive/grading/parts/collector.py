@@ -130,7 +130,7 @@ class Collector:
         """What the handout prints in the parts above a question, and then in its own."""
         if self.template is None:
             return []
-        layout, locator = self.template.layout, self.locators[name]
+        layout, locator = self.template.layout, self.template.asking(self.locators[name])
         above = [
             [item for item in layout.under(Locator(place)) if item.place.position == place]
             for place in prefixes(locator.position)[:-1]

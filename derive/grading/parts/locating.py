@@ -114,15 +114,14 @@ class Work:
         last = max((at for at, item in enumerate(own) if _is_equation(item.word)), default=0)
         early = [item.word for item in own[:last] if item.word.formula]
         hold = _fault(it.word for at, it in enumerate(own) if at >= last or not it.word.formula)
-        known, letters = self.handout.vocabulary(locator) if self.handout else (frozenset(),) * 2
-        printed = (
-            [item.word for item in self.template.layout.under(locator)] if self.template else []
-        )
+        asking = self.handout.asking(locator) if self.handout else locator
+        known, letters = self.handout.vocabulary(asking) if self.handout else (frozenset(),) * 2
+        printed = [it.word for it in self.template.layout.under(asking)] if self.template else []
         return replace(
             response_of(item.word for item in own),
             hold=hold,
             caution=self._disturbance(locator, own) or self._caution(locator, own) or _fault(early),
-            preamble=self.handout.preamble(locator.position[:-1]) if self.handout else "",
+            preamble=self.handout.preamble(asking.position[:-1]) if self.handout else "",
             known=known,
             letters=letters,
             asked=tuple(word.formula.math.text for word in printed if word.formula),

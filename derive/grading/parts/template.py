@@ -198,6 +198,11 @@ class Template:
             found = [(name, Locator.of(name, ())) for name in dict.fromkeys(cells or titles)]
         return [(name, at.position, _printed(self.layout.under(at))) for name, at in found]
 
+    def asking(self, locator: Locator) -> Locator:
+        """Where a question is printed. A file for its answer alone is included from there."""
+        places = {item.place.position for item in self.layout.under(locator) if locator.pattern}
+        return Locator(places.pop()) if len(places) == 1 and () not in places else locator
+
     def preamble(self, place: Position) -> str:
         """The wording at `place` that is in none of its parts."""
         if place not in self._preambles:
