@@ -16,7 +16,7 @@ from derive.compare.rounding import is_numeric
 from derive.evaluate.variables import base, symbols_in
 from derive.formula.building import apply
 from derive.formula.errors import InputError
-from derive.formula.habits import INTEGRATION_CONSTANTS, STEP_SIZES, USUAL_UNKNOWNS
+from derive.formula.habits import ANY_CONSTANT, INTEGRATION_CONSTANTS, STEP_SIZES, USUAL_UNKNOWNS
 from derive.formula.inference import Reading
 from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import SCALAR
@@ -82,6 +82,13 @@ def _question(text: str | None, scope: Scope, criteria: Criteria, guide: Guide) 
         respell = partial(sets.without_constant, known=best.scope.names())
     elif text is not None and sets.is_in_degrees(text):
         respell = sets.with_degrees
+    elif (
+        text is not None
+        and criteria.up_to is None
+        and ANY_CONSTANT in best.scope.names()
+        and not scope.names() & INTEGRATION_CONSTANTS
+    ):
+        respell = partial(sets.with_constant_of, text)
     layouts = [claims for reading, claims in readings if reading.cost == best.cost]
     wanted = _wanted(layouts[0], likely[0])
     # An interval names no variable, so an answer may give it any letter.

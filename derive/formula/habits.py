@@ -19,6 +19,7 @@ SOLVED_FOR = "wθβμbaασΣvuWΘBx"
 # What the ends of [F]ₐᵇ are put in for, the likeliest first; and what runs through whole numbers.
 REAL_VARIABLES, WHOLE_VARIABLES = tuple("xtuyzsvwrθ"), frozenset("nmNkijKM")
 ANY_CONSTANT = "C"  # added to a key, it is a constant of integration
+SUBSTITUTED = frozenset("stuvwxyzθφ")  # in an antiderivative, these are no constants
 INTEGRATION_CONSTANTS = frozenset({"C", "c", "K", "k", "C_0", "C_1", "C_2", "c_1"})
 _FAMILY_CONSTANTS = frozenset("CcABK")
 # Before a bracket, these give an order of magnitude.

@@ -44,6 +44,19 @@ def without_constant(text: str, known: Collection[str]) -> str:
     )
 
 
+def with_constant_of(reference: str, text: str) -> str:
+    """The text with the letter of its closing `+ K` made the C that closes the reference."""
+    key, own = _CONSTANT.search(reference), _CONSTANT.search(text)
+    if not (key and own and own["letter"]) or sum(map(str.isupper, reference)) > 1:
+        return text
+    is_taken = re.search(rf"(?<![\\A-Za-z]){own['letter']}", reference + " " + text[: own.start()])
+    if key["letter"] != "C" or "_" in key[0] or is_taken:
+        return text
+    return (
+        text[: own.start("letter")] + "C".ljust(own.end() - own.start("letter")) + text[own.end() :]
+    )
+
+
 def without_proportion(text: str) -> str:
     return _PROPORTIONAL.sub(lambda found: "=".ljust(len(found[0])), text)
 

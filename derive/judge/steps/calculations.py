@@ -67,7 +67,8 @@ def is_miscalculated(
     if chance.givens and not _is_settled(reading):
         return False
     if claim.kind == PROPORTION:
-        return _is_kernel(search) and claim.variables <= symbols([old]) & symbols([new])
+        is_own = _is_kernel(search) or bool(found.mistake and _is_antiderivative(search, reading))
+        return is_own and claim.variables <= symbols([old]) & symbols([new])
     if _loses_a_name(search, reading):
         return False
     is_series = "sum" in ops and all(part.shape.is_scalar for part in parts_of(reading.nodes))
@@ -148,6 +149,15 @@ def _is_kernel(search: ReadingSearch) -> bool:
     head = head_of(search.memory.chain[0]) if search.memory.chain else None
     own = head.parameters[0].free if head and head.parameters and "∣" in head.name else ()
     return bool(own) and habits.OBSERVED.isdisjoint(name[0] for name in own)
+
+
+def _is_antiderivative(search: ReadingSearch, reading: Reading) -> bool:
+    """Whether both forms are the value of the ∫ … dx that opens the chain, and in its names."""
+    head = search.memory.chain[0] if search.memory.chain else None
+    if not head or head.op != "antiderivative" or search.claim.variables != {head.data}:
+        return False
+    names = symbols(reading.nodes) - search.claim.variables - head.free
+    return all(name.partition("_")[0] in habits.INTEGRATION_CONSTANTS for name in names)
 
 
 def _holds_somewhere(old: Node, new: Node, scope: Scope) -> bool:

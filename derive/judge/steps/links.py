@@ -52,6 +52,9 @@ def claims_between(head: Form, old: Form, new: Form, memory: Memory) -> list[Ste
         memory.givens.names() | variables | (first.free - {habits.ANY_CONSTANT} if first else set())
     )
     if any(without_constant(tree, taken) for tree in (before, after)):
+        olds, news = names_in(before), names_in(after)
+        if first and first.op == "antiderivative" and first.data in olds & news:
+            variables = (olds | news) & {first.data, *habits.SUBSTITUTED, *memory.meanings}
         return [
             *(StepClaim(PROPORTION, forms, "+", each) for each in (variables, *others)),
             identity._replace(variables=variables),

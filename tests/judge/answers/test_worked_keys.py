@@ -17,6 +17,7 @@ import derive
         ("", r"O(\sum_{k=1}^n n/k)", r"O(n \log n)", "O(n)"),
         ("", r"\iint_{x, y \ge 0, x + y \le 1} x y \, dx \, dy", "1/24", "1/12"),
         ("", "3, 1/2", "x = 1/2 or x = 3", "x = 1/2 or x = 4"),
+        ("", r"\cos x + C", r"\cos x + 1 + c", r"\sin x + K"),
         ("y: scalar", r"y \ln(e)", "y", "e y"),
     ],
 )

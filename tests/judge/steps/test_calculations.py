@@ -141,3 +141,16 @@ def test_a_fraction_has_a_differential():
 def test_a_capital_that_nothing_describes_may_be_random():
     prose = r"Let $N$ be Poisson with mean $r$. Of these, $X$ survive."
     assert "w" not in statuses(prose, "z", "= E[E[X|N]]", "= E[N/2]")
+
+
+@pytest.mark.parametrize(
+    "last, status",
+    [
+        (r"\frac{t^2}{2} + t + K", "o"),
+        (r"\frac{t^2 + 2t}{2} + C_2", "o"),
+        (r"\frac{t^2}{2} + 2t + C_2", "w"),
+    ],
+)
+def test_a_constant_of_integration_may_be_renamed(last, status):
+    forms = r"\int (t+1)\,dt", r"= \frac{(t+1)^2}{2} + C_1", f"= {last}"
+    assert statuses("We integrate.", *forms) == "o" + status
