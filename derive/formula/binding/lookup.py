@@ -234,6 +234,10 @@ def unknown(binder: Binder, name: str, span: Span | None) -> UnknownNameError:
     names = sorted(known) if len(known := binder.scope.names()) <= _MOST_HINTED else []
     alike = [n for n in names if without_accents(n).lower() == without_accents(name).lower()]
     near = alike or get_close_matches(name, names, n=1, cutoff=0.75)
+    # Those such as w_OLS, which nobody wrote and which only stand for another name, are not listed.
+    defined = binder.scope.definitions.items()
+    twins = {n for n, (body, *_) in defined if body.op == "name" and body.span is None}
+    names = [n for n in names if n not in twins]
     hint = (
         f"Did you mean {near[0]}?" if near else f"The names are {', '.join(names)}." * bool(names)
     )

@@ -92,3 +92,8 @@ def test_a_verdict_is_truthy_only_when_correct_and_says_what_it_rests_on():
 
 def test_a_verdict_in_a_notebook_keeps_text_as_text():
     assert "<b>x" not in derive.verify(r"w \text{<b>x y</b>} w", "w", GIVEN)._repr_html_()
+
+
+def test_the_names_offered_for_an_equation_are_those_that_were_given():
+    verdict = derive.verify("X^TXq = X^Ty", "X^TXw = X^Ty", [*GIVEN[:3], "N = n"])
+    assert str(verdict).endswith("The names are N, X, d, n, w, y.")
