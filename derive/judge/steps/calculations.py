@@ -18,7 +18,6 @@ from derive.formula.inference import Reading
 from derive.formula.operations import ESTIMATES, MOMENTS
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, walk
-from derive.formula.written import possible_calls
 from derive.judge.steps.certainty import has_recent_laws, is_current
 from derive.judge.steps.claims import IDENTITY, INEQUALITY, PROPORTION
 from derive.judge.steps.diagnosis import StepDiagnosis
@@ -120,7 +119,7 @@ def _breaks_a_law(search: ReadingSearch, reading: Reading) -> bool:
     written = parts_of(search.trees)
     is_weighted = any(p.data != "E" and p.args[-1].op == "under" for p in written if p.args)
     old, new = (symbols([node]) for node in reading.nodes)
-    if any(habits.STATIONARY in {head.data for head, _ in possible_calls(t)} for t in search.trees):
+    if any(name[0] == habits.STATIONARY for tree in search.trees for name in tree.free):
         return False  # π(θ) may be the prior that goes with p
     is_alike = old == new and all(masses) and "_" not in "".join(old)
     return bool(search.claim.forms[0].relation) and is_alike and not (is_tabled or is_weighted)

@@ -11,7 +11,14 @@ from derive.formula.functions import FUNCTIONS
 from derive.formula.inference import Reading
 from derive.formula.operations import MOMENTS
 from derive.formula.tree import Node, number, rewrite, walk
-from derive.formula.written import core, full_name, inverts, is_primed, repeated_index
+from derive.formula.written import (
+    core,
+    full_name,
+    inverts,
+    is_primed,
+    possible_calls,
+    repeated_index,
+)
 from derive.judge.steps.claims import EQUATION, IDENTITY, PROPORTION, holds
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.functions import calls
@@ -53,6 +60,13 @@ def called_on_a_letter(search: ReadingSearch, reading: Reading) -> str:
     values = {*symbols(reading.nodes), *reading.scope.declared, habits.IDENTITY}
     values -= search.memory.givens.names()
     return name_to_unicode(min(called & values)) if called & values else ""
+
+
+def has_power_of_function(search: ReadingSearch) -> bool:
+    """Whether a form holds ψ²(x + 1), which may be the square of ψ(x + 1)."""
+    heads = (head for tree in search.trees for head, _ in possible_calls(tree) if head.op == "sup")
+    functions = habits.FUNCTION_LETTERS - {*habits.PROBABILITIES}
+    return any(full_name(head.args[0]) in functions for head in heads)
 
 
 def differs_in_primes(search: ReadingSearch, reading: Reading) -> bool:

@@ -38,6 +38,7 @@ from derive.judge.steps.misreadings import (
     differs_in_primes,
     hangs_on_layout,
     has_free_constant,
+    has_power_of_function,
     has_stray_size,
     holds_in_a_range,
     is_indeterminate,
@@ -147,6 +148,8 @@ def _with_algebra(search: ReadingSearch, found: StepEvidence) -> StepEvidence:
         else None
     )
     if slip is None or not (is_open or slip[1].is_scaling or slip[1].adds_index):
+        return found
+    if not slip[1].is_scaling and has_power_of_function(search):
         return found
     zeros = [zero_terms(tree) for tree in search.trees]
     if slip[0] < claim.split and zeros[-1:] > zeros[:1]:

@@ -154,3 +154,17 @@ def test_a_capital_that_nothing_describes_may_be_random():
 def test_a_constant_of_integration_may_be_renamed(last, status):
     forms = r"\int (t+1)\,dt", r"= \frac{(t+1)^2}{2} + C_1", f"= {last}"
     assert statuses("We integrate.", *forms) == "o" + status
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        (r"\int_0^1 (2^{j/2} \psi(2^j x - k))^2 dx", r"= 2^j \int_0^1 \psi^2(2^j x - k) dx"),
+        (
+            r"L = E_q\log(p(y, \theta))",
+            r"= E_q\log(p(y \mid \theta)) + E_q\log(\pi(\theta))",
+        ),
+    ],
+)
+def test_a_letter_that_may_be_a_function_raises_no_alarm(old, new):
+    assert "w" not in statuses("Then", old, new)
