@@ -248,6 +248,11 @@ ROW_CONDITION = r"[\s,(]*(?:if|when|whenever|provided|at|for(?! (?:all|any|every
 BECAUSE = r"(?i)[\s,(]*(?:as|since|because|due to|using|by)\b"
 OPENS_CHAIN = r"(?i)(?:^|\.|\b(?:so|then|thus|hence|therefore|now|have|get))[\s,:]*$"
 ASIDE = r"(?i)\b(?:where|with|let|here)\b|其中"
+INDEPENDENCE = (
+    r"(?i)(?P<limited>(?:\bnot|n['’]t|\bno longer|conditional\w*|pairwise)[^.,]{0,20}?)?"
+    r"(?:(?P<identical>\bi\.?\s?i\.?\s?d\b|identically|random sample|white noise|独立同分布)"
+    r"|(?<!linear )(?<!linearly )\bindependen(?!t variable)|独立)(?P<given>[^.,]{0,30}\bgiven)?"
+)
 # What opens the next exercise, or the next item of a list.
 NEW_ITEM = (
     r"(?im)\\(?:item|(?:sub)?part|question|problem|paragraph)\b"

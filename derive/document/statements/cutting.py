@@ -41,6 +41,7 @@ class Form(NamedTuple):
     boxed: bool = False
     doubtful: bool = False  # it may end elsewhere than we cut it, or holds only in some sense
     explained: bool = False  # a reason follows it
+    remark: str = ""  # the words after it on its row
     labels: tuple[tuple[Traced, Traced], ...] = ()  # its parts under braces, with their values
 
     @property
@@ -151,6 +152,8 @@ class _Cutter:
             self._doubt(self.last, "")
         if piece.reason and self.last:
             self._explain(self.last)
+        if self.last and not piece.opens_row and (remark := piece.reason or piece.words):
+            self.last.forms[-1] = self.last.forms[-1]._replace(remark=remark)
         self.words = (self.words + piece.words)[-_LEAD:]
         if piece.words:
             self.relation = ""  # its right side is in words

@@ -18,7 +18,7 @@ class Piece(NamedTuple):
     opens_row: bool
     aside: bool
     conditional: bool = False  # it says that what came before holds only "if …"
-    reason: bool = False
+    reason: str = ""  # the words of one that ends the row
 
 
 def rows(all_tokens: list[Item]) -> Iterator[list[Item]]:
@@ -65,9 +65,8 @@ def pieces(row: list[Item]) -> Iterator[Piece]:
         if token.kind == "arrow":
             arrow, aside = token.text, aside and not related
         elif related and (token.kind == "reason" or re.search(phrases.ROW_REASON, token.text)):
-            yield Piece(
-                [], " ", "", False, True, bool(re.match(phrases.ROW_CONDITION, token.text)), True
-            )
+            is_condition = bool(re.match(phrases.ROW_CONDITION, token.text))
+            yield Piece([], " ", "", False, True, is_condition, token.text or "because")
             return
         elif token.kind == "words":
             words += f" {token.text}"

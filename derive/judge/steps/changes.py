@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.formula.habits import DIFFERENTIAL
 from derive.formula.tree import Node, cover, is_number, number, walk
-from derive.formula.written import core, ungrouped
+from derive.formula.written import core, ungrouped, with_core
 from derive.notation.parse.ellipses import DOTS
 
 Pair = tuple[Node, Node]
@@ -40,7 +40,12 @@ def differing_parts(old: Node, new: Node) -> list[Pair]:
     if old.op in ("sum", "prod") and old.args[1:] != new.args[1:]:
         return []
     pairs = [(a, b) for a, b in zip(old.args, new.args, strict=True) if a != b]
-    return [] if old.op == "product" and old.args[0] != new.args[0] else pairs
+    if old.op != "product":
+        return pairs
+    # The square of f(x)² is no part of the argument.
+    (head, first), (other, second) = old.args[:2], new.args[:2]
+    is_same_call = head == other and with_core(first, core(second)) == second
+    return [(core(first), core(second))] if is_same_call else []
 
 
 def _is_mirrored(old: Node, new: Node) -> bool:

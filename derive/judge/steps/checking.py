@@ -20,7 +20,7 @@ from derive.judge.steps.functions import only_called
 from derive.judge.steps.links import EQUALS, ORDERINGS
 from derive.judge.steps.log import StepLog
 from derive.judge.steps.lone_formulas import faults_in
-from derive.judge.steps.memory import Equation, Memory
+from derive.judge.steps.memory import IDENTICAL, INDEPENDENT, Equation, Memory
 from derive.judge.steps.openings import open_chain
 from derive.judge.steps.passages import passages, reused_names
 from derive.judge.steps.patterns import (
@@ -77,6 +77,7 @@ def checked(
             for remark in spoken.get(place := next(places), ()):
                 _take_remark(remark, memory)
             memory.lead = f"{memory.lead} {item.prose}"[-2 * _SENTENCE :]
+            _take_independence(item.prose, memory)
             _take_densities(item.forms, memory)
             take_ranges(item, said[place - 1] if place else None, memory)
             with log.contained(item.forms[0]):
@@ -111,6 +112,8 @@ def _follow(
             memory.define(head, right)
     for other in (statement, *later):
         _take_declarations(other.forms, memory)
+    after = following[0].prose[: _SENTENCE // 2] if following else ""
+    _take_independence(". ".join([*(form.note + form.remark for form in forms), after]), memory)
     for other in later:
         _take_quality(other.forms, memory)
     memory.chain = [*filter(None, map(tree, forms))]
@@ -193,6 +196,16 @@ def _take_densities(forms: list[Form], memory: Memory) -> None:
         tree = memory.reader.readable(form)
         if tree and not tree.free.isdisjoint(OTHER_PROBABILITIES):
             memory.densities |= written_densities(tree)
+
+
+def _take_independence(prose: str, memory: Memory) -> None:
+    """It is kept as a quality of no name in particular. Words that limit it end it."""
+    for found in re.finditer(phrases.INDEPENDENCE, prose):
+        for quality in INDEPENDENT, IDENTICAL:
+            if found["limited"] or found["given"]:
+                memory.qualities.pop(("", quality), None)
+            elif found["identical"] or quality == INDEPENDENT:
+                memory.qualities["", quality] = memory.place
 
 
 def _take_quality(forms: list[Form], memory: Memory) -> None:

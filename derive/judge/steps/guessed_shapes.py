@@ -75,13 +75,15 @@ class ShapeSearch:
         if any(map(self._is_oblong, squares(reading))):
             return True
         flattened = _flattened(ready.trees, reading)
-        if reading.cost < _MOST_EXTRA_COST and not flattened:
+        designs = {name for name in squares(reading) if name[0] in DESIGN_MATRICES}
+        if reading.cost < _MOST_EXTRA_COST and not flattened and not designs:
             return False
         try:
             old = self._old_reading(ready)
         except FormulaError:
             return False
-        if any(old.scope.declared[n].shape.is_matrix for n in flattened & {*old.scope.declared}):
+        narrowed = (flattened | designs.difference(squares(old))) & {*old.scope.declared}
+        if any(old.scope.declared[name].shape.is_matrix for name in narrowed):
             return True
         known = {name.lower() for name in old.scope.declared}  # x is no new name beside X
         has_new_names = any(name.lower() not in known for name in reading.scope.declared)

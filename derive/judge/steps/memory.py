@@ -15,6 +15,7 @@ from derive.formula.habits import (
     COUNT_ENDS,
     COUNTERS,
     DEVIATIONS,
+    ORTHOGONAL_MATRICES,
     ROW_AND_COLUMN,
     SAMPLE_CAPITALS,
     SAMPLE_INDICES,
@@ -33,6 +34,7 @@ from derive.judge.steps.patterns import Head, letters, names_in, plain, value_ke
 from derive.judge.steps.shared_scopes import SharedScopes
 from derive.notation.givens import read_givens
 
+INDEPENDENT, IDENTICAL = "independent", "independent and identically distributed"
 MEANINGS_KEPT = 4
 EQUATIONS_KEPT = 40
 _EQUALITIES_KEPT = 120
@@ -179,6 +181,13 @@ class Memory:
     def has_quality(self, name: str, quality: str) -> bool:
         place = self.qualities.get((name, quality))
         return self.trusted and place is not None and not self.is_stale(*place)
+
+    def may_be_orthogonal(self, name: str) -> bool:
+        """Whether it has the letter for that, and nothing says that it is oblong."""
+        stated = self.shapes.get(name)
+        is_oblong = stated and stated.shape.rows != stated.shape.columns
+        is_open = not (is_oblong or self.has_givens or "_" in name)
+        return name[0] in ORTHOGONAL_MATRICES and is_open
 
     def names(self, *forms: Form) -> frozenset[str]:
         trees = filter(None, map(self.reader.readable, forms))

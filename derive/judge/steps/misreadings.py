@@ -69,15 +69,20 @@ def has_power_of_function(search: ReadingSearch) -> bool:
     return any(full_name(head.args[0]) in functions for head in heads)
 
 
-def differs_in_primes(search: ReadingSearch, reading: Reading) -> bool:
-    """Whether all that tells its forms apart is a prime on a name whose shape we have guessed."""
-    declared = reading.scope.declared
+def ignores_a_prime(search: ReadingSearch, reading: Reading) -> bool:
+    """Whether a prime that we read as a transpose is likelier a derivative or part of a name: it
+    stands among numbers alone, or is all that tells the forms apart."""
+    declared, trees = reading.scope.declared, search.trees
+    if search.memory.has_givens or not any(map(is_primed, parts_of(trees))):
+        return False
+    flipped = (part for part in parts_of(reading.nodes) if part.op == "transpose")
+    if any(all(inner.shape.is_scalar for inner in walk(part)) for part in flipped):
+        return True
 
     def unprimed(part: Node) -> Node:
         found = declared.get(full_name(part.args[0]) or "") if is_primed(part) else None
         return part.args[0] if found and found.inferred else part
 
-    trees = search.trees
     return len({*trees}) > 1 and len({rewrite(tree, unprimed) for tree in trees}) == 1
 
 
@@ -115,10 +120,8 @@ def is_unseen(
         return found.mistake == "factor"  # any of its names may be a constant
     is_transposed = any(p.op == "transpose" and p.shape.is_scalar for p in parts_of(reading.nodes))
     is_inverted = found.mistake == "missing-inverse" and old.shape.is_matrix
-    is_scalar = all(part.shape.is_scalar for part in parts_of(reading.nodes))
-    has_prime = any(map(is_primed, parts_of(search.trees)))
-    if is_scalar and has_prime and all(p.op != "derivative" for p in parts_of(reading.nodes)):
-        return True  # a prime on a number is a derivative, or makes another name
+    if not failure.error and ignores_a_prime(search, reading):
+        return True
     if (failure.error or is_transposed or is_inverted) and search.algebra.has_only_numbers:
         return True  # the u′ of ∫ u′v dx, or the S of MS
     is_scaled = claim.kind == IDENTITY and found.mistake == "factor" and not found.is_slight

@@ -172,11 +172,11 @@ def _candidates(claim: StepClaim, reading: Reading, memory: Memory) -> Iterator[
     names = sorted(symbols(reading.nodes) & declared.keys() - memory.givens.names())
     shapes = {n: declared[n].shape for n in names if "random" not in declared[n].properties}
     matrices = [name for name, shape in shapes.items() if shape.is_matrix]
-    # Data are square only by accident.
+    # Data are square only by accident, and a small letter only by our guess.
     squares = [
         name
         for name in matrices
-        if _is_square(shapes[name]) and name[0] not in habits.DESIGN_MATRICES
+        if _is_square(shapes[name]) and name[0].isupper() and name[0] not in habits.DESIGN_MATRICES
     ]
     if stated := _stated(shapes, memory):
         yield stated

@@ -23,6 +23,7 @@ from derive.notation.givens import read_givens
 from derive.notation.random_givens import declare_parameters
 
 _NOISY = habits.NOISE.union(habits.RESPONSES)
+_SAMPLED = _NOISY | habits.INPUTS
 _PROBABILISTIC = {
     *habits.PROBABILITIES,
     *habits.OTHER_PROBABILITIES,
@@ -90,6 +91,9 @@ class Randomness(NamedTuple):
         is_random = any(map(scope.is_random, averaged))
         # The parameter of a stated law is known to be fixed.
         is_random |= any(averaged and averaged <= law.free for _, law in self.distributions)
+        is_guessed = self.letters or self.distributions
+        if is_guessed and not all(map(scope.is_random, _shown_random(reading.nodes[-1]))):
+            return None
         return reading._replace(scope=scope) if is_random or not moments else None
 
 
@@ -106,6 +110,21 @@ def _with_givens(scope: Scope, givens: tuple[str, ...]) -> Scope:
     for name in {name for _, value in scope.assumptions for name in value.free} - scope.names():
         scope.declare(name, Declaration(SCALAR))
     return scope
+
+
+def _shown_random(new: Node) -> set[str]:
+    """The X of a lone E[X] that a step leaves. Were it a constant, E[XY] = E[X]E[Y] would pass."""
+    left = (part.args[0] for part in walk(new) if part.op in MOMENTS)
+    lone = ({*p.data.names} if p.op == "size" else p.free - habits.COUNTERS for p in left)
+    return {min(names) for names in lone if len(names) == 1 and not habits.is_parameter(min(names))}
+
+
+def _changes_a_condition(trees: Sequence[Node]) -> bool:
+    """Whether one value is averaged in two ways, as in E[Y | X] = E[Y] or E_p[Y] = E_q[Y]."""
+    means = {p.args for tree in trees for p in walk(tree) if p.op == "apply" and has_moment(p)}
+    for head, group in (call for tree in trees for call in possible_calls(tree)):
+        means |= {(*group.args, head)} if core(head).data == habits.EXPECTATION else set()
+    return len({mean[0] for mean in means}) < len(means)
 
 
 def _family(law: Node) -> str:
@@ -183,9 +202,11 @@ def with_partition(written: Node) -> Node:
 def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomness]:
     """The ways to take what is random in a step, the likeliest first."""
     givens, is_averaged = memory.givens, any(map(has_moment, trees))
-    laws = (True, False) if any(map(has_probability, trees)) else (False,)
+    laws: tuple[bool, ...] = (True, False) if any(map(has_probability, trees)) else (False,)
     if givens.distributions or any(map(givens.is_random, givens.declared)):
         return [Randomness(obeys_laws=each) for each in laws]
+    if is_averaged and _changes_a_condition(trees):
+        laws = (True,)  # the other readings would pass over the condition
     used = {each for name in _names(trees) for each in (name, other_case(name))}
     # After X ∼ Binomial(n, p), X₁ is something else.
     indexed = {p.args[0].data for tree in trees for p in walk(tree) if p.op in ("sub", "example")}
@@ -223,6 +244,8 @@ def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomn
     noisy = _NOISY.union(name[0] for name in used & memory.described.keys())
     if laws[0]:
         found.append(Randomness(noisy | habits.INPUTS if is_averaged else frozenset(), (), True))
+    if False not in laws:
+        return found
     if any(map(_averages_a_condition, trees)):  # the other guesses would drop that condition
         return [*found, Randomness()]
     guesses = dict.fromkeys([Randomness(noisy), Randomness(noisy | habits.INPUTS)])

@@ -156,6 +156,8 @@ class ReadingSearch:
                 yield from [Attempt(way)] * (not self.attempts)
             elif not self._is_redundant(way):
                 yield from self.attempts_at(way)
+        if not self.attempts:
+            yield Attempt(Interpretation(Substitution({})), finding=NO_LAW)
         failed = [
             t for t in self.attempts if t.fails and not t.unmatched and not t.way.substitution.fresh
         ]
@@ -185,6 +187,8 @@ class ReadingSearch:
         for substitution in substitutions(self.claim, trees, memory):
             while lawful:  # These need no definition of any p(…), so they are tried once.
                 yield Interpretation(substitution, USUAL, False, lawful.pop(0))
+            if not chances:
+                return
             stated = bool(stated_names(trees, substitution, memory))
             ways = [Interpretation(substitution, USUAL, stated, chance) for chance in chances]
             yield from ways

@@ -35,12 +35,12 @@ from derive.judge.steps.functions import shown
 from derive.judge.steps.misreadings import (
     called_on_a_letter,
     called_values,
-    differs_in_primes,
     hangs_on_layout,
     has_free_constant,
     has_power_of_function,
     has_stray_size,
     holds_in_a_range,
+    ignores_a_prime,
     is_indeterminate,
     is_of_earlier_case,
     may_be_summed,
@@ -92,7 +92,7 @@ def _agreement(search: ReadingSearch, held: Attempt) -> StepEvidence:
         condition = " and ".join(clauses)
         found = found.showing(message=f"holds if {condition}", assumes=clauses)
         return found.but(Kind.GENEROUS, f"it holds only if {condition}")
-    if held.reading and differs_in_primes(search, held.reading):
+    if held.reading and ignores_a_prime(search, held.reading):
         return found.but(Kind.VACUOUS, "it holds only if its prime changes nothing")
     if held.reading and (called := called_values(search, held.reading)):
         return found.but(Kind.VACUOUS, f"it holds only if {called} is a factor, and no function")

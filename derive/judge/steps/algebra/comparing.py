@@ -349,8 +349,11 @@ class Algebra:
 
     def _by_laws(self) -> Comparison | None:
         for found in self._tried[:2] if self._claim.kind != EQUATION else ():
-            for terms, shows_slips in variants(found.terms, *found.names):
+            for terms, shows_slips, assumes in variants(found.terms, *found.names, found.memory):
+                if terms == found.terms:
+                    continue
                 if (other := Comparison(found.claim, terms, found.memory, found.chosen)).agrees:
+                    self.assumes = assumes
                     return other
                 self._others += [other] * shows_slips
         return None

@@ -8,7 +8,10 @@ Kinds = dict[str, str]
 _Axes = tuple[bool, bool]  # whether it has many rows, and many columns
 _NUMBER = False, False
 _AXES = {"vector": (True, False), "matrix": (True, True)}
-_AS_BODY = frozenset({"neg", "total", "linear", "average", "let", "written_out", "differential"})
+_AS_BODY = frozenset(
+    {"neg", "total", "linear", "let", "written_out", "differential"}
+    | {"average", "independent_mean", "orthogonal"}
+)
 _MOST_CHANGES, _MOST_TRIED = 4, 24
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from operator import mul
+from typing import NamedTuple
 from zlib import crc32
 
 from flint import arb, arb_mat
@@ -28,7 +29,7 @@ from numeric.balls.values import (
     widened,
 )
 
-_MOST_TERMS = 12
+_MOST_TERMS, _MOST_INDEPENDENT = 12, 6
 _STEP = 2.0**-60
 _MOST_VALUES = 6000
 # Small whole numbers agree by accident, so each name has another one at the second point.
@@ -132,13 +133,30 @@ class Draw:
         return -value if is_signed else value
 
 
+class _Outcome(NamedTuple):
+    """One way in which independent values, each with two to choose from, may turn out."""
+
+    choices: int  # a bit for each value
+    chances: dict[str, Value]  # of each value that has been asked for, in that order
+    is_identical: bool
+
+    def value(self, node: Node, at: "Place") -> Value:
+        entry = _entry(node, at) if node.args else node.key
+        label = subject(node).rstrip("_") if self.is_identical else entry
+        self.chances.setdefault(entry, at.draw.constant(label))
+        if len(self.chances) > _MOST_INDEPENDENT:
+            raise TooMuchWork
+        bit = self.choices >> [*self.chances].index(entry) & 1
+        return at.draw.function(f"{bit} {label}", (), at.draw.kinds.get(subject(node), ""))
+
+
 class Place:
     """A draw, with the values that the operators around a term have given their variables.
 
     An inner place hands up each term that holds none of the names that it has changed.
     """
 
-    __slots__ = ("bound", "changed", "draw", "inner", "known", "outer")
+    __slots__ = ("bound", "changed", "draw", "inner", "known", "outcome", "outer")
 
     def __init__(self, draw: Draw, bound: dict[str, Value] | None = None) -> None:
         self.draw, self.bound = draw, bound or {}
@@ -146,6 +164,7 @@ class Place:
         self.inner: dict[object, Place] = {}
         self.outer: Place | None = None
         self.changed: frozenset[str] = frozenset()
+        self.outcome: _Outcome | None = None
 
     def moved(
         self, settings: Mapping[Node, Value], keyed: dict[str, Value] | None = None
@@ -153,6 +172,7 @@ class Place:
         """`keyed` holds the values, where they are to go by other keys than their variables'."""
         keyed = keyed or {variable.key: value for variable, value in settings.items()}
         place = Place(self.draw, self.bound | keyed)
+        place.outcome = self.outcome
         place.changed = frozenset[str]().union(*[variable.free for variable in settings])
         if all(v.free for v in settings) and place.changed.isdisjoint(self.draw.roles.implicit):
             place.outer = self
@@ -201,6 +221,8 @@ def _name(node: Node, at: Place) -> Value:
         entry = Node("item", (Node("name", (), base), index), "sub")
         total = at.value(Node("total", (entry, index, lower, upper)))
         return total / (at.value(upper) - at.value(lower) + 1)
+    if at.outcome and node.data in roles.independent:
+        return at.outcome.value(node, at)
     return at.draw.name(node.data)
 
 
@@ -208,6 +230,8 @@ def _item(node: Node, at: Place) -> Value:
     draw, name = at.draw, subject(node)
     if draw.roles.has_moved_entry and (moved := at.bound.get(_entry(node, at))) is not None:
         return moved
+    if at.outcome and name.rstrip("_") in draw.roles.independent:
+        return at.outcome.value(node, at)
     if name == "I_" and draw.kinds and len(node.args) == 2:
         return draw.identity
     value = draw.function(node.data, list(map(at.value, node.args)), draw.kinds.get(name, ""))
@@ -434,12 +458,35 @@ def _average(node: Node, at: Place) -> Value:
     random = (named or draw.roles.random) - fixed - draw.wholes.keys() - draw.roles.bound
     label = f"{node.data} {[condition.key for condition in conditions]}"
     keys = {name: Node("name", (), name) for name in random}
-    weight, values = draw.constant(label), []
+    weight, values = draw.function(label, [*map(at.value, conditions)]), []
     for k, share in enumerate((weight, 1 - weight)):
         world = {key: draw.name(name, f"{label} {k}") for name, key in keys.items()}
         inner = at.within((label, k, *sorted(random)), world)
         values.append(share * inner.value(body))
     return _added(values, at)
+
+
+def _independent_mean(node: Node, at: Place) -> Value:
+    """The first outcome shows how many values there are, and so how many other outcomes."""
+    chances: dict[str, Value] = {}
+    random, values = at.draw.roles.independent, list[Value]()
+    while len(values) < 2 ** len(chances):
+        inner = at.moved({})
+        inner.changed = frozenset(random)
+        inner.outcome = _Outcome(len(values), chances, node.data)
+        value = inner.value(node.args[0])
+        shares = (p if len(values) >> k & 1 else 1 - p for k, p in enumerate(chances.values()))
+        values.append(_multiplied([*shares, value]))
+    return _added(values, at)
+
+
+def _orthogonal(node: Node, at: Place) -> Value:
+    """Cayley's transform of the name's skew part."""
+    value = at.value(node.args[0])
+    if type(value) is not arb_mat or value.nrows() != value.ncols():
+        raise Misfit
+    skew = value - value.transpose()
+    return (at.draw.identity + skew).solve(at.draw.identity - skew)
 
 
 def _joint(node: Node, at: Place) -> Value:
@@ -562,6 +609,8 @@ _RULES: dict[str, Callable[[Node, Place], Value]] = {
     "kernel": _kernel,
     "derivative": _derivative,
     "average": _average,
+    "independent_mean": _independent_mean,
+    "orthogonal": _orthogonal,
     "joint": _joint,
     "let": _let,
     "optimum": _optimum,

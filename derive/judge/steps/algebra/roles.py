@@ -15,8 +15,9 @@ from derive.judge.steps.memory import Memory
 from derive.judge.steps.unread import UNREAD
 
 _LOOPS = ("total", "product_of", "events")
+_MEANS = ("average", "independent_mean")
 _TRANSPARENT = frozenset(
-    {"add", "neg", "mul", "div", "pow", "known", "written_out", "let", "differential"}
+    {"add", "neg", "mul", "div", "pow", "known", "written_out", "let", "differential", "orthogonal"}
 )
 
 
@@ -80,7 +81,11 @@ class Roles:
         )
         last = Arrays.SQUARE if is_shown else Arrays.NONE
         self.layouts = (Arrays.USUAL, last) if self.kinds else (Arrays.NONE,)
-        self.random = _random(terms) if any(part.op == "average" for part in parts) else set()
+        self.random = _random(terms) if any(part.op in _MEANS for part in parts) else set()
+        # The t of E[exp(tX)] must not be taken for one more random name that all terms share.
+        free = self.random - fixed - {*self.counts}
+        likely = {n for n in free if habits.usually_random(n) or n.isupper()} or free
+        self.independent = {name.removesuffix(BAR) for name in likely} | likely
 
 
 def _has_ends(loop: Node) -> bool:
@@ -197,11 +202,13 @@ def _random(terms: Sequence[Node]) -> set[str]:
         if node.op == "name":
             found.add(node.data)
         for at, arg in enumerate(node.args):
-            is_averaged = node.op == "average" and not at
+            is_averaged = node.op in _MEANS and not at
             if node.op != "item" or not at:
-                visit(arg, inside if is_averaged else outside if node.op == "average" else found)
+                visit(arg, inside if is_averaged else outside if node.op in _MEANS else found)
 
     for term in terms:
         visit(term, outside)
     # Were nothing random, every E could be dropped.
-    return inside - outside - {"e", "π", "I"} or inside
+    random = inside - outside - {"e", "π", "I"} or inside
+    means = (part for term in terms for part in walk(term) if part.op in _MEANS)
+    return random.union(*(held.free for mean in means for held in mean.args[1:] if subject(held)))

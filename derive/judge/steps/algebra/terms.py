@@ -7,6 +7,8 @@ unknown     (*arguments), data: what tells this function from the others
 total, product_of   (body, index, lower, upper, *conditions)
 linear      (body, variable, *ends), data: the kind of operator
 average     (body, *conditions), data: the subscript of its E
+independent_mean (body,), data: whether the entries of a name are identically distributed
+orthogonal  (name,)
 joint       (*events), data: the letter of the probability
 events      (event, index, lower, upper): one for each index
 derivative  (body, variable)
@@ -73,7 +75,7 @@ class Translation:
             return self.of(counted.with_args(number(1), *counted.args[1:]))
         if op == "product":
             return self._product(args)
-        if op == "group" and len(args) == 1 and written.data.opening != "⟨":
+        if op == "group" and len(args) == 1 and written.data.opening in "({[⦃":
             return self.of(args[0])
         if op in ("sum", "prod"):
             return self._loop(written)
@@ -110,7 +112,7 @@ class Translation:
             return term("unknown", *parts, name("t"), data="^")  # a power, or a transpose
         if op == "norm" and (len(args) == 1 or is_number(args[1], 2)):
             return term("norm", parts[0])
-        if op == "group" and len(args) == 1:
+        if op == "group" and written.data == ("⟨", ""):
             return term("average", parts[0], data="")
         if op == "sum_over":
             body, variable, condition = parts

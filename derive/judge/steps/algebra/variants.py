@@ -1,42 +1,73 @@
 """Laws that plain algebra tries only on the steps that seem to use them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
+from typing import NamedTuple
 
 from derive.formula import habits
 from derive.formula.tree import Node, rewrite, walk
+from derive.judge.steps.algebra.independence import as_independent
 from derive.judge.steps.algebra.kernels import REAL
 from derive.judge.steps.algebra.laws import name, written_out
 from derive.judge.steps.algebra.roles import subject
 from derive.judge.steps.claims import renamed
+from derive.judge.steps.memory import IDENTICAL, INDEPENDENT, Memory
+from derive.notation.printing.printer import name_to_unicode
+
+
+class Variant(NamedTuple):
+    """Other terms for the old form and the new."""
+
+    terms: list[Node]
+    shows_slips: bool = False  # whether their failure may
+    assumes: tuple[str, ...] = ()
 
 
 def variants(
-    terms: list[Node], before: frozenset[str], after: frozenset[str]
-) -> Iterator[tuple[list[Node], bool]]:
-    """Other terms for the old form and the new, and whether a failure of theirs may show a slip.
-
-    `before` and `after` are the names of each.
-    """
+    terms: list[Node], before: frozenset[str], after: frozenset[str], memory: Memory
+) -> Iterator[Variant]:
+    """`before` and `after` are the names of each term."""
     old, new = terms
+    parts = [part for term in terms for part in walk(term)]
+
+    def rewritten(rule: Callable[[Node], Node]) -> list[Node]:
+        return [rewrite(term, rule) for term in terms]
+
     # What a definition says of the variable W, it says of its value w.
     inner = {n for part in walk(old) if part.op == "written_out" for n in part.free}
     if twins := {n: n.lower() for n in inner & before - after if n.lower() in after - {n}}:
-        yield [renamed(old, twins), new], False
+        yield Variant([renamed(old, twins), new])
     if all(any(map(_is_series, walk(term))) for term in terms):
         for shift in (-1, 1):
-            yield [old, rewrite(new, partial(_cut_off, shift))], False
+            yield Variant([old, rewrite(new, partial(_cut_off, shift))])
     if all(any(map(_is_over_the_line, walk(term))) for term in terms):
-        yield [old, rewrite(new, _reflected)], False
+        yield Variant([old, rewrite(new, _reflected)])
     if sum(any(map(_is_integral, walk(term))) for term in terms) == 1:
-        yield [rewrite(term, _worked_out) for term in terms], True
-    if any(_is_slope(part) for term in terms for part in walk(term)):
-        chained = [rewrite(term, _chained) for term in terms]
-        yield from [(chained, False)] * (chained != terms)
-    primed = [part for term in terms for part in walk(term) if _is_primed(part)]
-    for letter in sorted(set().union(*(part.free for part in primed)) & {*habits.REAL_VARIABLES}):
-        yield [rewrite(term, partial(_differentiated, letter)) for term in terms], False
+        yield Variant(rewritten(_worked_out), True)
+    if any(map(_is_slope, parts)):
+        yield Variant(rewritten(_chained))
+    primed = {name for part in parts if _is_primed(part) for name in part.free}
+    for letter in sorted(primed.intersection(habits.REAL_VARIABLES)):
+        yield Variant(rewritten(partial(_differentiated, letter)))
+    is_alike = after <= before | habits.COUNTS_AND_CONSTANTS
+    if is_alike and any(part.op in ("average", "joint") for part in parts):
+        for at, quality in enumerate((INDEPENDENT, IDENTICAL)):
+            if memory.has_quality("", quality):
+                clause = f"its random names are {quality}"
+                yield Variant(as_independent(terms, bool(at)), not at, (clause,))
+    flipped = sorted({subject(part.args[0]) for part in parts if part.op == "transpose"} - {""})
+    # UᵀU = I says that U is orthogonal, and is no step.
+    letters = [name for name in flipped if memory.may_be_orthogonal(name) and old.args and new.args]
+    for count in range(len(letters) if is_alike else 0):
+        for names in combinations(letters, count + 1):
+            clauses = tuple(f"{name_to_unicode(name)} is orthogonal" for name in names)
+            yield Variant(rewritten(partial(_orthogonal, names)), names == (*letters,), clauses)
+
+
+def _orthogonal(names: Collection[str], node: Node) -> Node:
+    is_named = node.op == "name" and node.data in names
+    return Node("orthogonal", (node.placed(None),), span=node.span) if is_named else node
 
 
 def _is_primed(node: Node) -> bool:

@@ -1,0 +1,80 @@
+"""Well-known false steps are never ok, and hold only under the assumption that they need."""
+
+import re
+
+import pytest
+
+import derive
+
+
+def step(text, words=""):
+    return derive.check(f"{words} $$\\Xi = {text}$$", markup="md").steps[-1]
+
+
+@pytest.mark.parametrize(
+    "fallacy",
+    [
+        r"E[X^2] = E[X]^2",
+        r"u(x^2) = u(x)^2",
+        r"E[X Y] = E[X] E[Y]",
+        r"E[N X] = E[N] E[X]",
+        r"E[X_i Y_i] = E[X_i] E[Y_i]",
+        r"Var(X + Y) = Var(X) + Var(Y)",
+        r"Var(U + W) = Var(U) + Var(W)",
+        r"Var(\sum_i X_i) = \sum_i Var(X_i)",
+        r"2 E[Y | X] = 2 E[Y]",
+        r"2 Var(Y | X) = 2 Var(Y)",
+        r"E_p[h(x)] = E_q[h(x)]",
+        r"E[\log X] = \log E[X]",
+        r"\lfloor a \rfloor + \lfloor b \rfloor = \lfloor a + b \rfloor",
+        r"(X^T X)^{-1} X^T y = X^{-1} y",
+        r"(X^T X)^{-1} = X^{-1} (X^T)^{-1}",
+        r"v v^T = v^T v",
+        r"(u v)' = u' v'",
+        r"(e^{3 t})' = e^{3 t}",
+        r"2 P(c - W \le t) = 2 P(W \le c - t)",
+        r"\int_a^b g(t) dt = \int_b^a g(t) dt",
+    ],
+)
+def test_a_fallacy_is_not_ok(fallacy):
+    assert step(fallacy).status != "ok"
+
+
+INDEPENDENT = [
+    r"E[\exp(s \sum_{i=1}^n Y_i)] = \prod_{i=1}^n E[e^{«|-» s Y_i}]",
+    r"Var(\frac{1}{n} \sum_{i=1}^n Y_i) = \frac{1}{n^{«2|3»}} \sum_{i=1}^n Var(Y_i)",
+    r"Var(\sum_{j=0}^{m} r^j \epsilon_j) = \sum_{j=0}^{m} r^{«2|3» j} Var(\epsilon_j)",
+    r"c - \log p(y_1, \dots, y_n \mid w) = c «-|+» \sum_{i=1}^n \log p(y_i \mid w)",
+]
+
+
+@pytest.mark.parametrize("template", INDEPENDENT)
+def test_independence_counts_only_where_the_words_state_it(template):
+    before, fillings, after = re.split("[«»]", template)
+    right, slipped = (before + filling + after for filling in fillings.split("|"))
+    assert step(right, "The draws are independent.").assumes == (
+        "its random names are independent",
+    )
+    assert step(slipped, "The draws are independent.").status == "wrong"
+    for words in ("", "They are not independent.", "The columns are linearly independent."):
+        assert step(right, words).status == "unchecked"
+
+
+def test_one_draw_stands_for_all_only_in_a_sample():
+    text = r"\sum_{i=1}^n Var(Y_i) = n Var(Y_1)"
+    assert step(text, "The draws are i.i.d.").status == "ok"
+    assert step(text, "The draws are independent.").status == "unchecked"
+
+
+def test_a_reason_on_the_row_counts():
+    assert step(r"E[U W] = E[U] E[W] \quad \text{by independence}").status == "ok"
+
+
+def test_a_factor_of_a_decomposition_may_be_orthogonal():
+    found = step(r"(V S U^T U S V^T)^{-1} g = (V S S V^T)^{-1} g")
+    assert (found.status, found.assumes) == ("ok", ("U is orthogonal",))
+
+
+def test_a_matrix_that_is_stated_to_be_tall_has_no_orthonormal_rows():
+    words = r"Let $U \in \mathbb{R}^{n \times k}$."
+    assert step(r"U U^T y + b = y + b", words).status != "ok"
