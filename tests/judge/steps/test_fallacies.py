@@ -15,7 +15,7 @@ def step(text, words=""):
     "fallacy",
     [
         r"E[X^2] = E[X]^2",
-        r"u(x^2) = u(x)^2",
+        r"g(x^2) = g(x)^2",
         r"E[X Y] = E[X] E[Y]",
         r"E[N X] = E[N] E[X]",
         r"E[X_i Y_i] = E[X_i] E[Y_i]",
