@@ -119,8 +119,6 @@ def _breaks_a_law(search: ReadingSearch, reading: Reading) -> bool:
     written = parts_of(search.trees)
     is_weighted = any(p.data != "E" and p.args[-1].op == "under" for p in written if p.args)
     old, new = (symbols([node]) for node in reading.nodes)
-    if any(name[0] == habits.STATIONARY for tree in search.trees for name in tree.free):
-        return False  # π(θ) may be the prior that goes with p
     is_alike = old == new and all(masses) and "_" not in "".join(old)
     return bool(search.claim.forms[0].relation) and is_alike and not (is_tabled or is_weighted)
 

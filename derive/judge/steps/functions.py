@@ -17,6 +17,7 @@ from derive.formula.written import Brackets, core, full_name, possible_calls, wi
 
 DUMMY = "·"  # the variable of a primed function
 _ROUND = Brackets("(", "")
+_BELOW_ONE = {*habits.PROBABILITIES, *habits.OTHER_PROBABILITIES, habits.CDF}
 
 
 def calls(written: Node) -> Iterator[tuple[str, Node]]:
@@ -31,6 +32,11 @@ def is_taken_at(name: str, group: Node) -> bool:
     at = group.args[0]
     is_number = at.op == "number" and name[0].isascii() and name[0].isupper()
     return is_number or (group.data.opening == "[" and not at.args)
+
+
+def is_of_random_names(group: Node) -> bool:
+    """Whether it lists several capitals, among which the place of a bar matters."""
+    return bool(group.args[1:]) and all((full_name(arg) or "")[:1].isupper() for arg in group.args)
 
 
 def _is_bracket(node: Node) -> bool:
@@ -234,12 +240,25 @@ def _call(
             for part in head.args[1:]
             if part.op == "name" and part.data in habits.MODEL_PARAMETERS
         ]
+        labels += [number(group.data.separators.find("|"))] * is_of_random_names(group)
         return Node("opaque", (*_sides(group), *labels), name, span=span)
     if len(group.args) > 1:
         return None
     call = Node("product", (head, Node("group", (Node("name", (), DUMMY),), _ROUND)))
     body = Node("opaque", call.args[1].args, name) if name in undefined else call
     return Node("primed", (body, group.args[0]), order, span=span)
+
+
+def with_any_values(written: Node) -> Node:
+    """Each undefined function but a probability free to be negative or large, as a bound needs."""
+
+    def widen(node: Node) -> Node:
+        if node.op != "opaque" or "⟨" in node.data or node.data[0] in _BELOW_ONE:
+            return node
+        terms = Node("product", (number(8), node)), Node("neg", (number(4),))
+        return Node("group", (Node("add", terms),), _ROUND, span=node.span)
+
+    return rewrite(written, widen)
 
 
 @binds("primed")

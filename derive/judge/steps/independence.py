@@ -11,6 +11,7 @@ from derive.formula.scope import Scope
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, number, rewrite, substitute, symbol, walk
 from derive.judge.steps.claims import IDENTITY, StepClaim, holds, test
+from derive.judge.steps.patterns import parts_of
 
 _MOST_EVENTS = 4
 NO_LAW = Finding(Status.UNKNOWN, "nothing says what these distributions are")
@@ -20,6 +21,7 @@ def unstated_cause(claim: StepClaim, reading: Reading) -> Finding | None:
     """Why the failure of a reading with unnamed distributions shows nothing, if it does not."""
     scope, sides = reading.scope, (reading.nodes[: claim.split], reading.nodes[claim.split :])
     used = frozenset[str]().union(*(node.free for node in reading.nodes))
+    used = used.union(*(p.data.names for p in parts_of(reading.nodes) if p.op == "mass"))
     names = sorted(
         n for n in used & scope.declared.keys() if "random" in scope.declared[n].properties
     )

@@ -52,12 +52,13 @@ def called_on_a_letter(search: ReadingSearch, reading: Reading) -> str:
         name
         for factors in products
         for head, after in pairwise(factors)
-        for name in (str(core(head).data), full_name(head) or "")
+        for name in (str(core(head).data).partition("⟨")[0], full_name(head) or "")
         if core(head).op == "name" and after.op == "group" and after.data.opening in "(["
         if not after.args[1:] and not after.args[0].args
     }
     # A factor beside a 0 has left no trace in the reading but its shape.
     values = {*symbols(reading.nodes), *reading.scope.declared, habits.IDENTITY}
+    values |= {habits.STATIONARY for part in parts_of(reading.nodes) if part.op == "pi"}
     values -= search.memory.givens.names()
     return name_to_unicode(min(called & values)) if called & values else ""
 

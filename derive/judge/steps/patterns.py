@@ -10,7 +10,7 @@ from derive.formula.names import BAR, HAT
 from derive.formula.operations import OPTIMA
 from derive.formula.tree import Node, is_number, walk
 from derive.formula.written import core, full_name, ungrouped
-from derive.judge.steps.functions import DUMMY
+from derive.judge.steps.functions import DUMMY, is_of_random_names
 from derive.notation.parse.sum_reach import index_letters
 
 _CONSTANT = re.compile(r"(?:[CcKk]|(?i:const(?:ants?)?|cst))(?:_\d)?")
@@ -71,6 +71,8 @@ def _call_head(function: Node, group: Node) -> Head | None:
     parameters = tuple(map(ungrouped, group.args))
     if name == habits.DIFFERENTIAL and [p.op for p in parameters] in (["sup"], ["transpose"]):
         return None
+    if is_of_random_names(group) and (name == habits.ENTROPY or "|" in group.data.separators):
+        return None  # H(X, Y) has no values put in, and says nothing of H(X | Y)
     is_plain = all(core(parameter).op in ("name", "group") for parameter in parameters)
     return Head(name, parameters) if is_plain else None
 
@@ -101,7 +103,8 @@ def imaginary_units(written: Node) -> set[str]:
     if not units:
         return set()
     marks = filter(_is_phase, walk(written))
-    return {name for part in marks for name in units & part.free} - {*index_letters(written)}
+    found = {name for part in marks for name in units & part.free} - {*index_letters(written)}
+    return set(sorted(found)[:1])  # beside i, a j is a number
 
 
 def _is_phase(node: Node) -> bool:

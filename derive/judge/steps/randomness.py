@@ -23,7 +23,6 @@ from derive.notation.givens import read_givens
 from derive.notation.random_givens import declare_parameters
 
 _NOISY = habits.NOISE.union(habits.RESPONSES)
-_SAMPLED = _NOISY | habits.INPUTS
 _PROBABILISTIC = {
     *habits.PROBABILITIES,
     *habits.OTHER_PROBABILITIES,

@@ -8,8 +8,8 @@ from derive.formula.habits import DIFFERENTIAL, EULERS_FUNCTIONS
 from derive.formula.names import other_case
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, rewrite, walk
-from derive.judge.steps.claims import StepClaim, renamed
-from derive.judge.steps.functions import undefined_functions, with_calls_settled
+from derive.judge.steps.claims import INEQUALITY, StepClaim, renamed
+from derive.judge.steps.functions import undefined_functions, with_any_values, with_calls_settled
 from derive.judge.steps.memory import Memory
 from derive.judge.steps.patterns import names_in
 from derive.judge.steps.randomness import Randomness, with_densities, with_partition
@@ -70,6 +70,7 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
             scope.declare(name, memory.shapes[name])
         scope = way.randomness.prepared(scope, written)
     trees = [with_calls_settled(tree, opaque, functions) for tree in trees]
+    trees = [*map(with_any_values, trees)] if opaque and claim.kind == INEQUALITY else trees
     sides = (trees[: claim.split], trees[claim.split :])
     unmatched = _opaque_in(sides[0], scope) ^ _opaque_in(sides[1], scope) if opaque else set()
     return Unshaped(scope, trees, doubts, frozenset(opaque), frozenset(unmatched))

@@ -16,7 +16,7 @@ from derive.judge.steps.claims import EQUATION
 from derive.judge.steps.evidence import StepEvidence
 from derive.judge.steps.records import Step
 
-_RESULT = re.compile(r"-?[\d.,]+\s*\\?[^\W\d]*")  # a number, with at most one name
+_RESULT = re.compile(r"-?\\?[$€£]?[\d.,]+\s*\\?[^\W\d]*")  # a number, with at most one unit
 _NEIGHBOURS = 4  # blocks on either side, which hold a formula's own sentence
 
 

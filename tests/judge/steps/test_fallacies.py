@@ -15,7 +15,7 @@ def step(text, words=""):
     "fallacy",
     [
         r"E[X^2] = E[X]^2",
-        r"g(x^2) = g(x)^2",
+        r"1 + g(x^2) = 1 + g(x)^2",
         r"E[X Y] = E[X] E[Y]",
         r"E[N X] = E[N] E[X]",
         r"E[X_i Y_i] = E[X_i] E[Y_i]",
@@ -30,6 +30,9 @@ def step(text, words=""):
         r"(X^T X)^{-1} X^T y = X^{-1} y",
         r"(X^T X)^{-1} = X^{-1} (X^T)^{-1}",
         r"v v^T = v^T v",
+        r"H(U) - H(U | V) = H(U) - H(U, V)",
+        r"g(t)^2 \le g(t)",
+        r"g(t) \le g(t) + h(t)",
         r"(u v)' = u' v'",
         r"(e^{3 t})' = e^{3 t}",
         r"2 P(c - W \le t) = 2 P(W \le c - t)",
@@ -38,6 +41,23 @@ def step(text, words=""):
 )
 def test_a_fallacy_is_not_ok(fallacy):
     assert step(fallacy).status != "ok"
+
+
+def test_a_joint_entropy_does_not_define_a_conditional_one():
+    joint = r"\sum_{u, v} p(u, v) \log p(u, v)"
+    assert step(f"c - H(U | V) = c + {joint}", f"$$H(U, V) = -{joint}$$").status != "ok"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sum_c p(B = b, C = c | A = a) = \sum_c p(B = b | A = a, C = c) p(C = c)",
+        r"\frac{\pi(w) p(d | w)}{\int \pi(w) p(d | w) dw} = \frac{\pi(w) p(d | w)}{p(d)}",
+        r"\sum_{k=0}^{m-1} e^{2 \pi i j k / m} = \sum_{k=0}^{m-1} \exp(2 i k j \pi / m) = 0",
+    ],
+)
+def test_what_the_prose_may_make_right_is_not_wrong(text):
+    assert step(text).status != "wrong"
 
 
 INDEPENDENT = [
