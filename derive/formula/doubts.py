@@ -77,7 +77,7 @@ class Doubt(Enum):
     DOT_TRANSPOSES = Weight.UNUSUAL, "a dot after a vector transposes it, as in x·A·x"
     PAIR_IS_INNER_PRODUCT = Weight.UNUSUAL, "(a, b) is an inner product"
     IDENTITY_TAKES_SIZE = Weight.EITHER, "In and I(n) are the identity of size n"
-    INVERSE_BEFORE_ENTRY = Weight.EITHER, "A⁻¹ᵢⱼ is an entry of the inverse"
+    POWER_BEFORE_ENTRY = Weight.EITHER, "A⁻¹ᵢⱼ and Aᵀᵢⱼ are entries of A⁻¹ and Aᵀ"
     INVERSE_AFTER_ENTRY = Weight.UNUSUAL, "Aᵢⱼ⁻¹ is an entry of the inverse"
     SPREAD_DIVIDES_BY_COUNT = Weight.UNUSUAL, "Var and Cov of data divide by n"
     SPACES_PART_NUMBERS = Weight.EITHER, "(1 −2) is two entries"

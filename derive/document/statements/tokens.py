@@ -200,6 +200,9 @@ class _Lexer:
             return Item("words" if is_word else "math", typed, start, end)
         if typed in ("{", r"\xrightarrow"):
             end = group_end(text, start if typed == "{" else end) or end
+        before = text[start - 1 : start].strip()
+        if typed == "!=" and before and (before.isdigit() or not self.bare):
+            return Item("math", "", start, start + 1)  # a factorial, as in 5!=120
         if typed == "~" and self.bare:
             return Item("relation", "~", start, end)
         kind, sign = _SIGNS[typed] if typed in _SIGNS and not is_script else (group or "math", "")

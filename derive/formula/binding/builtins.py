@@ -56,6 +56,8 @@ def _apply(binder: Binder, written: Node) -> Node:
         values.append(number(10))
     node = _special(binder, lower, values)
     op = SPELLINGS.get(word) or SPELLINGS.get(lower)
+    if op == "sd" and not word.islower() and len(values) == 1 and values[0].shape.is_vector:
+        node = binder.apply("sqrt", moments.of_data(binder, values, word))
     if node is None and op and FUNCTIONS[op].arity == len(values):
         is_entrywise = bool(FUNCTIONS[op].sympy)
         binder.penalise(2 * (is_entrywise == (values[0].shape != SCALAR)), values[0])

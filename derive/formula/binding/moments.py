@@ -31,7 +31,7 @@ def moment(binder: Binder, written: Node, op: str) -> Node:
     is_data = op != "expectation" and all(binder.shape(value).is_vector for value in values)
     is_data = is_data and (written.data.islower() or not (has_randomness or binder.may_be_random))
     if is_data and not is_random:
-        return _of_data(binder, values, written.data)
+        return of_data(binder, values, written.data)
     _require_plain_subscript(binder, written, values)
     if not has_randomness:
         hint = 'Say what is, as in "ε ~ N(0, σ^2 I)" or "x: random".'
@@ -79,7 +79,7 @@ def _require_plain_subscript(binder: Binder, written: Node, values: list[Node]) 
             binder.caveats.append(unintended("the expectation is over all that is random"))
 
 
-def _of_data(binder: Binder, values: list[Node], word: str) -> Node:
+def of_data(binder: Binder, values: list[Node], word: str) -> Node:
     spread, count = binder.apply("cov", values[0], values[-1]), values[0].shape.length
     if word.islower() or not binder.doubts.choose(Doubt.SPREAD_DIVIDES_BY_COUNT):
         return spread

@@ -28,7 +28,8 @@ def as_approximate(
         is_figure = not search.memory.has_givens and any(
             map(is_rounded, reading.nodes[claim.split :])
         )
-        return differs.but(Kind.NEAR_MISS, _INEXACT) if is_figure else None
+        is_rough = is_figure or any(form.relation == "≈" for form in claim.forms)
+        return differs.but(Kind.NEAR_MISS, _INEXACT) if is_rough else None
     old, new = reading.nodes
     evaluated = [other for attempt, other in failures[:_MOST_READINGS] if attempt.finding]
     roundings = [judge_rounding(r.nodes[0], r.nodes[1], r.scope) for r in evaluated]

@@ -70,7 +70,8 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
             scope.declare(name, memory.shapes[name])
         scope = way.randomness.prepared(scope, written)
     trees = [with_calls_settled(tree, opaque, functions) for tree in trees]
-    trees = [*map(with_any_values, trees)] if opaque and claim.kind == INEQUALITY else trees
+    if opaque and claim.kind == INEQUALITY and claim.sign != "O":
+        trees = [*map(with_any_values, trees)]
     sides = (trees[: claim.split], trees[claim.split :])
     unmatched = _opaque_in(sides[0], scope) ^ _opaque_in(sides[1], scope) if opaque else set()
     return Unshaped(scope, trees, doubts, frozenset(opaque), frozenset(unmatched))

@@ -442,8 +442,8 @@ def _lowered_first(parser: Parser, raised: Node, indices: list[Node], subscript:
     """In x^T_i, x^2_i and ‖x‖^2_2 the subscript acts first, though it is typed last."""
     base, *power = raised.args
     lowered = _subscripted(base, indices, subscript).placed(raised.span)
-    is_open = power and _is_inverted_entry(lowered, power[0])
-    if is_open and parser.doubts.choose(Doubt.INVERSE_BEFORE_ENTRY):
+    is_open = _is_inverted_entry(lowered, power[0]) if power else len(lowered.args) == 3
+    if is_open and parser.doubts.choose(Doubt.POWER_BEFORE_ENTRY):
         return _subscripted(raised, indices, subscript)
     return raised.with_args(lowered, *power)
 

@@ -54,10 +54,42 @@ def test_a_joint_entropy_does_not_define_a_conditional_one():
         r"\sum_c p(B = b, C = c | A = a) = \sum_c p(B = b | A = a, C = c) p(C = c)",
         r"\frac{\pi(w) p(d | w)}{\int \pi(w) p(d | w) dw} = \frac{\pi(w) p(d | w)}{p(d)}",
         r"\sum_{k=0}^{m-1} e^{2 \pi i j k / m} = \sum_{k=0}^{m-1} \exp(2 i k j \pi / m) = 0",
+        r"\nabla_w \log q_w(a) (G(a) + G(b) - c) = \nabla_w \log q_w(a) (G(b) - c)",
     ],
 )
 def test_what_the_prose_may_make_right_is_not_wrong(text):
     assert step(text).status != "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"2 - 1 = 5!/5!=1",
+        r"3 SD([u_1, \dots, u_9]) = 3 \sqrt{\frac{1}{9} \sum_{i=1}^9 (u_i - \bar u)^2}",
+    ],
+)
+def test_a_common_second_reading_is_tried(text):
+    assert step(text).status == "ok"
+
+
+def test_an_entry_may_be_of_the_transpose():
+    given = ["X: n x d", "r: n"]
+    assert (
+        derive.verify(r"\sum_i X_{ij} r_i", r"\sum_i X^T_{ji} r_i", given=given).status == "correct"
+    )
+    assert (
+        derive.verify(r"\sum_i X_{ij} r_i", r"\sum_i X_{ji} r_i", given=given).status != "correct"
+    )
+
+
+def test_a_rough_figure_after_an_equation_is_not_wrong():
+    text = r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$"
+    assert all(found.status != "wrong" for found in derive.check(text, markup="md").steps)
+
+
+def test_independence_does_not_excuse_the_sign_of_a_covariance():
+    text = r"Var(U + W) = Var(U) + Var(W) - 2 Cov(U, W)"
+    assert step(text, "The draws are independent.").status != "ok"
 
 
 INDEPENDENT = [

@@ -90,6 +90,7 @@ class Comparison:
         self.defined: tuple[Chosen, Chosen] = {}, {}
         self._places: dict[tuple[Any, ...], Place | None] = {}
         self._work = 0
+        self._has_differed = False  # and not only lacked a value
 
     @cached_property
     def roles(self) -> Roles:
@@ -135,15 +136,19 @@ class Comparison:
         if self.roles.random and self._is_zero(right):  # what we took for random may be constant
             return None
         strays = {name for name in new - old if self.memory.uses[name] == 1}
-        solvable = (key[:-3] for key, place in self._places.items() if place)
-        for unknowns in [*solvable][:1]:
-            for place, term, other in ((last, right, left), (last - 1, left, right)):
-                for mend in islice(mends(term, other, strays), _MOST_MENDS):
-                    if not self._spoils_a_shared_term(term, other, mend) and self._are_equal(
-                        other, mend.term, unknowns
-                    ):
-                        return place, mend
-        return None
+        solvable = [key[:-3] for key, place in self._places.items() if place]
+        found = (
+            (place, mend)
+            for unknowns in solvable[:1]
+            for place, term, other in ((last, right, left), (last - 1, left, right))
+            for mend in islice(mends(term, other, strays), _MOST_MENDS)
+            if not self._spoils_a_shared_term(term, other, mend)
+            if self._are_equal(other, mend.term, unknowns)
+        )
+        # An edit may only give a logarithm a value, and then others would do as well.
+        slips = list(islice(found, 1 if self._has_differed else 2))
+        is_sole = len({place for place, _ in slips}) == len(slips)
+        return slips[0] if slips and is_sole else None
 
     def _is_zero(self, term: Node) -> bool:
         return self.claim.kind == IDENTITY and self._are_equal(number(0), term, ())
@@ -209,6 +214,7 @@ class Comparison:
         if type(found) is arb_mat and found.ncols() != expected.ncols():
             raise Misfit
         if not expected.overlaps(found):
+            self._has_differed = True
             return False
         size, error = magnitude(expected), radius(expected - found)
         return True if error < size * 2.0**-80 or (is_zero and error < 2.0**-100) else None
@@ -350,13 +356,19 @@ class Algebra:
     def _by_laws(self) -> Comparison | None:
         for found in self._tried[:2] if self._claim.kind != EQUATION else ():
             for terms, shows_slips, assumes in variants(found.terms, *found.names, found.memory):
-                if terms == found.terms:
+                if terms == found.terms or (assumes and self._keeps_a_covariance):
                     continue
                 if (other := Comparison(found.claim, terms, found.memory, found.chosen)).agrees:
                     self.assumes = assumes
                     return other
                 self._others += [other] * shows_slips
         return None
+
+    @property
+    def _keeps_a_covariance(self) -> bool:
+        """Independence would make it zero, with any sign or factor."""
+        new = self._memory.reader.readable(self._claim.forms[-1])
+        return any(p.op == "apply" and p.data.lower() == "cov" for p in (walk(new) if new else ()))
 
     def _by_densities(self) -> Comparison | None:
         claim, memory = self._claim, self._memory
