@@ -78,7 +78,7 @@ class Doubt(Enum):
     PAIR_IS_INNER_PRODUCT = Weight.UNUSUAL, "(a, b) is an inner product"
     IDENTITY_TAKES_SIZE = Weight.EITHER, "In and I(n) are the identity of size n"
     POWER_BEFORE_ENTRY = Weight.EITHER, "A⁻¹ᵢⱼ and Aᵀᵢⱼ are entries of A⁻¹ and Aᵀ"
-    INVERSE_AFTER_ENTRY = Weight.UNUSUAL, "Aᵢⱼ⁻¹ is an entry of the inverse"
+    POWER_AFTER_ENTRY = Weight.UNUSUAL, "Aᵢⱼ⁻¹ and Aᵢⱼᵀ are entries of A⁻¹ and Aᵀ"
     SPREAD_DIVIDES_BY_COUNT = Weight.UNUSUAL, "Var and Cov of data divide by n"
     SPACES_PART_NUMBERS = Weight.EITHER, "(1 −2) is two entries"
     ENDS_IN_REMARK = Weight.UNUSUAL, "a last (3), (n × d) or ! is no part of the formula"

@@ -233,6 +233,9 @@ def _raised(parser: Parser, base: Node, bold: bool) -> Node:
     is_exponent = len(word) > 2 and not word.isupper() and word.isalpha() and word in parser.known
     if not is_exponent and (special := _special_power(base, signs, first)):
         skip_script(parser)
+        is_entry = special.op == "transpose" and special.args[0] is base and _is_entry(base)
+        if is_entry and parser.doubts.choose(Doubt.POWER_AFTER_ENTRY):
+            return base.with_args(special.with_args(base.args[0]).placed(base.span), *base.args[1:])
         return special
     is_exponential = base.data == "e" or base.op == "number"
     if first.kind == "{" and not is_exponential and (closing := _end_of_example(signs)):
@@ -283,7 +286,7 @@ def _unbraced_power(parser: Parser, base: Node) -> Node | None:
 def _power(parser: Parser, base: Node, label: str, bold: bool) -> Node:
     first = parser.token
     exponent = raised_value(parser)
-    if _is_inverted_entry(base, exponent) and parser.doubts.choose(Doubt.INVERSE_AFTER_ENTRY):
+    if _is_inverted_entry(base, exponent) and parser.doubts.choose(Doubt.POWER_AFTER_ENTRY):
         return base.with_args(Node("sup", (base.args[0], exponent), span=base.span), *base.args[1:])
     if base.op in ("name", "sub") and (index := _example_label(exponent, first, label)):
         return Node("example", (base, exponent.args[0]), Subscript(index, bold))
@@ -322,7 +325,11 @@ def _end_of_example(signs: list[str]) -> int:
 
 def _is_inverted_entry(entry: Node, exponent: Node) -> bool:
     is_inverse = exponent.op == "neg" and is_number(exponent.args[0], 1)
-    return is_inverse and entry.op == "sub" and len(entry.args) == 3
+    return is_inverse and _is_entry(entry)
+
+
+def _is_entry(node: Node) -> bool:
+    return node.op == "sub" and len(node.args) == 3
 
 
 def _is_adjoint(parser: Parser, base: Node, label: str) -> bool:
@@ -442,7 +449,7 @@ def _lowered_first(parser: Parser, raised: Node, indices: list[Node], subscript:
     """In x^T_i, x^2_i and ‖x‖^2_2 the subscript acts first, though it is typed last."""
     base, *power = raised.args
     lowered = _subscripted(base, indices, subscript).placed(raised.span)
-    is_open = _is_inverted_entry(lowered, power[0]) if power else len(lowered.args) == 3
+    is_open = _is_inverted_entry(lowered, power[0]) if power else _is_entry(lowered)
     if is_open and parser.doubts.choose(Doubt.POWER_BEFORE_ENTRY):
         return _subscripted(raised, indices, subscript)
     return raised.with_args(lowered, *power)

@@ -72,14 +72,13 @@ def test_a_common_second_reading_is_tried(text):
     assert step(text).status == "ok"
 
 
-def test_an_entry_may_be_of_the_transpose():
-    given = ["X: n x d", "r: n"]
-    assert (
-        derive.verify(r"\sum_i X_{ij} r_i", r"\sum_i X^T_{ji} r_i", given=given).status == "correct"
-    )
-    assert (
-        derive.verify(r"\sum_i X_{ij} r_i", r"\sum_i X_{ji} r_i", given=given).status != "correct"
-    )
+@pytest.mark.parametrize(
+    ("entry", "statuses"),
+    [("X^T_{ji}", {"correct"}), ("X_{ji}^T", {"correct", "undecided"}), ("X_{ji}", {"incorrect"})],
+)
+def test_an_entry_may_be_of_the_transpose(entry, statuses):
+    answer, reference = (rf"\sum_{{i=1}}^n {each} r_i" for each in (entry, "X_{ij}"))
+    assert derive.verify(answer, reference, given=["X: n x d", "r: n"]).status in statuses
 
 
 def test_a_rough_figure_after_an_equation_is_not_wrong():
