@@ -28,7 +28,8 @@ def take_ranges(statement: Statement, before: Statement | None, memory: Memory) 
         names = names_in(chain)
         memory.ranges[names] = chain, memory.place
         if is_number(chain.args[0], 0) and is_number(chain.args[-1], 1):
-            memory.adopt(memory.habits | dict.fromkeys(names, (("scalar", 0),)))
+            bare = filter(None, map(full_name, chain.args))  # but not the θ of h(θ) ∈ [0, 1]
+            memory.adopt(memory.habits | dict.fromkeys(bare, (("scalar", 0),)))
 
 
 def _ranges(statement: Statement, before: Statement | None, memory: Memory) -> Iterator[Node]:

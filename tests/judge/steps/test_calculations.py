@@ -168,3 +168,8 @@ def test_a_constant_of_integration_may_be_renamed(last, status):
 )
 def test_a_letter_that_may_be_a_function_raises_no_alarm(old, new):
     assert "w" not in statuses("Then", old, new)
+
+
+def test_a_range_of_a_formula_makes_no_numbers_of_its_names():
+    forms = r"(x + y)^T (x + y)", r"= x^T x + 2 x y^T + y^T y"
+    assert statuses(r"Note that $h(x, y) \in [0, 1]$.", *forms) == statuses("Then", *forms) != "o"
