@@ -149,7 +149,9 @@ class StepChain:
         slip = slips.get(self.head)
         if slip and not found.holds and new.relation in KEEPS_VALUE:
             searches = (ReadingSearch(claim, self.memory) for claim in self.claims(slip.sound, new))
-            if any(search.glance().held for search in searches):
+            if any(search.glance().held for search in searches) and (
+                slip.is_certain or not self._holds_if_reread(slip.sound, old)
+            ):
                 self.log.add_repair(found.step, slips.pop(self.head).step)
                 return
         place = self.log.add(found)
@@ -163,6 +165,14 @@ class StepChain:
         can_be_confirmed = not found.is_suspect or (not is_open and self._are_plain(old, new))
         if found.fails and can_be_confirmed and not slip and new.relation in KEEPS_VALUE:
             slips[self.head] = OpenSlip(old, place, self.memory.number, not found.is_suspect)
+
+    def _holds_if_reread(self, old: Form, new: Form) -> bool:
+        """A repair is about to make a failure a flag, so it gets the last look that flags get."""
+        searches = [self.search(claim).run() for claim in self.claims(old, new)[:1]]
+        for search in searches:
+            if failure := next((each for each in search.attempts if each.fails), None):
+                search.exhaust(failure.way)
+        return any(search.held for search in searches)
 
     def _are_plain(self, *forms: Form) -> bool:
         """A detour through notation that we cannot follow looks like a slip and its repair."""

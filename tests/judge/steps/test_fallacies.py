@@ -81,6 +81,14 @@ def test_an_entry_may_be_of_the_transpose(entry, statuses):
     assert derive.verify(answer, reference, given=["X: n x d", "r: n"]).status in statuses
 
 
+def test_a_detour_through_a_second_reading_is_no_repaired_slip():
+    text = (
+        r"Let $Z \in \mathbb{R}^{n \times d}$. $$g_j = \sum_{i=1}^n (Z w - y)_i Z_{ij}"
+        r" = \sum_{i=1}^n Z_{ji}^T (Z w - y)_i = \sum_{i=1}^n Z_{ij} (Z w - y)_i$$"
+    )
+    assert all(found.status != "wrong" for found in derive.check(text, markup="md").steps)
+
+
 def test_a_rough_figure_after_an_equation_is_not_wrong():
     text = r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$"
     assert all(found.status != "wrong" for found in derive.check(text, markup="md").steps)
