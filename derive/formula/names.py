@@ -11,7 +11,8 @@ GREEK = _SMALL | {word.capitalize(): letter.upper() for word, letter in _SMALL.i
 GREEK_WORDS = {letter: word for word, letter in GREEK.items()}
 
 HAT, TILDE, BAR, DOT, CHECK = "\u0302", "\u0303", "\u0304", "\u0307", "\u030c"
-ACCENTS = {"hat": HAT, "tilde": TILDE, "bar": BAR, "dot": DOT, "check": CHECK}
+DOUBLE_DOT = "\u0308"
+ACCENTS = {"hat": HAT, "tilde": TILDE, "bar": BAR, "dot": DOT, "ddot": DOUBLE_DOT, "check": CHECK}
 # Words for a mark on a name, as in `beta_hat`, `xbar` and `w_star`.
 MARK_WORDS = {"hat": HAT, "tilde": TILDE, "bar": BAR, "star": "*"}
 

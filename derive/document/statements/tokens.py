@@ -23,7 +23,7 @@ RELATIONS = {
     "⪰": r"\succeq ⪰",
     "≻": r"\succ ≻",
     "∝": r"\propto ∝",
-    "≈": r"\approx \simeq \cong ≈",
+    "≈": r"\approx \approxeq \simeq \cong ≈",
     "≠": r"\ne \neq != ≠ \not=",
     "~": r"\sim ∼",
     "∈": r"\in ∈",

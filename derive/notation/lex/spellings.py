@@ -1,7 +1,7 @@
 """How signs and commands are spelt in LaTeX, plain text and Unicode."""
 
 from derive.formula.functions import SPELLINGS
-from derive.formula.names import BAR, CHECK, DOT, GREEK, HAT, TILDE
+from derive.formula.names import BAR, CHECK, DOT, DOUBLE_DOT, GREEK, HAT, TILDE
 
 
 def _words(text: str) -> frozenset[str]:
@@ -63,7 +63,7 @@ SIGNS = _table(
         ".": ".",
         "=": r"= == ≡ \equiv ＝",
         ":=": r":= =: <- ≔ ≜ ← \coloneqq \triangleq \doteq \leftarrow \gets \mapsto ↦",
-        "≈": r"≈ ≃ ≅ \approx \simeq \cong",
+        "≈": r"≈ ≃ ≅ \approx \approxeq \simeq \cong",
         "≠": r"≠ != \ne \neq \not= \not{=}",
         "<": r"< \lt",
         ">": r"> \gt",
@@ -118,6 +118,7 @@ ACCENT_COMMANDS = _table(
         TILDE: r"\tilde \Tilde \widetilde",
         BAR: r"\bar \Bar \overline \widebar",
         DOT: r"\dot",
+        DOUBLE_DOT: r"\ddot",
         CHECK: r"\check",
     }
 )

@@ -89,6 +89,17 @@ def test_a_detour_through_a_second_reading_is_no_repaired_slip():
     assert all(found.status != "wrong" for found in derive.check(text, markup="md").steps)
 
 
+def test_an_inverted_product_cancels_only_beside_itself():
+    fit = r"(A^T Z {} Z^T A)^{{-1}} c".format
+    assert step(f"{fit('(Z^T Z)^{-1} Z^T Z (Z^T Z)^{-1}')} = {fit('(Z^T Z)^{-1}')}").status == "ok"
+    assert step(r"Z (Z^T Z)^{-1} Z^T y + c = y + c").status != "ok"
+
+
+def test_two_dots_make_another_name():
+    assert step(r"\ddot u (1 + u) = \ddot u + \ddot u u").status == "ok"
+    assert step(r"\ddot u (1 + u) = \ddot u + u u").status != "ok"
+
+
 def test_a_rough_figure_after_an_equation_is_not_wrong():
     text = r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$"
     assert all(found.status != "wrong" for found in derive.check(text, markup="md").steps)

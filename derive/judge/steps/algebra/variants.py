@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from derive.formula import habits
-from derive.formula.tree import Node, rewrite, walk
+from derive.formula.tree import Node, number, rewrite, walk
 from derive.judge.steps.algebra.independence import as_independent
 from derive.judge.steps.algebra.kernels import REAL
 from derive.judge.steps.algebra.laws import name, written_out
@@ -45,6 +45,8 @@ def variants(
         yield Variant([old, rewrite(new, _reflected)])
     if sum(any(map(_is_integral, walk(term))) for term in terms) == 1:
         yield Variant(rewritten(_worked_out), True)
+    if any(_inverted(part)[1:] for part in parts):
+        yield Variant(rewritten(_cancelled), True)
     if any(map(_is_slope, parts)):
         yield Variant(rewritten(_chained))
     primed = {name for part in parts if _is_primed(part) for name in part.free}
@@ -68,6 +70,24 @@ def variants(
 def _orthogonal(names: Collection[str], node: Node) -> Node:
     is_named = node.op == "name" and node.data in names
     return Node("orthogonal", (node.placed(None),), span=node.span) if is_named else node
+
+
+def _inverted(node: Node) -> tuple[Node, ...]:
+    """The factors of the product that it is the inverse of."""
+    is_inverse = node.op == "pow" and node.args[1] == Node("neg", (number(1),))
+    return node.args[0].args if is_inverse and node.args[0].op == "mul" else ()
+
+
+def _cancelled(node: Node) -> Node:
+    """Without a (ZᵀZ)⁻¹ and the ZᵀZ beside it. Evaluating cannot show this, as Z may be oblong."""
+    factors = node.args if node.op == "mul" else ()
+    for at, inner in enumerate(map(_inverted, factors)):
+        for start in (at, at - len(inner)) if inner else ():
+            run = factors[max(start, 0) : start + len(inner) + 1]
+            rest = factors[: max(start, 0)] + factors[start + len(run) :]
+            if rest and run in ((factors[at], *inner), (*inner, factors[at])):
+                return _cancelled(node.with_args(*rest)) if rest[1:] else rest[0]
+    return node
 
 
 def _is_primed(node: Node) -> bool:
