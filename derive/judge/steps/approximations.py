@@ -4,6 +4,7 @@ from derive.compare.findings import Status
 from derive.compare.rounding import Rounding, is_cut_off, is_rounded, judge_rounding
 from derive.formula.building import apply
 from derive.formula.caveats import Kind
+from derive.formula.doubts import Doubt
 from derive.formula.inference import Reading
 from derive.formula.tree import Node, is_number, number, rewrite, walk
 from derive.judge.steps.claims import IDENTITY, StepClaim, holds
@@ -42,6 +43,10 @@ def as_approximate(
         or _base_of_logarithm(search, reading, Rounding.NEAR)
     ):
         return differs.but(Kind.NEAR_MISS, _INEXACT)
+    if search.has_met({Doubt.PERCENT_IS_UNIT}) and judge_rounding(
+        apply("div", old, number(100)), new, reading.scope
+    ) in (Rounding.RIGHT, Rounding.DOUBTFUL):
+        return differs.but(Kind.UNCLEAR, "it holds if its per cent sign is only a unit")
     if base := _base_of_logarithm(search, reading, Rounding.RIGHT, Rounding.DOUBTFUL):
         condition = f"log is to the base {base}"
         found = evidence(claim, Status.AGREES, f"holds if {condition}")

@@ -12,7 +12,7 @@ from derive.evaluate.values import at_most
 from derive.formula.habits import CONSTANTS, COUNTERS, SIZE_LETTERS
 from derive.formula.names import BAR
 from derive.formula.tree import Node, walk
-from derive.judge.steps.claims import PROPORTION, StepClaim
+from derive.judge.steps.claims import EQUATION, PROPORTION, StepClaim
 from derive.judge.steps.equations import resting_on_facts
 from derive.judge.steps.evidence import StepVerdict
 from derive.judge.steps.functions import undefined_functions
@@ -53,7 +53,7 @@ class StepChain:
         self.tree = memory.reader.readable
         self.forms = self._with_zero_last(statement.forms)
         pairs = zip(self.forms, statement.forms, strict=False)
-        self._after_zero = next((own for own, typed in pairs if own is not typed), None)
+        self._after_zero = {id(own) for own, typed in pairs if own is not typed}
         self.head = self.tree(self.forms[0])
         # The forms that the head is said to equal, in order.
         self.values = [self.forms[1]] if self.forms[1].relation in KEEPS_VALUE else []
@@ -108,8 +108,13 @@ class StepChain:
 
     def claims(self, old: Form, new: Form) -> list[StepClaim]:
         claims = claims_between(self.forms[0], old, new, self.memory)
-        if new is self._after_zero:  # in ∇L = 0 = …, a constant factor may have been divided out
-            claims += [c._replace(kind=PROPORTION, sign="∝") for c in claims[:1] if c.variables]
+        if id(new) in self._after_zero and claims and claims[0].variables:
+            # In ∇L = 0 = …, a factor may have been divided out.
+            zero, first = self.forms[-1], claims[0]
+            claims.append(first._replace(kind=PROPORTION, sign="∝"))
+            claims += [first._replace(kind=EQUATION, forms=(old, zero, new, zero))] * (
+                new is not zero
+            )
         return claims
 
     def search(self, claim: StepClaim) -> ReadingSearch:
@@ -197,10 +202,12 @@ class StepChain:
         own = definable(self.head)
         if own and own.name in self.memory.names(*self.forms[2:]) and self.forms[1].relation == "=":
             self.memory.define(own, self.forms[1])  # I = ∫ … = 1 − I
-        for old, new in zip(self.forms[1:], self.forms[2:], strict=False):
+        for before, old, new in zip(self.forms, self.forms[1:], self.forms[2:], strict=False):
             keeps_value = new.relation in KEEPS_VALUE
             if not self.claims(old, new) or self.statement.aside or self.is_range:
                 continue
+            if old.relation in ORDERINGS and before.text in self.memory.reader.unbalanced:
+                continue  # in P(X ≤ 1 = …, it is the end of an event
             if keeps_value and self.is_set_to_zero(old, new):
                 self.is_condition = True
                 return

@@ -56,6 +56,11 @@ def follows(
     is_new_case = is_new_case or not (
         last.unknowns or memory.is_in_passage(last.number) or memory.names(last.right)
     )
+    # In a < 0 ⇒ …, it follows from that condition too.
+    is_bounded = memory.number - 1 in memory.bounded.values()
+    is_new_case |= (
+        bool(statement.arrow) and is_bounded and last.left.formula is not statement.formula
+    )
     if found.fails and (is_cited or is_new_case or _is_in_a_system(chain, last)):
         found = StepVerdict(
             found.evidence.but(Kind.UNCLEAR, "it may draw on other equations"), memory.policy

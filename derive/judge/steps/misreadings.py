@@ -107,6 +107,8 @@ def is_ambiguous(failure: Attempt, reading: Reading) -> bool:
         or bool(failure.error and any(part.op in MOMENTS for part in parts))
         # λᵢ stands for all of Λ only because Λ is diagonal.
         or any(p.op == "entry" and p.args[0].data == habits.EIGENVALUE_MATRIX for p in parts)
+        # max(aᵢ) is over all i.
+        or any(p.op in ("largest", "smallest") and free_indices([p]) for p in parts)
         # `… = η` may be giving a name a new meaning.
         or (last.op in ("named", "entry", "call") and len(reading.nodes) == 2 and not is_picked)
     )

@@ -100,8 +100,19 @@ def test_two_dots_make_another_name():
     assert step(r"\ddot u (1 + u) = \ddot u + u u").status != "ok"
 
 
-def test_a_rough_figure_after_an_equation_is_not_wrong():
-    text = r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$"
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$",
+        r"$$s = 0.123^2 \times 100 = 1.5\%$$",
+        r"$$P(U \le \frac{1}{3} = \int_0^{1/3} 2 u \, du = \frac{1}{9}$$",
+        r"$$\log \sum_i e^{u_i} = \log(e^{\max(u_i)} \sum_i e^{u_i - \max(u_i)})$$",
+        r"$$\frac{dL}{dq} = \sum_i (u_i / q - 1) = 0 = \sum_i \frac{u_i - q}{q}"
+        r" = \sum_i (u_i - q) = 0$$",
+        r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
+    ],
+)
+def test_a_loose_habit_is_not_wrong(text):
     assert all(found.status != "wrong" for found in derive.check(text, markup="md").steps)
 
 
