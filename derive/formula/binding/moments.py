@@ -121,6 +121,8 @@ def _conditions(
                 settings.append((source, binder.bind(condition)))
                 continue
         is_setting = condition.op == "chain" and condition.data == ("=",)
+        if is_setting and condition.args[1].op == "number" and condition.args[0].op == "name":
+            random_name(binder, condition.args[0].data, condition.span)  # the D of E[Y | D = 1]
         is_fixed = not any(
             binder.is_random(n) or n in binder.scope.definitions for n in names_in(condition)
         )

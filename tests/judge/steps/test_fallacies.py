@@ -23,6 +23,7 @@ def step(text, words=""):
         r"Var(U + W) = Var(U) + Var(W)",
         r"Var(\sum_i X_i) = \sum_i Var(X_i)",
         r"2 E[Y | X] = 2 E[Y]",
+        r"E[Y | D = 1] + 1 = E[Y | D = 0] + 1",
         r"2 Var(Y | X) = 2 Var(Y)",
         r"E_p[h(x)] = E_q[h(x)]",
         r"E[\log X] = \log E[X]",
