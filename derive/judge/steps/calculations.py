@@ -5,7 +5,7 @@ name, and holds for no values of its names, there is nothing left for the prose 
 """
 
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 
 from derive.compare.probing import Outcome, probe
 from derive.evaluate.complex_values import as_real
@@ -96,6 +96,8 @@ def _is_as_written(search: ReadingSearch, failure: Attempt, reading: Reading) ->
         or not is_current(search, failure)
     ):
         return False
+    products = (part.args for part in parts_of(search.trees) if part.op == "product")
+    neighbours = (pair for factors in products for pair in pairwise(factors))
     return not (
         form.formula.style == "inline"
         or form.explained
@@ -109,6 +111,8 @@ def _is_as_written(search: ReadingSearch, failure: Attempt, reading: Reading) ->
         or any(p.op == "transpose" and p.data == "'" for p in parts_of(search.trees))
         # Nothing says which of the names of d(AB) vary.
         or any(p.op == "differential" and p.data is None and len(p.free) > 1 for p in parts)
+        # dt² may be the square of dt.
+        or any(a.data == habits.DIFFERENTIAL and b.op == "sup" for a, b in neighbours)
     )
 
 
