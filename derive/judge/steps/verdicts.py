@@ -16,6 +16,7 @@ from derive.formula.errors import FormulaError, NotationError, NotRandomError, U
 from derive.formula.inference import Reading
 from derive.formula.scope import SUMMATION
 from derive.formula.tree import walk
+from derive.formula.written import full_name
 from derive.judge.policy import blocking
 from derive.judge.steps.algebra.slips import Mend, undoing
 from derive.judge.steps.approximations import as_approximate
@@ -137,6 +138,8 @@ def _with_algebra(search: ReadingSearch, found: StepEvidence) -> StepEvidence:
         return found
     if has_free_constant(search):
         return found
+    if claim.kind == IDENTITY and any(map(full_name, search.trees[1:])):
+        return found  # `… = R` may be giving a name a new meaning
     if is_remark_on_chance(search) and len({search.memory.letters(f) for f in claim.forms}) > 1:
         return found
     is_open = found.status in (None, Status.UNKNOWN) or has_kind(found.caveats, *_OPEN)

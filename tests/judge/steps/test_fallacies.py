@@ -106,6 +106,7 @@ def test_two_dots_make_another_name():
     [
         r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$",
         r"$$dZ = a\,dt - (a\,dt + b\,dB)^2 = a\,dt - (a^2 dt^2 + 2 a b\,dt\,dB + b^2 dB^2)$$",
+        r"$$R = a + 2 b$$ Here is another. $$Q = 2 a + b - a = a + b = R$$",
         r"$$s = 0.123^2 \times 100 = 1.5\%$$",
         r"$$P(U \le \frac{1}{3} = \int_0^{1/3} 2 u \, du = \frac{1}{9}$$",
         r"$$\log \sum_i e^{u_i} = \log(e^{\max(u_i)} \sum_i e^{u_i - \max(u_i)})$$",
