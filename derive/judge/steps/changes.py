@@ -147,6 +147,12 @@ def only_edit(old: Node, new: Node) -> Pair | None:
     return edits[0] if len(edits) == 1 else None
 
 
+def is_other_instance(old: Node, new: Node) -> bool:
+    """Whether `new` is a copy of `old` with one sign changed, or one number wherever it stands."""
+    edits = set(_edits(old, new)) if old.free and _outline(old) == _outline(new) else set()
+    return len(edits) == 1
+
+
 def changes(old: Node, new: Node, within: str = "") -> list[Change]:
     pairs = [] if only_edit(old, new) else differing_parts(old, new)
     if not pairs:

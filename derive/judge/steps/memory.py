@@ -229,8 +229,11 @@ class Memory:
         return any(id(meaning.form) in self.unnormalised for meaning in meanings.values())
 
     def ignores_its_arguments(self, meaning: Meaning) -> bool:
-        """As se(γ̂) = 1/n does, which is a value for γ̂ and no rule for other arguments."""
+        """As se(γ̂) = 1/n does, which is no rule for other arguments, or ŷᵢ = bx, which has lost
+        its index."""
         own = {name for parameter in meaning.head.parameters for name in names_in(parameter)}
+        if meaning.head.indices and (tree := self.reader.readable(meaning.form)):
+            return tree.free.isdisjoint(meaning.head.indices)
         return bool(own) and own.isdisjoint(self.names(meaning.form))
 
     def is_example(self, meaning: Meaning) -> bool:

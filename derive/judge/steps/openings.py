@@ -9,7 +9,7 @@ from derive.formula.names import BAR
 from derive.formula.operations import ESTIMATES
 from derive.formula.tree import Node, walk
 from derive.judge.steps.chains import KEEPS_VALUE, StepChain
-from derive.judge.steps.changes import only_edit
+from derive.judge.steps.changes import is_other_instance
 from derive.judge.steps.claims import INEQUALITY
 from derive.judge.steps.consequences import derived, follows
 from derive.judge.steps.equations import is_set_apart
@@ -200,7 +200,7 @@ def _is_twin(chain: StepChain, latest: Meaning) -> bool:
     """Whether all that changes is a sign or a number, as from one root or bound to the other.
     Nobody writes a line again only to copy it."""
     old, new = chain.tree(latest.form), chain.tree(chain.forms[1])
-    return bool(old and new and only_edit(old, new)) and not chain.statement.arrow
+    return bool(old and new and is_other_instance(old, new)) and not chain.statement.arrow
 
 
 def _is_next(chain: StepChain, latest: Meaning) -> bool:

@@ -107,6 +107,12 @@ def test_two_dots_make_another_name():
         r"We get $$q = 3/8$$. Then: $$(1 - q)^4 \approx 0.15$$",
         r"$$dZ = a\,dt - (a\,dt + b\,dB)^2 = a\,dt - (a^2 dt^2 + 2 a b\,dt\,dB + b^2 dB^2)$$",
         r"$$R = a + 2 b$$ Here is another. $$Q = 2 a + b - a = a + b = R$$",
+        r"$$q(k) = \binom{4}{k} 0.5^{4}$$ $$q(k) = \binom{8}{k} 0.5^{8}$$",
+        r"$$P(U = k) = \binom{4}{k} (0.5)^4$$ $$P(U = k) = \binom{8}{k} (0.5)^8$$",
+        r"$$\|u\|_1 = |0| + \dots + |0| + |2| + |0| + \dots + |0| = 2$$",
+        r"$$Var(t) = E[t^2] - E[t]^2 = E[t] - E[t]^2$$",
+        r"$$\hat y_i = a + b x$$ $$\sum_{i=1}^n (y_i - \bar y)^2"
+        r" = \sum_{i=1}^n (y_i - \hat y_i)^2 + \sum_{i=1}^n (\hat y_i - \bar y)^2$$",
         r"$$s = 0.123^2 \times 100 = 1.5\%$$",
         r"$$P(U \le \frac{1}{3} = \int_0^{1/3} 2 u \, du = \frac{1}{9}$$",
         r"$$\log \sum_i e^{u_i} = \log(e^{\max(u_i)} \sum_i e^{u_i - \max(u_i)})$$",

@@ -130,6 +130,8 @@ class Comparison:
         is_equation, (old, new) = self.claim.kind == EQUATION, self.names
         if len(old ^ new) > 2 or (not is_equation and any(is_number(t, 0) for t in self.terms)):
             return None
+        if right.op == "number" and any(part.op == "unknown" for part in walk(left)):
+            return None  # an edit could only make what we cannot read cancel
         last = len(self.terms) - 1
         if self.agrees or self.claim.kind == OPTIMUM:  # other objectives share an optimum
             return None
@@ -142,6 +144,7 @@ class Comparison:
             for unknowns in solvable[:1]
             for place, term, other in ((last, right, left), (last - 1, left, right))
             for mend in islice(mends(term, other, strays), _MOST_MENDS)
+            if not (self.roles.random and mend.changes_a_square)  # an indicator equals its square
             if not self._spoils_a_shared_term(term, other, mend)
             if self._are_equal(other, mend.term, unknowns)
         )
@@ -469,6 +472,8 @@ class Algebra:
         section, redefinitions = self._memory.section, self._memory.redefinitions
         for found in () if self.agreement else (*self._tried, *self._others):
             if any(self._memory.is_example(meaning) for meaning in found.chosen.values()):
+                break
+            if any(map(self._memory.ignores_its_arguments, found.chosen.values())):
                 break
             if self._claim.kind != PROPORTION and self._memory.has_unnormalised(found.chosen):
                 continue

@@ -24,6 +24,10 @@ class Mend(NamedTuple):
     is_scaling: bool = False
     adds_index: bool = False
 
+    @property
+    def changes_a_square(self) -> bool:
+        return self.mistake is None or (self.text == "1" and not self.is_scaling)
+
 
 class _Site(NamedTuple):
     node: Node
