@@ -6,7 +6,7 @@ from derive.formula.habits import BUILT_IN, DIFFERENTIAL
 from derive.formula.tree import Node
 from derive.formula.written import core
 
-_OPERANDS = ("name", "group", "apply", "bars", "norm", "frac")
+OPERANDS = ("name", "group", "apply", "bars", "norm", "frac")
 
 
 def is_differential(binder: Binder, sign: Node, later: list[Node]) -> bool:
@@ -16,7 +16,7 @@ def is_differential(binder: Binder, sign: Node, later: list[Node]) -> bool:
     operand, scope = core(later[0]), binder.scope
     names = later[0].free - scope.sizes.keys() - BUILT_IN - {DIFFERENTIAL}
     is_distance = operand.op == "group" and operand.data.separators  # d(x, y)
-    if not names or is_distance or operand.op not in _OPERANDS or _is_value(binder):
+    if not names or is_distance or operand.op not in OPERANDS or _is_value(binder):
         return False
     is_size = DIFFERENTIAL in scope.sizes or DIFFERENTIAL in binder.size_letters
     if not is_size and any(_is_array(binder, name) for name in names):

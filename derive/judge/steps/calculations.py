@@ -5,7 +5,7 @@ name, and holds for no values of its names, there is nothing left for the prose 
 """
 
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import islice
 
 from derive.compare.probing import Outcome, probe
 from derive.evaluate.complex_values import as_real
@@ -18,11 +18,20 @@ from derive.formula.inference import Reading
 from derive.formula.operations import ESTIMATES, MOMENTS
 from derive.formula.scope import Scope
 from derive.formula.tree import Node, walk
+from derive.formula.written import is_primed
 from derive.judge.steps.certainty import has_recent_laws, is_current
 from derive.judge.steps.claims import IDENTITY, INEQUALITY, PROPORTION
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.misreadings import calls_an_inverse, is_ambiguous, is_unseen
-from derive.judge.steps.patterns import free_indices, head_of, parts_of, plain, sizes, symbols
+from derive.judge.steps.patterns import (
+    free_indices,
+    head_of,
+    neighbours,
+    parts_of,
+    plain,
+    sizes,
+    symbols,
+)
 from derive.judge.steps.search import Attempt, ReadingSearch
 from numeric.balls.values import Unsupported
 
@@ -96,8 +105,6 @@ def _is_as_written(search: ReadingSearch, failure: Attempt, reading: Reading) ->
         or not is_current(search, failure)
     ):
         return False
-    products = (part.args for part in parts_of(search.trees) if part.op == "product")
-    neighbours = (pair for factors in products for pair in pairwise(factors))
     return not (
         form.formula.style == "inline"
         or form.explained
@@ -108,11 +115,11 @@ def _is_as_written(search: ReadingSearch, failure: Attempt, reading: Reading) ->
         or calls_an_inverse(search)
         # A word may be a product or a "const", and a prime on a number is a derivative.
         or any(len(plain(name).partition("_")[0]) > 2 for name in names)
-        or any(p.op == "transpose" and p.data == "'" for p in parts_of(search.trees))
+        or any(map(is_primed, parts_of(search.trees)))
         # Nothing says which of the names of d(AB) vary.
         or any(p.op == "differential" and p.data is None and len(p.free) > 1 for p in parts)
         # dt² may be the square of dt.
-        or any(a.data == habits.DIFFERENTIAL and b.op == "sup" for a, b in neighbours)
+        or any(a.data == habits.DIFFERENTIAL and b.op == "sup" for a, b in neighbours(search.trees))
     )
 
 

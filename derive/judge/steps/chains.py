@@ -112,9 +112,8 @@ class StepChain:
             # In ∇L = 0 = …, a factor may have been divided out.
             zero, first = self.forms[-1], claims[0]
             claims.append(first._replace(kind=PROPORTION, sign="∝"))
-            claims += [first._replace(kind=EQUATION, forms=(old, zero, new, zero))] * (
-                new is not zero
-            )
+            if new is not zero:
+                claims.append(first._replace(kind=EQUATION, forms=(old, zero, new, zero)))
         return claims
 
     def search(self, claim: StepClaim) -> ReadingSearch:
@@ -173,11 +172,12 @@ class StepChain:
 
     def _holds_if_reread(self, old: Form, new: Form) -> bool:
         """A repair is about to make a failure a flag, so it gets the last look that flags get."""
-        searches = [self.search(claim).run() for claim in self.claims(old, new)[:1]]
-        for search in searches:
-            if failure := next((each for each in search.attempts if each.fails), None):
-                search.exhaust(failure.way)
-        return any(search.held for search in searches)
+        if not (claims := self.claims(old, new)):
+            return False
+        search = self.search(claims[0]).run()
+        if failure := next((each for each in search.attempts if each.fails), None):
+            search.exhaust(failure.way)
+        return bool(search.held)
 
     def _are_plain(self, *forms: Form) -> bool:
         """A detour through notation that we cannot follow looks like a slip and its repair."""

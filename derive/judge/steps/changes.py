@@ -141,16 +141,19 @@ def _edits(old: Node, new: Node) -> Iterator[Pair]:
             yield from _edits(*pair)
 
 
+def _edits_of_copy(old: Node, new: Node) -> list[Pair]:
+    return list(_edits(old, new)) if old.free and _outline(old) == _outline(new) else []
+
+
 def only_edit(old: Node, new: Node) -> Pair | None:
     """The one sign or number in which `new` fails to be a copy of `old`."""
-    edits = list(_edits(old, new)) if old.free and _outline(old) == _outline(new) else []
+    edits = _edits_of_copy(old, new)
     return edits[0] if len(edits) == 1 else None
 
 
 def is_other_instance(old: Node, new: Node) -> bool:
     """Whether `new` is a copy of `old` with one sign changed, or one number wherever it stands."""
-    edits = set(_edits(old, new)) if old.free and _outline(old) == _outline(new) else set()
-    return len(edits) == 1
+    return len(set(_edits_of_copy(old, new))) == 1
 
 
 def changes(old: Node, new: Node, within: str = "") -> list[Change]:

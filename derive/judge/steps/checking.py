@@ -57,8 +57,9 @@ def checked(
     said = [item for item in items if isinstance(item, Statement)]
     memory, warnings = Memory(givens, trusted, is_partial), [*document.warnings]
     _survey(said, memory)
-    memory.reused = reused_names(items, memory.reader)
-    openers = {id(passage[0]) for passage in passages(items) if passage}
+    parts = list(passages(items))
+    memory.reused = reused_names(parts, memory.reader)
+    openers = {id(passage[0]) for passage in parts if passage}
     log, spoken, places = StepLog(memory.policy), remarks(said), count()
     silenced: list[Directive] = []
     pending: list[Directive] = []

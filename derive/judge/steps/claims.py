@@ -29,6 +29,7 @@ from numeric.balls.values import Unsupported
 
 IDENTITY, EQUATION, INEQUALITY = "identity", "equation", "inequality"
 OPTIMUM, PROPORTION, ROWS = "optimum", "proportion", "rows"
+REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _POINTS = 3
 _SHARE_OF_A_SEARCH = 6  # an agreement needs five roots, so the first may not take more than this
 

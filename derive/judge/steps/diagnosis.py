@@ -14,7 +14,15 @@ from derive.formula.inference import Reading
 from derive.formula.shapes import UNSHAPED
 from derive.formula.tree import Node, number, rewrite, walk
 from derive.judge.steps.algebra.slips import Mend
-from derive.judge.steps.claims import EQUATION, IDENTITY, INEQUALITY, StepClaim, allowance, holds
+from derive.judge.steps.claims import (
+    EQUATION,
+    IDENTITY,
+    INEQUALITY,
+    REVERSED,
+    StepClaim,
+    allowance,
+    holds,
+)
 from derive.judge.steps.evidence import StepEvidence, evidence
 from derive.judge.steps.patterns import free_indices, symbols
 from derive.judge.steps.search import Attempt
@@ -23,7 +31,6 @@ from derive.notation.printing.printer import to_latex, to_unicode
 from numeric.balls.values import Unsupported
 from numeric.wording import clipped
 
-_REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _PLAINLY = {
     "identity": "this does not equal the form before it",
     "equation": "this does not follow from the equation before it",
@@ -53,7 +60,7 @@ def diagnose(claim: StepClaim, attempt: Attempt, reading: Reading) -> StepDiagno
     if attempt.opaque:  # its stand-in has no name that could be shown, and no edit of it tells
         return StepDiagnosis(error.message if error else _PLAINLY[claim.kind])
     if claim.kind == INEQUALITY and not error:
-        flipped = claim._replace(sign=_REVERSED.get(claim.sign, claim.sign))
+        flipped = claim._replace(sign=REVERSED.get(claim.sign, claim.sign))
         if holds(flipped, reading.nodes, reading.scope):
             return StepDiagnosis(
                 "this inequality points the wrong way", "sign", None, example, "", True

@@ -13,7 +13,7 @@ from derive.formula.names import without_accents
 from derive.formula.scope import Declaration
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, cover, number, rewrite, walk
-from derive.formula.written import Brackets, core, full_name, possible_calls, with_core
+from derive.formula.written import Brackets, core, full_name, is_primed, possible_calls, with_core
 
 DUMMY = "·"  # the variable of a primed function
 _ROUND = Brackets("(", "")
@@ -192,10 +192,7 @@ def undefined_functions(
 
 def _uses(trees: Collection[Node], name: str) -> int:
     nodes = [node for tree in trees for node in walk(tree)]
-    primed = sum(
-        node.op == "transpose" and node.data == "'" and full_name(node.args[0]) == name
-        for node in nodes
-    )
+    primed = sum(is_primed(node) and full_name(node.args[0]) == name for node in nodes)
     return sum(full_name(node) == name for node in nodes if node.op != "group") - primed
 
 
@@ -227,7 +224,7 @@ def _call(
     head: Node, group: Node, undefined: Collection[str], defined: Collection[str]
 ) -> Node | None:
     span, order = cover(head, group), 0
-    while head.op == "transpose" and head.data == "'":
+    while is_primed(head):
         head, order = head.args[0], order + 1
     name = full_name(head)
     is_function = name in defined or name == habits.SIGMOID

@@ -1,6 +1,6 @@
 """Signs that a step fails only as we have read it, and not as its author meant it."""
 
-from itertools import islice, pairwise
+from itertools import islice
 
 from derive.evaluate.points import general_points, value_at, with_indices
 from derive.evaluate.survey import Survey
@@ -26,6 +26,7 @@ from derive.judge.steps.patterns import (
     free_indices,
     has_derivative,
     has_moment,
+    neighbours,
     parts_of,
     sizes,
     symbols,
@@ -47,11 +48,9 @@ def called_values(search: ReadingSearch, reading: Reading) -> str:
 
 def called_on_a_letter(search: ReadingSearch, reading: Reading) -> str:
     """The Y of Y(0) or the σ of σ²(x), if it is read as a factor, which needs no such bracket."""
-    products = (part.args for tree in search.trees for part in walk(tree) if part.op == "product")
     called = {
         name
-        for factors in products
-        for head, after in pairwise(factors)
+        for head, after in neighbours(search.trees)
         for name in (str(core(head).data).partition("⟨")[0], full_name(head) or "")
         if core(head).op == "name" and after.op == "group" and after.data.opening in "(["
         if not after.args[1:] and not after.args[0].args
@@ -89,11 +88,9 @@ def ignores_a_prime(search: ReadingSearch, reading: Reading) -> bool:
 
 def calls_an_inverse(search: ReadingSearch) -> bool:
     """g⁻¹(v) is read as 1/g(v), though it may undo g."""
-    products = (part.args for part in parts_of(search.trees) if part.op == "product")
     return any(
         inverts(head) and core(head).data in habits.FUNCTION_FAMILIES and core(after).op == "group"
-        for factors in products
-        for head, after in pairwise(factors)
+        for head, after in neighbours(search.trees)
     )
 
 
@@ -229,9 +226,11 @@ def is_of_earlier_case(search: ReadingSearch) -> bool:
     """Whether a form is a name that got its value for another exercise, or before a condition on
     it was stated."""
     memory = search.memory
-    if search.claim.kind == IDENTITY and memory.may_redefine(search.claim.forms):
+    if search.claim.kind != IDENTITY:
+        return False
+    if memory.may_redefine(search.claim.forms):
         return True
-    name = full_name(search.trees[0]) if search.claim.kind == IDENTITY and search.trees else None
+    name = full_name(search.trees[0]) if search.trees else None
     meanings = memory.meanings.get(name or "", [])
     return bool(name and meanings and memory.has_new_case(name, meanings[-1].number))
 

@@ -34,10 +34,10 @@ def passages(items: Sequence[Item]) -> Iterator[list[Item]]:
     yield passage
 
 
-def reused_names(items: Sequence[Item], reader: FormReader) -> set[str | Node]:
+def reused_names(parts: Sequence[list[Item]], reader: FormReader) -> set[str | Node]:
     """The names, and the left sides that are no names, whose passages agree on no value."""
     shared: dict[str | Node, set[Node]] = {}
-    for passage in passages(items):
+    for passage in parts:
         for name, values in _values(passage, reader).items():
             shared[name] = shared.get(name, values) & values
     return {name for name, values in shared.items() if not values}

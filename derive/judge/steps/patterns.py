@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.formula import habits
@@ -260,8 +261,14 @@ def without_constant(written: Node, taken: frozenset[str]) -> Node | None:
     return rest[0] if len(rest) == 1 else written.with_args(*rest)
 
 
-def parts_of(nodes: list[Node]) -> list[Node]:
+def parts_of(nodes: Sequence[Node]) -> list[Node]:
     return [part for node in nodes for part in walk(node)]
+
+
+def neighbours(trees: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    """Each two factors that are written side by side."""
+    products = (part.args for part in parts_of(trees) if part.op == "product")
+    return (pair for factors in products for pair in pairwise(factors))
 
 
 def sizes(nodes: list[Node]) -> set[str]:

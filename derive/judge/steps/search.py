@@ -274,7 +274,7 @@ class ReadingSearch:
             return  # none of the stated distributions is of a name in this step
         attempt = Attempt(way, opaque=ready.opaque, unmatched=ready.unmatched)
         if ready.unmatched and self.claim.kind != PROPORTION and not self.memory.has_givens:
-            yield attempt  # its stand-in lies between 0 and 1, which would pass many a bound
+            yield attempt  # a stand-in on one side shows nothing, and may pass a bound
             return
         try:
             readings = self._shapes.readings(ready, slack)

@@ -2,12 +2,12 @@
 E(a − b)²."""
 
 from collections.abc import Collection, Sequence
-from itertools import pairwise
 
 from derive.formula import habits
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.tree import Node, is_number, rewrite, walk
 from derive.formula.written import Subscript, core, is_primed, marked, ungrouped
+from derive.judge.steps.patterns import neighbours, parts_of
 
 
 def numbered_names(trees: Sequence[Node]) -> set[str]:
@@ -22,10 +22,9 @@ def primed_names(trees: Sequence[Node]) -> set[str]:
     """The letters whose prime makes another name: all of them in a document that transposes
     with a T, and otherwise those that a sum or an integral runs over. Before a bracket, a prime
     may be a derivative."""
-    parts = [part for tree in trees for part in walk(tree)]
+    parts = parts_of(trees)
     primed = [part.args[0] for part in parts if is_primed(part)]
-    products = (part.args for part in parts if part.op == "product")
-    pairs = [(a, b) for factors in products for a, b in pairwise(factors) if is_primed(a)]
+    pairs = [(a, b) for a, b in neighbours(trees) if is_primed(a)] if primed else []
     is_transpose = any(a.args[0] == b for a, b in pairs)  # X′X
     is_transpose = is_transpose or any(base.op == "group" for base in primed)
     has_other = any(part.op == "transpose" and part.data != "'" for part in parts)

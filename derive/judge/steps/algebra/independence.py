@@ -1,12 +1,13 @@
 """Means and probabilities of independent names, for a passage that says that they are."""
 
-from derive.formula.tree import Node, number, walk
+from derive.formula.tree import Node, number
 from derive.judge.steps.algebra import laws
+from derive.judge.steps.patterns import parts_of
 
 
 def as_independent(terms: list[Node], is_identical: bool) -> list[Node]:
     """With `is_identical`, all the entries of a name have one distribution."""
-    parts = [part for term in terms for part in walk(term)]
+    parts = parts_of(terms)
     if any(part.op == "average" and part.args[1:] for part in parts):
         return terms  # independence need not survive a condition
     each = {part.data: part.args[0] for part in parts if _is_of_an_entry(part)}

@@ -10,13 +10,13 @@ from derive.formula import habits
 from derive.formula.distributions import DISTRIBUTIONS, FAMILIES
 from derive.formula.tree import Node, cover, number, unused_index, walk
 from derive.judge.steps.algebra.roles import subject
+from derive.judge.steps.claims import REVERSED
 
 _LONGEST = 8  # a longer sequence of outcomes is taken as one
 _RELATION = re.compile("[=≠<>≤≥∈]")
 _ORDERING = re.compile(r"([^=≠<>≤≥∈]+)([<>≤≥])([^=≠<>≤≥∈]+)")
 _NUMBER = re.compile(r"−?\d+(?:/\d+)?")
 _OPERATORS = {ast.Add: "add", ast.Sub: "add", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
-_REVERSED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤"}
 _INVERSES = {"exp": "log", "log": "exp"}
 # Those that the table of distributions uses, by way of Γ.
 _SPECIAL = {
@@ -226,9 +226,9 @@ def ordering(left: Node, sign: str, right: Node) -> Node:
     random = {letter for letter in left.free if letter[0].isupper()} - habits.COUNT_LETTERS
     moving = [part for part in left.args if part.op != "head" and not random.isdisjoint(part.free)]
     if not random and any(letter[0] in habits.SAMPLE_CAPITALS for letter in right.free):
-        return ordering(right, _REVERSED[sign], left)
+        return ordering(right, REVERSED[sign], left)
     if len(moving) == 1 and (undone := _undone(left, moving[0], right)):
-        return ordering(moving[0], _REVERSED[sign] if left.op == "neg" else sign, undone)
+        return ordering(moving[0], REVERSED[sign] if left.op == "neg" else sign, undone)
     return term("ordering", term("add", left, Node("neg", (right,), span=right.span)), data=sign)
 
 

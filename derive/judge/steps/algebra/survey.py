@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from derive.formula import habits
+from derive.formula.binding.differentials import OPERANDS
 from derive.formula.operations import OPTIMA
 from derive.formula.tree import Node, is_number, walk
 from derive.formula.written import core, full_name, ungrouped
@@ -13,7 +14,6 @@ from derive.judge.steps.functions import calls, is_taken_at
 
 MISSING = Node("missing")
 _INDICES = habits.COUNTERS | habits.COUNT_ENDS | habits.SIZE_LETTERS
-_OPERANDS = ("name", "frac", "group", "apply", "bars", "norm")
 
 
 class Survey:
@@ -187,5 +187,5 @@ def _is_infinite(end: Node) -> bool:
 def _after_d(node: Node) -> Iterator[Node]:
     for sign, operand in pairwise(node.args):
         is_distance = core(operand).op == "group" and core(operand).data.separators
-        if sign.data == habits.DIFFERENTIAL and core(operand).op in _OPERANDS and not is_distance:
+        if sign.data == habits.DIFFERENTIAL and core(operand).op in OPERANDS and not is_distance:
             yield operand

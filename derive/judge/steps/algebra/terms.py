@@ -27,7 +27,7 @@ from derive.formula.functions import FUNCTIONS, SPELLINGS
 from derive.formula.names import BAR, other_case
 from derive.formula.operations import OPTIMA
 from derive.formula.tree import Node, is_number, number, rewrite, walk
-from derive.formula.written import core, full_name
+from derive.formula.written import core, full_name, is_primed
 from derive.judge.steps.algebra import laws
 from derive.judge.steps.algebra.kernels import POSITIVE, REAL, UNIT
 from derive.judge.steps.algebra.laws import linear, name, term
@@ -304,7 +304,7 @@ class Translation:
             return found
         if found := self._definition(whole, arguments, ()):
             return found
-        if head.op == "transpose" and head.data == "'" and len(arguments) == 1:
+        if is_primed(head) and len(arguments) == 1:
             variable = name(DUMMY)
             body = self._call(head.args[0], group.with_args(variable))
             return Node("let", (Node("derivative", (body, variable)), variable, *arguments))

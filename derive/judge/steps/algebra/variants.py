@@ -13,6 +13,7 @@ from derive.judge.steps.algebra.laws import name, written_out
 from derive.judge.steps.algebra.roles import subject
 from derive.judge.steps.claims import renamed
 from derive.judge.steps.memory import IDENTICAL, INDEPENDENT, Memory
+from derive.judge.steps.patterns import parts_of
 from derive.notation.printing.printer import name_to_unicode
 
 
@@ -29,7 +30,7 @@ def variants(
 ) -> Iterator[Variant]:
     """`before` and `after` are the names of each term."""
     old, new = terms
-    parts = [part for term in terms for part in walk(term)]
+    parts = parts_of(terms)
 
     def rewritten(rule: Callable[[Node], Node]) -> list[Node]:
         return [rewrite(term, rule) for term in terms]
