@@ -14,6 +14,7 @@ from derive.formula.operations import MOMENTS
 from derive.judge.steps.claims import EQUATION, IDENTITY, INEQUALITY, PROPORTION
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.links import variables_of
+from derive.judge.steps.memory import INDEPENDENT
 from derive.judge.steps.misreadings import calls_an_inverse, is_ambiguous, is_unseen
 from derive.judge.steps.patterns import (
     free_indices,
@@ -117,7 +118,8 @@ def has_recent_laws(search: ReadingSearch, reading: Reading) -> bool:
     ):
         return False
     is_one = any(random <= memory.law_letters(frozenset({name})) for name in random)
-    return is_one or not random or "independent" in memory.lead
+    is_independent = INDEPENDENT in memory.lead and memory.has_quality("", INDEPENDENT)
+    return is_one or not random or is_independent
 
 
 def _is_fully_stated(search: ReadingSearch, reading: Reading) -> bool:

@@ -16,7 +16,7 @@ STEPS = [
     r"\sum_{v \in G} (h(v) - c) = \sum_{v \in G} h(v) «-|+» c |G|",
     r"(g(t) - b) g(t) = g^2(t) «-|+» b g(t)",
     r"(x - v^k) (x - v^k)^T = (x - v^k) (x^T «-|+» (v^k)^T)",
-    r"c P(a U + b \le t) = c P(U \le \frac{t «-|+» b}{a})",
+    r"c P(\sigma U + b \le t) = c P(U \le \frac{t «-|+» b}{\sigma})",
     r"c - P(\log W > t) = c «-|+» 1 + F_W(e^t)",
     r"c - P(h(W) \le t) = c «-|+» P(W \le h^{-1}(t))",
     r"a (\underbrace{t - s}_{u}) + \underbrace{c + d}_{=: v} = a u «+|-» v",

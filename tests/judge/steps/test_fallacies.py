@@ -36,6 +36,7 @@ def step(text, words=""):
         r"g(t) \le g(t) + h(t)",
         r"(u v)' = u' v'",
         r"(e^{3 t})' = e^{3 t}",
+        r"2 P(a W \le t) = 2 P(W \le t / a)",
         r"2 P(c - W \le t) = 2 P(W \le c - t)",
         r"\int_a^b g(t) dt = \int_b^a g(t) dt",
     ],
@@ -94,6 +95,16 @@ def test_an_inverted_product_cancels_only_beside_itself():
     fit = r"(A^T Z {} Z^T A)^{{-1}} c".format
     assert step(f"{fit('(Z^T Z)^{-1} Z^T Z (Z^T Z)^{-1}')} = {fit('(Z^T Z)^{-1}')}").status == "ok"
     assert step(r"Z (Z^T Z)^{-1} Z^T y + c = y + c").status != "ok"
+
+
+def test_an_event_may_be_divided_by_a_scale():
+    assert step(r"2 P(\sigma W \le t) = 2 P(W \le t / \sigma)").status == "ok"
+
+
+@pytest.mark.parametrize(("words", "status"), [("are", "wrong"), ("are not", "unchecked")])
+def test_a_joint_moment_is_wrong_only_for_independent_names(words, status):
+    laws = rf"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$. They {words} independent."
+    assert step(r"E[(X + Y)^2] = 3.3", laws).status == status
 
 
 def test_two_dots_make_another_name():

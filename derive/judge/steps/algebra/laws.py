@@ -219,8 +219,7 @@ def _event(text: str, sides: list[Node]) -> Node:
 
 
 def ordering(left: Node, sign: str, right: Node) -> Node:
-    """The event, solved for its random name. Factors are taken as positive, and functions as
-    increasing."""
+    """The event, solved for its random name. Functions are taken as increasing."""
     if left.op == "written_out":
         return ordering(left.args[0], sign, right)
     random = {letter for letter in left.free if letter[0].isupper()} - habits.COUNT_LETTERS
@@ -237,6 +236,8 @@ def _undone(outer: Node, inner: Node, value: Node) -> Node | None:
     rest = tuple(part for part in outer.args if part is not inner)
     if outer.op == "add":
         return Node("add", (value, Node("neg", (Node("add", rest),))))
+    if outer.op in ("mul", "div") and not all(map(_is_positive, rest)):
+        return None  # it may reverse the sign
     if outer.op == "mul":
         return Node("div", (value, Node("mul", rest)))
     if outer.op == "div" and inner is outer.args[0]:
@@ -246,6 +247,17 @@ def _undone(outer: Node, inner: Node, value: Node) -> Node | None:
     if outer.op == "known" and outer.data in _INVERSES:
         return Node("known", (value,), _INVERSES[outer.data])
     return call(inverse(rest[0]), value) if is_call(outer) and len(rest) == 1 else None
+
+
+def _is_positive(factor: Node) -> bool:
+    """As a number, a root, a count or a scale is."""
+    if factor.op in ("mul", "div", "add", "written_out"):
+        return all(map(_is_positive, factor.args))
+    if factor.op == "name":
+        return factor.data in habits.COUNT_LETTERS or habits.usually_positive(factor.data)
+    if factor.op == "pow":
+        return _is_positive(factor.args[0]) or factor.args[1] == number(2)
+    return factor.op == "number" or (factor.op == "known" and factor.data in ("sqrt", "exp"))
 
 
 def inverse(head: Node) -> Node:
