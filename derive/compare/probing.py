@@ -38,11 +38,12 @@ class Outcome(Enum):
 
 
 def probe(
-    first: Node, second: Node, point: Point, survey: Survey | None = None
+    first: Node, second: Node, point: Point, survey: Survey | None = None, *, hasty: bool = False
 ) -> tuple[Outcome, int]:
     """What one point shows, and the digits of any agreement.
 
     Anything but a narrow overlap must be seen again at twice the precision to be believed.
+    A `hasty` look passes over the point as soon as `first` has no value there.
     """
     previous, earlier_error = None, None
     is_inexact = survey.estimates if survey else is_estimated(first, second)
@@ -51,6 +52,8 @@ def probe(
         with precision(point.bits):
             outcome, error, digits = _look(first, second, point, enough)
             if outcome is Outcome.SAME or (outcome is previous and outcome is not Outcome.WIDE):
+                return outcome, digits
+            if hasty and outcome is Outcome.FIRST_UNDEFINED:
                 return outcome, digits
             if enough and outcome is Outcome.APART:
                 if estimates.is_plainly_apart(first, second, point):

@@ -219,12 +219,14 @@ class _Tally:
 
     def visit(self, points: Iterable[Point], enough: int | None = None) -> None:
         budget = 4 * MAX_WORK
-        for point in points:
+        for tried, point in enumerate(points):
+            # If more digits gave the first form no value at so many points, they will at no other.
+            hasty = tried >= FEW_POINTS and not self.agreed and not self.failures
             while point.bits < self.bits:
                 point = point.sharper()
             outcomes = set()
             for inner in with_indices(point, self.survey) if self.survey.free_indices else (point,):
-                outcome, digits = probe(self.first, self.second, inner, self.survey)
+                outcome, digits = probe(self.first, self.second, inner, self.survey, hasty=hasty)
                 if outcome is Outcome.APART:
                     self.witness = inner
                     return

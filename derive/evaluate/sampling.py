@@ -43,10 +43,13 @@ class Sample:
         total = size.offset
         for name in size.names:
             if TIMES in name:
-                total += prod(self.size(Size((letter,))) for letter in name.split(TIMES))
-                continue
-            total += self.sizes[name] if name in self.sizes else _free_size(self.sizes_seed, name)
+                total += prod(map(self._letter, name.split(TIMES)))
+            else:
+                total += self.sizes.get(name) or self._letter(name)
         return total
+
+    def _letter(self, name: str) -> int:
+        return self.sizes[name] if name in self.sizes else _free_size(self.sizes_seed, name)
 
     def redrawn(self, kept: Iterable[str], seed: str = "other data") -> "Sample":
         """A sample of the same sizes, in which only the `kept` names have the same values."""

@@ -1,6 +1,7 @@
 """What must be known about formulas before they are evaluated: the work, and where to look."""
 
 from functools import lru_cache
+from itertools import repeat
 
 from derive.formula.operations import DEFINED, ESTIMATES, LOOPS, OPERATIONS, OPTIMA, PARTS
 from derive.formula.shapes import SCALAR, Shape, Size
@@ -12,6 +13,7 @@ MAX_ESTIMATING = 100_000
 _TYPICAL_SIZE = 5
 _SWITCHES = {"holds", "maximum", "minimum", "abs", "sign", "relu", "floor", "ceil", "log"}
 _INVERTING = ("inverse", "pinv", "det", "matpow", "spectral_norm")
+_UNSETTLED = ESTIMATES | {"infinity"}
 _PLAIN = frozenset({"add", "neg", "mul", "div", "transpose"})  # most nodes, with nothing to note
 
 
@@ -38,7 +40,7 @@ def is_estimated(*nodes: Node) -> bool:
 def _is_plain(constant: Node) -> bool:
     if not constant.args:
         return constant.op not in ("size", "infinity", "domain")
-    return not any(part.op == "infinity" or part.op in ESTIMATES for part in walk(constant))
+    return _UNSETTLED.isdisjoint(operations_in(constant))
 
 
 class Survey:
@@ -110,7 +112,7 @@ class Survey:
         if op in LOOPS:
             upper = as_size(args[2])
             bound |= {node.data}
-            rest = sum(self._visit(arg, bound, is_constant) for arg in args[1:])
+            rest = sum(map(self._visit, args[1:], repeat(bound), repeat(is_constant)))
             count = min(_typical(upper), 1000) if upper and as_size(args[1]) else 12
             return rest + count * self._visit(args[0], bound, is_constant)
         for arg in args:

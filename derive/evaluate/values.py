@@ -5,7 +5,6 @@ from functools import cache, partial, reduce
 from importlib import import_module
 from math import inf
 from operator import add
-from threading import local
 from typing import Any, NamedTuple
 
 from flint import arb, arb_mat
@@ -38,10 +37,13 @@ _MAX_REMEMBERED = 3000
 Evaluator = Callable[[Node, "Point"], Value]
 
 
-class _Allowance(local):
-    """The work that this thread may still do."""
+class _Allowance:
+    """The work that may still be done. There is one, since threads take turns in the package."""
 
-    left: float = inf
+    __slots__ = ("left",)
+
+    def __init__(self) -> None:
+        self.left = inf
 
 
 _allowance = _Allowance()
@@ -137,8 +139,8 @@ class Point:
 
     def evaluate(self, node: Node) -> Value:
         """`value`, for callers that have set the precision."""
-        point, free = self, node.free
-        while point.parent is not None and point.changed.isdisjoint(free):
+        point = self
+        while point.parent is not None and point.changed.isdisjoint(node.free):
             point = point.parent
         value = point.memory.get(node.key)
         if value is None:

@@ -27,9 +27,10 @@ class Builder:
 
     def apply(self, op: str, *args: Node, data: Any = None, span: Span | None = None) -> Node:
         span = span or cover(*args)
-        if op == "add":
-            args = self.zeros_stretched(args)
         solver, shapes = self.solver, [*map(_SHAPE, args)]
+        if op == "add" and SCALAR in shapes:
+            args = self.zeros_stretched(args)
+            shapes = [*map(_SHAPE, args)]
         if solver.solved:
             shapes = [*map(solver.shape, shapes)]
         if UNSHAPED in shapes:

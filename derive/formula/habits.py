@@ -1,5 +1,7 @@
 """The habits of the field: what each letter usually means. No other file decides by a letter."""
 
+from functools import lru_cache
+
 from derive.formula.names import GREEK_WORDS, HAT, without_accents
 
 # Kinds ("scalar", "size", "vector", "row", "matrix", "rows") with costs, the cheapest first.
@@ -140,6 +142,7 @@ def _stem(name: str) -> str:
     return without_accents(name).partition("_")[0].partition("^")[0].rstrip("′")
 
 
+@lru_cache(maxsize=1024)
 def usual_kinds(name: str) -> Options:
     stem = _stem(name)
     if len(stem) > 1 or (name.partition("_")[2].isdigit() and stem.islower()):

@@ -1,6 +1,7 @@
 """Names. One is held as it would be printed: β̂, X̃, w*, β_0, θ_MAP, θ^(t), RSS."""
 
 import unicodedata
+from functools import lru_cache
 
 _GREEK_WORDS = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
@@ -22,6 +23,7 @@ def other_case(name: str) -> str:
     return name[:1].swapcase() + name[1:]
 
 
+@lru_cache(maxsize=1024)
 def without_accents(name: str) -> str:
     return "".join(char for char in name if not unicodedata.combining(char) and char != "*")
 

@@ -80,12 +80,12 @@ class Scope:
         self.keeps_sizes_small = False
         # Shaped bodies of definitions, by name and by the doubts chosen in reading them.
         self.bound: dict[tuple[str, object], Node] = {}
-        self._results: dict[tuple[object, ...], Any] = {}  # of the functions that are `per_scope`
+        self._results: dict[object, Any] = {}  # of the functions that are `per_scope`
 
     def copy(self) -> "Scope":
         twin = Scope()
         for field, value in vars(self).items():
-            if field not in ("keeps_sizes_small", "bound", "_results"):
+            if value and field not in ("keeps_sizes_small", "bound", "_results"):
                 setattr(twin, field, copy(value))
         return twin
 
@@ -132,7 +132,7 @@ def per_scope(function: Callable[Concatenate[Scope, P], T]) -> Callable[Concaten
 
     @wraps(function)
     def cached(scope: Scope, /, *args: P.args, **named: P.kwargs) -> T:
-        key = (function, *args, *named.items())
+        key = (function, *args, *named.items()) if args or named else function
         if key not in scope._results:
             scope._results[key] = function(scope, *args, **named)
         result: T = scope._results[key]

@@ -43,10 +43,14 @@ def _agreeing(solver: Solver, shapes: Shapes, positions: Sequence[int], message:
 
 
 def summed(solver: Solver, shapes: Shapes) -> Shape:
+    if shapes and shapes.count(shapes[0]) == len(shapes):
+        return shapes[0]
     return _agreeing(solver, shapes, range(len(shapes)), "cannot add {} and {}")
 
 
 def entrywise(solver: Solver, shapes: Shapes) -> Shape:
+    if shapes.count(SCALAR) == len(shapes):
+        return SCALAR
     arrays = [position for position, shape in enumerate(shapes) if shape != SCALAR]
     return _agreeing(solver, shapes, arrays, "cannot pair the entries of {} and {}")
 

@@ -33,7 +33,7 @@ class Size(NamedTuple):
 
     @property
     def letters(self) -> tuple[str, ...]:
-        return tuple(letter for name in self.names for letter in name.split(TIMES))
+        return tuple(TIMES.join(self.names).split(TIMES)) if self.names else ()
 
     def times(self, other: "Size") -> "Size":
         pairs = (f"{a}{TIMES}{b}".split(TIMES) for a in self.names for b in other.names)
@@ -132,24 +132,20 @@ class Solver:
         names = size.names
         if not names or not self.solved:
             return size
-        if len(names) == 1 and names[0] not in self.solved and TIMES not in names[0]:
-            return size
-        if TIMES in "".join(size.names):
-            factors = ([self.size(Size((n,))) for n in name.split(TIMES)] for name in size.names)
-            return reduce(
-                Size.plus, (reduce(Size.times, f) for f in factors), Size((), size.offset)
-            )
-        if self.solved.keys().isdisjoint(size.names):
-            return size
-        if len(size.names) == 1 and not size.offset:
+        if len(names) == 1 and TIMES not in names[0]:
+            known = self.solved.get(names[0])
+            if known is None:
+                return size
             # Remembering the end of a chain keeps a formula of many names linear.
-            self.solved[size.names[0]] = self.size(self.solved[size.names[0]])
-            return self.solved[size.names[0]]
-        result = Size((), size.offset)
-        for name in size.names:
-            known = self.solved.get(name)
-            result = result.plus(Size((name,)) if known is None else self.size(known))
-        return result
+            known = self.solved[names[0]] = self.size(known)
+            return known.shifted(size.offset) if size.offset else known
+        return self._compound(size)
+
+    def _compound(self, size: Size) -> Size:
+        if self.solved.keys().isdisjoint(size.letters):
+            return size
+        factors = ([self.size(Size((n,))) for n in name.split(TIMES)] for name in size.names)
+        return reduce(Size.plus, (reduce(Size.times, f) for f in factors), Size((), size.offset))
 
     def shape(self, shape: Shape) -> Shape:
         if shape is SCALAR or not self.solved:
@@ -162,6 +158,9 @@ class Solver:
         if first == second:
             return True
         first, second = self.size(first), self.size(second)
+        return first == second or self._solve(first, second)
+
+    def _solve(self, first: Size, second: Size) -> bool:
         left, right = list(first.names), list(second.names)
         for name in first.names:
             if name in right:

@@ -36,6 +36,16 @@ def _alone(name: str) -> frozenset[str]:
 _fraction = lru_cache(maxsize=1024)(Fraction)
 
 
+def _digest(key: str) -> str:
+    import hashlib  # slow to load, and short formulas never need it
+
+    return hashlib.blake2b(key.encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def _is_in_ends(name: str, args: Sequence["Node"]) -> bool:
+    return any(name in end.free for end in args[1:3])
+
+
 class Decimal(Fraction):
     """A number typed with a point, which remembers how it was rounded."""
 
@@ -61,14 +71,15 @@ class Node:
     ) -> None:
         self.op, self.args, self.data = op, args, data
         self.shape, self.span = shape, span
-        self._below: _Below | None = None if args else _NOTHING_BELOW
-        depth, free = 0, _NO_NAMES
-        if op in _NAMING:
+        if data is None:
+            key, free = op, _NO_NAMES
+        elif op in _NAMING:
             key, free = f"{op}:{data}", _alone(data)
         else:
-            key = op if data is None else f"{op}:{data!r}" if op == "size" else f"{op}:{data!s}"
-            if op in _SIZED:
-                key += repr((*shape.rows, *shape.columns))
+            key, free = f"{op}:{data!r}" if op == "size" else f"{op}:{data!s}", _NO_NAMES
+        if op in _SIZED:
+            key += repr((*shape.rows, *shape.columns))
+        depth = 0
         if args:
             keys = []
             for arg in args:
@@ -76,19 +87,20 @@ class Node:
                 if arg.depth > depth:
                     depth = arg.depth
                 # Sets are shared where they can be, since making them is most of a node's cost.
-                if arg.free is not free and not arg.free <= free:
-                    free = arg.free if free <= arg.free else free | arg.free
+                if not free:
+                    free = arg.free
+                elif not (names := arg.free) <= free:
+                    free = names if free <= names else free | names
             key = f"{key}({','.join(keys)})"
             if len(key) > 300:
-                from hashlib import blake2b  # slow to load, and short formulas never need it
-
-                key = blake2b(key.encode(errors="replace"), digest_size=16).hexdigest()
+                key = _digest(key)
             if depth >= MAX_DEPTH:
                 raise NotationError(f"this is nested more than {MAX_NESTING} levels deep", span)
+            if op in BINDERS and data in free and not _is_in_ends(data, args):
+                free = free - {data}
+        self._below: _Below | None = None if args else _NOTHING_BELOW
         self.depth: int = depth + 1
         self.key: str = key
-        if op in BINDERS and data in free and not any(data in end.free for end in args[1:3]):
-            free = free - {data}
         # The names that the value depends on, through definitions too.
         self.free: frozenset[str] = free
 
@@ -141,16 +153,16 @@ def size(value: Size, span: Span | None = None) -> Node:
 
 def as_size(node: Node) -> Size | None:
     """The size that a scalar such as 3, n or n − 1 stands for, if it is one."""
-    match node.op, node.args, node.data:
-        case "size", _, Size() as found:
-            return found
-        case "number", _, value if value.denominator == 1:
-            return Size((), value.numerator)
-        case "neg", (Node("number", _, value),), _ if value.denominator == 1:
-            return Size((), -value.numerator)
-        case "add", terms, _:
+    match node.op:
+        case "size" if isinstance(node.data, Size):
+            return node.data
+        case "number" if node.data.denominator == 1:
+            return Size((), node.data.numerator)
+        case "neg" if (inner := node.args[0]).op == "number" and inner.data.denominator == 1:
+            return Size((), -inner.data.numerator)
+        case "add":
             result = Size()
-            for part in map(as_size, terms):
+            for part in map(as_size, node.args):
                 if part is None:
                     return None
                 result = result.plus(part)
@@ -209,8 +221,10 @@ def _rewritten(node: Node, rule: Callable[[Node], Node], done: dict[int, Node]) 
         args, is_changed = [], False
         for old in node.args:
             args.append(new := _rewritten(old, rule, done))
-            is_changed |= new is not old
-        found = done[id(node)] = rule(node.with_args(*args) if is_changed else node)
+            if new is not old:
+                is_changed = True
+        whole = Node(node.op, (*args,), node.data, node.shape, node.span) if is_changed else node
+        found = done[id(node)] = rule(whole)
     return found
 
 
@@ -275,11 +289,12 @@ def cover(*nodes: Node) -> Span | None:
     """The span from the first to the last of `nodes`."""
     found = None
     for node in nodes:
-        if (span := node.span) and found:
-            (start, end), (first, last) = span, found
-            found = start if start < first else first, end if end > last else last
-        elif span:
-            found = span
+        if span := node.span:
+            if found is None:
+                found = span
+            else:
+                (start, end), (first, last) = span, found
+                found = start if start < first else first, end if end > last else last
     return found
 
 

@@ -31,7 +31,7 @@ MAX_EXPONENT = 4096
 def product(first: Value, *others: Value) -> Value:
     for factor in others:
         first = first * factor
-        if type(first) is arb_mat:
+        if type(first) is arb_mat and first.nrows() == 1:
             first = collapse(first)
     return first
 

@@ -55,7 +55,8 @@ def working_bits() -> int:
 
 
 def ball(number: Fraction | int) -> Value:
-    return arb(fmpq(number.numerator, number.denominator))
+    above, below = number.as_integer_ratio()
+    return arb(above) if below == 1 and abs(above) < 2**53 else arb(fmpq(above, below))
 
 
 def widened(value: Value, radius: Value) -> Value:
@@ -91,10 +92,13 @@ def entrywise(function: Callable[..., Value], *values: Value) -> Value:
     """Apply `function` to matching entries. A scalar matches every entry."""
     for largest in values:
         if type(largest) is arb_mat:
-            break
-    else:
-        return function(*values)
-    rows, columns = dimensions(largest)
+            return _over_entries(function, values, largest.nrows(), largest.ncols())
+    return function(*values)
+
+
+def _over_entries(
+    function: Callable[..., Value], values: Sequence[Value], rows: int, columns: int
+) -> Value:
     lists = [v.entries() if type(v) is arb_mat else [v] * (rows * columns) for v in values]
     return arb_mat(rows, columns, list(map(function, *lists)))
 
