@@ -19,9 +19,10 @@ from derive.formula.habits import (
     PLAIN_ELL,
     PRIMED_SPECIAL_FUNCTIONS,
     SIGMOID,
+    UNKNOWNS,
     VARIANCE,
 )
-from derive.formula.names import without_accents
+from derive.formula.names import other_case, without_accents
 from derive.formula.scope import Definition
 from derive.formula.shapes import SCALAR
 from derive.formula.tree import Node, cover, is_number, number, substitute, walk
@@ -34,6 +35,8 @@ from derive.formula.written import (
     names_in,
     with_core,
 )
+
+_IF_A_FACTOR = " If it multiplies the bracket, give its shape."
 
 
 @binds("bound")
@@ -74,6 +77,8 @@ def called(binder: Binder, head: Node, after: Node) -> Node | None:
         quantile = _special_function(binder, name, group)
         value = quantile and binder.apply("probit", *quantile.args, span=cover(head, group))
     value = value or _call(binder, head, group)
+    if value is None and after is group and _is_one_of_family(binder, head, group.args[0]):
+        raise _undefined(full_name(head) or "", head, _IF_A_FACTOR)
     return value and binder.bind(with_core(after, Node("bound", (value,), span=value.span)))
 
 
@@ -170,7 +175,7 @@ def _customary_call(binder: Binder, name: str, head: Node, group: Node) -> Node 
     if separators or is_word:
         raise _undefined(name, head)
     if binder.guesses and is_likely:
-        raise _undefined(name, head, " If it multiplies the bracket, give its shape.")
+        raise _undefined(name, head, _IF_A_FACTOR)
     return None
 
 
@@ -184,6 +189,21 @@ def _is_function_of_variable(binder: Binder, letter: str, inside: Node) -> bool:
     if not binder.prefers_scalars or binder.last_variable not in inside.free:
         return False
     return inside.op == "name" or (letter.isupper() and inside.op not in ("add", "frac"))
+
+
+def _is_one_of_family(binder: Binder, head: Node, inside: Node) -> bool:
+    """In a product, the brackets of Tₙ(cos t), yₖ(x) and I₀(2√x) would be idle."""
+    letter = head.args[0].data if head.op == "sub" and head.args[0].op == "name" else None
+    if not (binder.guesses and letter and inside.free) or binder.knows(letter):
+        return False
+    if binder.knows(full_name(head) or "") or binder.knows(other_case(letter)):
+        return False
+    if not letter.isupper():  # but β₁(x) is often a slope times x
+        return inside.op == "name" and letter.isascii() and letter not in UNKNOWNS
+    is_scaled = inside.op == "product" and inside.args[0].op == "number"
+    return (
+        is_scaled or inside.op in ("name", "apply") or (letter == IDENTITY and inside.op != "add")
+    )
 
 
 def _subscript(head: Node) -> Node:

@@ -173,3 +173,20 @@ def test_a_sum_up_to_a_letter_that_nothing_declares_is_left_open():
     given = "x, y: n"
     assert derive.verify(r"\sum_{i=1}^k x_i y_i", "x^T y", given).status == "undecided"
     assert derive.verify(r"\sum_{i=1}^k x_i^2 y_i", "x^T y", given).status == "incorrect"
+
+
+@pytest.mark.parametrize(
+    "key",
+    [r"I_k(x)", r"e^{-x} I_0(\sqrt{a x})", r"T_n(\cos t)", "K_1(2x)", r"\sum_{k=1}^n y_k(x)"],
+)
+def test_a_name_with_an_index_before_idle_brackets_is_a_function(key):
+    with pytest.raises(derive.InputError, match="is not defined"):
+        derive.verify("2", key)
+
+
+@pytest.mark.parametrize(
+    ("answer", "key"),
+    [("a_1 x + a_1", "a_1(x + 1)"), ("W_2 W_1 x", "W_2(W_1 x)"), (r"\beta_1 x", r"\beta_1(x)")],
+)
+def test_other_names_with_an_index_multiply_a_bracket(answer, key):
+    assert derive.verify(answer, key)
