@@ -30,6 +30,9 @@ from derive.testing.results import Wanted
 from derive.testing.trials import Bench
 from numeric.balls.values import to_text
 
+_BARS, _DOT = Doubt.BARS_ARE_ENTRYWISE, Doubt.DOT_IS_ENTRYWISE
+_ENTRYWISE = ((_BARS,), (_DOT,), (_BARS, _DOT))
+
 
 @isolated()
 def assert_equivalent(
@@ -179,16 +182,18 @@ def assert_gradient(
 def _check(
     formulas: list[Formula], given: Givens, bench_for: Callable[[Scope, list[Node]], Bench]
 ) -> None:
-    """In a formula for array code, |x| is as often entrywise as it is a length. Either will do."""
+    """In a formula for array code, |x| is as often entrywise as it is a length, and x · y as it
+    is an inner product. Either will do."""
     __tracebackhide__ = True
     scope, nodes = _read(formulas, given)
     bench = bench_for(scope, nodes)
     if not (failure := bench.first_failure()):
         return
-    with suppress(InputError):
-        scope, entrywise = _read(formulas, given, Doubt.BARS_ARE_ENTRYWISE)
-        if entrywise != nodes and not bench_for(scope, entrywise).first_failure():
-            return
+    for doubts in _ENTRYWISE:
+        with suppress(InputError):
+            scope, entrywise = _read(formulas, given, *doubts)
+            if entrywise != nodes and not bench_for(scope, entrywise).first_failure():
+                return
     smallest = bench.shrunk(failure)
     raise AssertionError(report(bench, smallest)) from smallest.error
 

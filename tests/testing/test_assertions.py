@@ -279,6 +279,16 @@ def test_bars_may_be_entrywise_or_a_length(given):
         assert_implements(lambda x: x / (1 + np.abs(x)), r"x/(1 + \|x\|)", given)
 
 
+def test_a_dot_may_pair_entries():
+    swish = (
+        r"\begin{cases} 0 & x \le -3 \\ x & x \ge 3 \\ x \cdot (x + 3)/6 & \text{else} \end{cases}"
+    )
+    assert_implements(lambda x: x * np.clip(x + 3, 0, 6) / 6, swish, "x: n")
+    assert_implements(lambda x: x * np.abs(x), r"x \cdot |x|", "x: n")
+    with pytest.raises(AssertionError):
+        assert_implements(lambda x: x * np.clip(x + 3, 0, 6) / 3, swish, "x: n")
+
+
 def test_an_answer_with_entrywise_bars_is_not_called_wrong():
     assert verify("x/(1 + np.abs(x))", "x/(1 + |x|)", "x: n").status == "undecided"
 
