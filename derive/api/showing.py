@@ -8,7 +8,7 @@ from derive.formula.distributions import DISTRIBUTIONS
 from derive.isolation import isolated
 from derive.symbolic.records import Derivation
 from derive.topics import read_topic
-from derive.topics.confirming import at_size, confirmation
+from derive.topics.confirming import at_size, by_bayes_rule, confirmation
 from derive.topics.conventions import Conventions
 from derive.topics.teaching import teach
 
@@ -35,6 +35,8 @@ def show(
         derivation.explicit = at_size(lesson, size)
     if lesson.objective and lesson.optimum:
         derivation.confirmations.append(confirmation(lesson))
+    if lesson.posteriors:
+        derivation.confirmations.append(by_bayes_rule(lesson))
     first = derivation.results[0].value
     if derivation.scope.assumptions or Survey(first).free_indices:
         return derivation  # seeded data cannot stand for it

@@ -1,12 +1,16 @@
-"""SymPy's own solution of a topic's ∇ = 0, entry by entry at one size."""
+"""A topic's results by another road: SymPy's solution of ∇ = 0, or a numerical integral."""
 
 import re
 
+from derive.compare.identities import compare
+from derive.formula.building import apply
+from derive.formula.distributions import distribution, support
 from derive.formula.errors import InputError
+from derive.formula.tree import INFINITY, MINUS_INFINITY, Node, substitute, variable
 from derive.symbolic.errors import OutOfReach
 from derive.symbolic.records import Explicit
 from derive.topics.sizing import axes_of, sizes_for, usual_size
-from derive.topics.teaching import Lesson
+from derive.topics.teaching import Lesson, Posterior
 from numeric.checks import Check, Status
 from numeric.wording import listed
 
@@ -50,3 +54,25 @@ def confirmation(lesson: Lesson) -> Check:
     }
     status, verdict = outcomes[explicit.confirmed]
     return Check("SymPy", status, f"solving ∇ = 0 entry by entry at {size} {verdict}")
+
+
+def by_bayes_rule(lesson: Lesson) -> Check:
+    """The steps show each posterior only up to a factor. This finds the factor too."""
+    scope, name = lesson.derivation.scope, "Bayes' rule"
+    for posterior in lesson.posteriors:
+        found = compare(_normalised(posterior), posterior.result.value, scope, points=1)
+        if not found.agrees:
+            label = lesson.derivation.unicode(posterior.result.label)
+            return Check(name, "failed" if found.differs else "skipped", f"{label}: {found.reason}")
+    return Check(
+        name, "ok", "prior times likelihood, over its numerical integral, is the posterior"
+    )
+
+
+def _normalised(posterior: Posterior) -> Node:
+    joint, unknown, (_, density, *_) = posterior
+    is_named = density.op == "call"  # the other kind is Gaussian
+    law = distribution(density.data, *density.args[2:]) if is_named else None
+    ends = support(law) if law else (MINUS_INFINITY, INFINITY)
+    body = substitute(joint, unknown.data, variable("θ′"))
+    return apply("div", joint, apply("integral", body, *ends, data="θ′"))

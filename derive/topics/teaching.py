@@ -22,6 +22,12 @@ from derive.topics.files import CHAINS, Part, Topic
 from derive.topics.workspace import Workspace
 
 
+class Posterior(NamedTuple):
+    joint: Node  # the prior times the likelihood
+    unknown: Node
+    result: Result
+
+
 class Lesson(NamedTuple):
     derivation: Derivation
     givens: list[str]  # under which the first result can be read
@@ -29,6 +35,7 @@ class Lesson(NamedTuple):
     objective: Node | None
     optimum: list[Result]
     axes: list[str]  # what N and D of a size stand for
+    posteriors: list[Posterior]
 
 
 def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
@@ -53,7 +60,7 @@ def teach(topic: Topic, conventions: Conventions | None = None) -> Lesson:
     axes = [conventions.sizes(axis) for axis in topic.size]
     conventions.confirm()
     givens = answer_givens(derivation, board.results[0].value)
-    return Lesson(derivation, givens, objective, optimum, axes)
+    return Lesson(derivation, givens, objective, optimum, axes, teacher.posteriors)
 
 
 @contextmanager
@@ -79,6 +86,7 @@ class _Teacher:
         self.workspace, self.board = workspace, workspace.board
         self.results: dict[Node, Result] = {}
         self.optima: list[tuple[bool, Node | None, list[Result]]] = []  # brief, objective, results
+        self.posteriors: list[Posterior] = []
         self._subject, self._first = workspace.head, 0  # of the part in hand, and its first line
         # Headings, the topic's own text, and the rules' words, by the step they come before.
         self._words: list[tuple[int, str, str]] = []
@@ -211,6 +219,8 @@ class _Teacher:
         is_smooth = not has_corners(head, names_of(unknowns)) and not any(map(part_of, unknowns))
         if is_optimum and board.closed_form and is_smooth and not part.subject_to:
             self.optima.append((part.brief, head, found))
+        if task == "posterior" and board.closed_form and unknowns[0].shape == SCALAR:
+            self.posteriors.append(Posterior(head, unknowns[0], found[0]))
         # What is kept of a brief part ends at its solution, so a chain can go on from there.
         workspace.head, board.form = found[-1][:2] if part.brief else (number(0), board.form)
         return found

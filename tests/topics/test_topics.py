@@ -15,6 +15,8 @@ from derive.notation.printing.printer import to_latex
 from derive.symbolic.errors import StepError
 from derive.symbolic.rules import expectations, rewriting, sums
 from derive.topics import files, problem_of, summaries
+from derive.topics.confirming import by_bayes_rule
+from derive.topics.teaching import teach
 
 LIBRARY = Path(files.__file__).with_name("library")
 EXAMPLES = Path(__file__).parents[2] / "examples" / "topics"
@@ -148,6 +150,17 @@ def test_mle_is_confirmed_by_sympy_and_by_numpy(shown):
     sympy_line, numpy_line = shown("mle").confirmations
     assert "3 × 2 gives exactly this ŵ and σ̂²" in sympy_line.detail
     assert "lstsq" in numpy_line.detail
+
+
+def test_a_posterior_that_is_off_by_a_factor_fails_bayes_rule():
+    lesson = teach(files.read_topic("conjugate"))
+    assert by_bayes_rule(lesson).status == "ok"
+    assert len(lesson.posteriors) == 3
+    for found in lesson.posteriors:
+        density = found.result.value
+        twice = density.with_args(apply("mul", number(2), density.args[0]), *density.args[1:])
+        wrong = found._replace(result=found.result._replace(value=twice))
+        assert by_bayes_rule(lesson._replace(posteriors=[wrong])).status == "failed"
 
 
 def test_the_result_of_mle_runs_on_data(shown):
