@@ -1,6 +1,7 @@
 """Whether one side of ≈ is the first terms of an expansion of the other."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, product
 
 from derive.compare.findings import Finding, Status
@@ -19,7 +20,16 @@ from derive.evaluate.survey import Survey
 from derive.evaluate.variables import symbols_in
 from derive.formula.building import apply, difference, is_zero
 from derive.formula.scope import Scope
-from derive.formula.tree import Node, number, rewrite, substitute, variable, walk
+from derive.formula.tree import (
+    Node,
+    is_infinite,
+    number,
+    operations_in,
+    rewrite,
+    substitute,
+    variable,
+    walk,
+)
 
 _MAX_TERMS, _MAX_NAMES = 24, 5
 _OFFSET = "?offset"
@@ -30,10 +40,14 @@ _KEEP_POWERS = frozenset({"mul", "neg", "div", "pow", "sqrt", "log", "transpose"
 def same_approximately(old: Node, new: Node, scope: Scope, sign: str, points: int) -> Finding:
     """A step that is made with ≈, or whose new form has an O(…) or closing dots."""
     if any(part.data == "…" for part in walk(new)):
+        shown = max((len(part.args) - 1 for part in walk(new) if part.op == "add"), default=0)
         old, new = (rewrite(n, lambda p: number(0) if p.data == "…" else p) for n in (old, new))
-        finding = same_approximately(old, new, scope, "≈", points)
+        findings = (
+            same_approximately(start, new, scope, "≈" if start is old else "=", points)
+            for start in (*_beginnings(old, shown), old)
+        )
         unknown = Finding(Status.UNKNOWN, "nothing says what its dots stand for")
-        return finding if finding.agrees else unknown
+        return next((finding for finding in findings if finding.agrees), unknown)
     if has_order(new):
         orders = (part for part in walk(new) if part.op == "order")
         centred = (pair for part in orders for pair in _centred(old, new, part))
@@ -47,6 +61,20 @@ def same_approximately(old: Node, new: Node, scope: Scope, sign: str, points: in
     is_within = old.op == new.op and old.op in ("exp", "sqrt", "log")
     inner = _expansion(old.args[0], new.args[0], scope) if is_within else None
     return inner or _expansion(old, new, scope) or exact
+
+
+def _beginnings(formula: Node, shown: int) -> Iterator[Node]:
+    """The formula with its series cut off after about as many terms as are `shown`."""
+
+    def cut(part: Node, count: int) -> Node:
+        if part.op != "series" or is_infinite(part.args[1]):
+            return part
+        places = (apply("add", part.args[1], number(step)) for step in range(count))
+        return apply("add", *(substitute(part.args[0], part.data, place) for place in places))
+
+    if "series" in operations_in(formula) and shown <= _MAX_TERMS:
+        for count in range(max(2, shown - 1), shown + 2):
+            yield rewrite(formula, partial(cut, count=count))
 
 
 def _expansion(old: Node, new: Node, scope: Scope) -> Finding | None:

@@ -90,6 +90,7 @@ class Doubt(Enum):
     DIAGONAL_STAYS_MATRIX = Weight.EITHER, "diag(A) is A with zeros off its diagonal"
     COMMA_IS_DECIMAL = Weight.UNUSUAL, "2,5 is two and a half"
     COMMA_PARTS_NUMBERS = Weight.EITHER, "100,200 is two numbers"
+    EXPONENT_IS_EULERS = Weight.UNUSUAL, "2e-2 is twice Euler's number, less 2"
     PERCENT_IS_UNIT = Weight.UNUSUAL, "50% is the number 50"
     DEGREE_IS_UNIT = Weight.UNUSUAL, "30° is the number 30"
     LONE_DEGREE_IS_UNIT = Weight.EITHER, "a lone 30° is the number 30"

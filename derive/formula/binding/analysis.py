@@ -205,7 +205,8 @@ def _bracket(binder: Binder, written: Node) -> Node:
 def _unnamed_variable(binder: Binder, written: Node) -> str:
     """What a bracket's ends are put in for: the variable of the last integral, or a usual one."""
     body, lower, upper = written.args
-    names = body.free - {"e", "π"} - binder.arguments.keys() or body.free
+    raised = {"t" for part in walk(body) if (part.op, part.data) == ("transpose", "t")}  # eᵗ
+    names = (body.free | raised) - {"e", "π"} - binder.arguments.keys() or body.free
     names = names - lower.free - upper.free or names
     if binder.last_variable in names:
         return binder.last_variable

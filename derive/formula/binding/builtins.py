@@ -87,7 +87,8 @@ def _special(binder: Binder, word: str, values: list[Node]) -> Node | None:
             return apply("pow", value, apply("div", number(1), degree))
         case "sqrt", [value] if shapes[0].is_matrix and shapes[0] != UNSHAPED:
             # Unless a text says more of them, the matrices that we guess have no root.
-            binder.penalise(0 if binder.may_be_random else 8, value)
+            is_open = binder.may_be_random and value.op in ("symbol", "named", "inverse")
+            binder.penalise(0 if is_open else 8, value)
             return apply("matpow", value, apply("div", number(1), number(2)))
         case "max" | "min", [value]:
             return apply("largest" if word == "max" else "smallest", value)

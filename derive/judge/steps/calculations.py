@@ -135,12 +135,15 @@ def _breaks_a_law(search: ReadingSearch, reading: Reading) -> bool:
 
 
 def _loses_a_name(search: ReadingSearch, reading: Reading) -> bool:
-    """An N or an N₀ that goes may be a total or a constant that only the prose explains."""
+    """An N or an N₀ that goes may be a total or a constant that only the prose explains,
+    and so may the end of an integral that is still to be worked out."""
     memory, scope = search.memory, reading.scope
     old, new = (symbols([node]) | sizes([node]) for node in reading.nodes)
     random = frozenset(filter(scope.is_random, old))
     lost = (old - new).difference(memory.law_letters(random), scope.axes(), *memory.ranges)
-    return any(name[0].isupper() or "_" in name for name in lost)
+    before, after = ([p for p in walk(node) if p.op == "integral"] for node in reading.nodes)
+    ends = {name for part in before for end in part.args[1:] for name in end.free} if after else ()
+    return any(name[0].isupper() or "_" in name or name in ends for name in lost)
 
 
 def _is_settled(reading: Reading) -> bool:

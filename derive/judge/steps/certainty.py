@@ -11,6 +11,7 @@ from derive.formula.binding.probabilities import split_conditions
 from derive.formula.doubts import Doubt
 from derive.formula.inference import Reading
 from derive.formula.operations import MOMENTS
+from derive.formula.tree import as_size
 from derive.judge.steps.claims import EQUATION, IDENTITY, INEQUALITY, PROPORTION
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.links import variables_of
@@ -75,6 +76,13 @@ def is_certain(search: ReadingSearch, failure: Attempt, reading: Reading) -> boo
     # Ω may be everything, and an exercise may open with a relation between its events.
     is_alike = symbols(reading.nodes[:split]) == symbols(reading.nodes[split:])
     is_derived = is_alike and search.claim.forms[0].relation and not is_remark_on_chance(search)
+    is_derived = (
+        is_derived
+        and not any(  # a chance may have been put in
+            part.op in ("div", "number") and not part.free and not as_size(part)
+            for part in parts_of(reading.nodes[split:])
+        )
+    )
     if is_of_events and (memory.has_givens or is_derived):
         return True  # it has failed for independent, disjoint and nested events too
     if memory.has_givens:
@@ -167,7 +175,9 @@ def is_telling(
         return False  # k + 1 = 3, for the k that the prose speaks of
     if is_unseen(found, search, failure, reading):
         return False
-    kind = _kind_of_mend(found, failure, names - symbols(new))
+    # The n of v/n = v/20 has been given a value, whereas one that a correction puts back was lost.
+    counts = set() if found.correction else sizes(reading.nodes) - sizes(new)
+    kind = _kind_of_mend(found, failure, (names - symbols(new)) | counts)
     worth = _WORTH[kind] if found.is_exact else Worth.NOTHING
     if worth is Worth.NOTHING:
         return False
@@ -233,7 +243,7 @@ def is_condition(search: ReadingSearch) -> bool:
 def point_of_derivative(search: ReadingSearch) -> str:
     """The w* of ∇L = g(w*), where the form before it is a derivative by w and has no w*."""
     claim, memory = search.claim, search.memory
-    if claim.kind != IDENTITY or not has_derivative(search.trees[0]):
+    if claim.kind != IDENTITY or not any(map(has_derivative, search.trees[:1])):
         return ""
     old, new = map(memory.names, claim.forms)
     variables = variables_of(search.trees[0]) - new

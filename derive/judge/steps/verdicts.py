@@ -106,6 +106,8 @@ def able_to_fail(search: ReadingSearch, found: StepEvidence) -> StepEvidence:
     # A conjugate has the same real part, and many a term has no effect on a limit.
     if memory.imaginary_units or claim.sign == "O" or any(p.op == "limit" for p in memory.chain):
         return found
+    if any(part.op == "bracket" for part in parts_of(search.trees)):  # or between two ends
+        return found
     if found.status is Status.AGREES and (search.algebra.is_one_edit_off or _holds_as_copy(search)):
         return found.but(Kind.VACUOUS, "it holds only because a term that it changes has no effect")
     return found

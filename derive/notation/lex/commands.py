@@ -19,6 +19,8 @@ _PARITY = (
 )
 _CONDITION = r"(?:if|for|when) (?:\$|[^$]{0,9}[=<>])"  # words, and then mathematics
 _BOUNDS = {r"\sup": "max", r"\inf": "min"}  # where the bound is not reached, no optimum is found
+_SKIPS = frozenset({r"\hskip", r"\kern", r"\mskip", r"\mkern"})
+_LENGTH = regex(r"\s*-?[\d.]+\s*(?:pt|in|cm|mm|em|ex|mu)(?![A-Za-z])")
 _INDEXED = regex(r"[^=+-]{1,20}?_\{?[ij]")
 
 
@@ -63,6 +65,8 @@ class CommandScanner(Scanner):
             self._switch(spelt.FONT_SWITCHES[command], start)
         elif command in spelt.INVISIBLE:
             self._invisible(command, start)
+        elif command in _SKIPS and (length := _LENGTH.match(self.text, end)):
+            self._skip_to(length.end())
         elif command in spelt.FRAMES:
             self._frame(command)
         elif command in (r"\overset", r"\stackrel", r"\underset"):

@@ -211,7 +211,7 @@ class Scanner:
         """Drop the braces that open here, if they group nothing."""
         opening = self.position - 1
         if not self._follows(*_TAKE_ARGUMENT) and opening in self.partner:
-            is_sign = self._next() in ("=", "'") and self._next(1) == "}"
+            is_sign = self._next() in ("=", "'", "-", "+") and self._next(1) == "}"
             is_sign = is_sign or (
                 self._next() == "^" and bool(self.tokens) and self._next(2) == "}"
             )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from derive.deferring import regex
 from derive.formula.errors import NotationError, Span
 from derive.formula.habits import DEVIATIONS, INDEX_LETTERS, REAL_VARIABLES
-from derive.formula.tree import Node, is_number, walk
+from derive.formula.tree import Node, cover, is_number, walk
 from derive.formula.written import full_name
 from derive.notation.lex.spellings import CLOSING, RELATIONS
 from derive.notation.lex.tokenizer import TIGHT, Token
@@ -268,7 +268,10 @@ def bracket(parser: Parser, inside: Node) -> Node | None:
     first = parser.position
     second = _argument_end(parser, first + 1)
     if {parser.tokens[first].kind, parser.tokens[second].kind} != {"_", "^"}:
-        return None
+        kinds = [token.kind for token in parser.tokens[first : first + 4]]
+        letter = parser.peek(2).text
+        is_put_in = kinds == ["_", "{", "name", "="] and letter not in INDEX_LETTERS
+        return evaluated(inside, limits(parser)[0]) if is_put_in else None
     scripts = [parser.tokens[at + 1 : _argument_end(parser, at + 1)] for at in (first, second)]
     lower, upper = scripts if parser.tokens[first].kind == "_" else scripts[::-1]
     letters = "".join(token.text for token in lower if token.kind not in ("{", "}", ","))
@@ -277,6 +280,15 @@ def bracket(parser: Parser, inside: Node) -> Node | None:
     if {token.text for token in lower[:2]} & INDEX_LETTERS:  # [xᵢ] from i = 1 to n is a vector
         return None
     return between_ends(inside, *limits(parser))
+
+
+def evaluated(node: Node, settings: list[Node]) -> Node:
+    """`node` at w = v, for each of the settings."""
+    for setting in settings:
+        if setting.op != "chain" or setting.data != ("=",):
+            raise NotationError("write where to evaluate as w = …", setting.span)
+        node = Node("at", (node, *setting.args), span=cover(node, setting))
+    return node
 
 
 def between_ends(inside: Node, below: list[Node], upper: Node) -> Node:

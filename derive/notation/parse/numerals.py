@@ -32,6 +32,9 @@ def numeral(text: str, span: Span) -> Node:
 
 def typed_number(cursor: Cursor) -> Node:
     """The number that comes next, with any dots or per cent sign after it."""
+    if "e" in cursor.token.text:
+        at = cursor.position
+        cursor.tokens[at : at + 1] = _with_eulers_number(cursor.token, cursor.doubts)
     token = cursor.advance()
     text, (whole, point, part) = token.text, token.text.partition(".")
     if not (whole + part).isdigit() or len(text) > MAX_DIGITS:
@@ -45,6 +48,16 @@ def typed_number(cursor: Cursor) -> Node:
             text = f"{digits[: -len(part)]}.{digits[-len(part) :]}"
     is_share = cursor.accept("%") and not cursor.doubts.choose(Doubt.PERCENT_IS_UNIT)
     return numeral(text + ("e-2" if is_share else ""), cursor.since(token))
+
+
+def _with_eulers_number(token: Token, doubts: Doubts) -> list[Token]:
+    """The tokens of a number such as 2e-2, which is also the integral of 2eˣ from 0 to 1."""
+    parts = re.fullmatch(r"([2-9]|[1-9]\d+)e([-+])([1-9]\d*)", token.text)
+    if not (parts and doubts.choose(Doubt.EXPONENT_IS_EULERS)):
+        return [token]
+    kinds = ("number", "name", "^", "number", parts[2], "number")
+    texts = (parts[1], "e", "^", "1", parts[2], parts[3])
+    return [token._replace(kind=kind, text=text) for kind, text in zip(kinds, texts, strict=True)]
 
 
 def _repeating_decimal(cursor: Cursor, first: Token) -> Node | None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("(", "[", "⦃")
 _INVERSES = {"logit": "sigmoid", "sigmoid": "logit", "erf": "erfinv"}
+_OPEN_ENDED = frozenset({"log", "ln", "tr", "trace", "det", "re", "im"})
 _MOMENTS = ("e", "var", "cov", "sd", "std", "cor", "corr")
 
 
@@ -133,7 +134,7 @@ def _arguments(parser: Parser, word: str) -> tuple[tuple[Node, ...], bool]:
         if has_ends and word in ("log", "ln") and (ends := integrals.bracket(parser, group)):
             return (ends,), True
         more = parser.token.kind in ("^", "'") or parser.starts_factor()
-        open_ended = more and word in ("log", "ln", "tr", "trace", "det") and len(group.args) < 2
+        open_ended = more and word in _OPEN_ENDED and len(group.args) < 2
         if not (open_ended and parser.doubts.choose(Doubt.FUNCTION_TAKES_ALL_FACTORS)):
             if group.op == "group" and group.data == ("{", ""):
                 group = group.args[0] if group.args[0].op == "group" else group
@@ -324,18 +325,11 @@ def _variables(parser: Parser, tokens: list[Token], second_order: bool) -> list[
 
 def evaluation_bar(parser: Parser, node: Node) -> Node:
     """`f|_{w = v}`, if the bar that comes next is one."""
-    if parser.open_bar or parser.peek().kind != "_":
+    if parser.open_bar or parser.peek().kind not in ("_", "^"):
         return node
     bar = parser.advance()
     settings, upper = operator_limits.limits(parser)
-    if upper is not MISSING:
-        return integrals.between_ends(node, settings, upper).placed(
-            ((node.span or bar.span)[0], parser.since(bar)[1])
-        )
-    for setting in settings:
-        if setting.op != "chain" or setting.data != ("=",):
-            raise NotationError("write where to evaluate as w = …", setting.span)
-        node = Node(
-            "at", (node, *setting.args), span=((node.span or bar.span)[0], parser.since(bar)[1])
-        )
-    return node
+    span = (node.span or bar.span)[0], parser.since(bar)[1]
+    if upper is MISSING:
+        return integrals.evaluated(node, settings).placed(span)
+    return integrals.between_ends(node, settings, upper).placed(span)

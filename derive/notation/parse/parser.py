@@ -170,7 +170,7 @@ class Parser(Cursor):
             return True
         if token.kind not in ("|", "‖") or self.position == self.given_bar or token.side > 0:
             return False
-        if token.kind == "|" and self.peek().kind == "_" and not self.open_bar:
+        if token.kind == "|" and self.peek().kind in ("_", "^") and not self.open_bar:
             return False
         return token.side < 0 or not self._closes_bar()
 
@@ -192,7 +192,7 @@ class Parser(Cursor):
 
     def _scripted_atom(self) -> Node:
         first, atom = self.tokens[self.position], self.atom()
-        is_boxed = first.kind == "[" and atom.op == "group" and len(atom.args) == 1
+        is_boxed = atom.op == "group" and atom.data == ("[", "") and first.kind in ("[", "{")
         ends = integrals.bracket(self, atom) if is_boxed and self.token.kind in ("_", "^") else None
         return ends.placed(self.since(first)) if ends else scripts.scripted(self, atom)
 

@@ -325,3 +325,11 @@ def test_a_wave_may_move_with_the_variable_of_an_inner_integral():
     question = r"\int_0^\infty \int_0^1 e^{-t} \cos(s t) \, ds \, dt"
     assert derive.verify(r"\pi/4", question)
     assert derive.verify(r"\pi/2", question).status == "incorrect"
+
+
+def test_twice_eulers_number_less_two_is_not_only_a_decimal():
+    integral = r"\int_0^1 2e^x dx"
+    assert derive.verify("2e-2", integral).status == "undecided"
+    assert derive.verify("2e-3", integral).status == "incorrect"
+    assert derive.verify("2e-2", "1/50")
+    assert derive.verify("1/50", "2e-2")

@@ -173,3 +173,49 @@ def test_a_letter_that_may_be_a_function_raises_no_alarm(old, new):
 def test_a_range_of_a_formula_makes_no_numbers_of_its_names():
     forms = r"(x + y)^T (x + y)", r"= x^T x + 2 x y^T + y^T y"
     assert statuses(r"Note that $h(x, y) \in [0, 1]$.", *forms) == statuses("Then", *forms) != "o"
+
+
+@pytest.mark.parametrize(
+    "first, right, wrong",
+    [
+        (r"\int_1^2 3y^2\,dy", r"{\Big[y^3\Big]}_1^2", r"{\Big[y^3\Big]}_0^2"),
+        (r"\int_1^2 2y\,dy", r"y^2\bigg|^2_1", r"y^2\bigg|^1_2"),
+        (r"\int_0^5 e^t\,dt", r"e^t\Big|_0^5", r"-e^t\Big|_0^5"),
+        (r"\Big[\frac{d}{dx} x^3\Big]_{x=2}", "12", "6"),
+        (r"\int_0^1\hskip-.2in ({-}2x)\,dx", "-1", "1"),
+        (
+            r"\int_2^3 (y-2)^2\,dy",
+            r"\Big[\frac13 (y-2)^3\Big]_2^3",
+            r"\Big[\frac12 (y-2)^3\Big]_2^3",
+        ),
+        (r"\Re(e^{2i\theta})", r"\Re(\cos\theta+i\sin\theta)^2", r"\Re(\cos\theta+i\sin\theta)^3"),
+        (r"\int_0^1 2e^x\,dx", "2e-2", "2e-3"),
+    ],
+)
+def test_habits_of_calculus_texts(first, right, wrong):
+    assert statuses("Then", first, f"= {right}") == "o"
+    assert statuses("Then", first, f"= {wrong}") != "o"
+
+
+def test_a_series_may_be_written_out_as_far_as_some_dots():
+    series = r"3 \sum_{n=0}^\infty \frac{(-1)^n}{2n+1}"
+    assert statuses("Then", series, r"= 3(1 - \frac13 + \frac15 - \cdots)") == "o"
+    assert statuses("Then", series, r"= 3(1 - \frac13 + \frac16 - \cdots)") != "o"
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        (r"\frac{n v}{n^2}", r"= \frac{v}{n}", r"= \frac{v}{20}"),
+        (r"\int_a^b (x + x)\,dx", r"= \int_a^b 2x\,dx", r"= \int_0^2 2x\,dx"),
+        (r"P(A \cap B)", "= P(B) P(A | B)", r"= \frac13 P(A | B)"),
+    ],
+)
+def test_a_value_that_is_put_in_for_a_name_is_no_slip(forms):
+    assert statuses("Let $A$ and $B$ be events.", *forms) == "ou"
+
+
+def test_two_forms_that_cannot_be_read_are_no_fault_of_ours():
+    forms = r"\int \tan^3 x \sec^2 x~\dee{x}", r"= \int \tan^2 x \sec x \cdot \sec x \tan x~\dee{x}"
+    steps = derive.check(f"$${''.join(forms)}$$", markup="md").steps
+    assert "the fault is ours" not in steps[0].message
