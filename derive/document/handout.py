@@ -137,11 +137,13 @@ def _quotations(matches: Matches) -> Iterator[tuple[int, int]]:
     pairs = [(theirs, ours) for theirs, ours in enumerate(matches) if ours is not None]
     runs = [list(run) for _, run in groupby(pairs, lambda pair: pair[0] - pair[1])]
     passages = [run[0] for run in runs if len(run) >= _PASSAGE]
-    for run in runs:
+    for number, run in enumerate(runs):
         at = bisect(passages, run[0])
-        if len(run) < _PASSAGE and 0 < at < len(passages):
-            before, after = passages[at - 1][1], passages[at][1]
-            yield from run if before < after and not before < run[0][1] < after else ()
+        # Where little of the handout is kept, the nearest passages are too far to tell.
+        nearest = [other[0] for other in runs[max(0, number - 1) : number + 2] if other is not run]
+        around = [pair for pair in (passages[max(0, at - 1) : at + 1], nearest) if len(pair) == 2]
+        is_astray = (a[1] < b[1] and not a[1] < run[0][1] < b[1] for a, b in around)
+        yield from run if len(run) < _PASSAGE and any(is_astray) else ()
 
 
 def _stretches(flags: list[bool]) -> Iterator[tuple[int, int]]:

@@ -42,6 +42,7 @@ class Response:
     known: frozenset[str] = frozenset()
     letters: frozenset[str] = frozenset()
     names: tuple[OwnDefinition, ...] = ()  # what earlier parts and the handout say of its letters
+    printed: tuple[str, ...] = ()  # what its chunks of code print
     # For a part of a file: its blocks, placed in `text`, and where each formula stood in the file.
     excerpt: Document | None = field(default=None, compare=False)
     prose: Document | None = field(default=None, compare=False)  # the same, without its code

@@ -331,3 +331,52 @@ def test_solutions_that_are_numbered_within_each_problem(course, labels, expecte
     ]
     page = [problem % texts[0], *own[:2], problem % texts[1], *own[2:], problem % texts[2]]
     assert course.points(course.files({"s.tex": "\n\n".join(page)})) == {"s": expected}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        # A PDF gives each line of a long heading as a heading of its own.
+        "# Problem 1\n\n## 1.a Which is the\n\n## first?\n\n$x = 11$\n\n## 1.b And the\n\n"
+        "## second?\n\n$z = 12$\n\n# Problem 2\n\n$u = 20$",
+        "# Problem 1\n\n## a The first\n\n$x = 11$\n\n**b The second**\n\n$z = 12$\n\n"
+        "# Problem 2\n\n$u = 20$",
+        "# Problem 1\n\n(a).\n\n$x = 11$\n\n(b)So $z = 12$\n\n# Problem 2\n\n$u = 20$",
+    ],
+)
+def test_labels_as_students_type_them(course, page):
+    course.assign(KEY)
+    assert course.points(course.files({"s.md": page})) == {"s": [1, 1, 1]}
+
+
+def test_a_quotation_of_another_question_leads_nowhere(course):
+    course.assign(f'template = "hw.md"\n{KEY}')
+    course.write("hw.md", filled("items.md", {}))
+    own = (
+        f"1. Two things.\n   (a) {A}\n\nWe aim for the most credit, show $x = 11$.\n\n(b) $z = 12$"
+    )
+    graded = course.grade(course.files({"s.md": f"{own}\n\n2. $u = 20$"}))["s"]
+    assert "11" in str(graded["1.a"])
+    assert [graded[name]["points"] for name in ("1.b", "2")] == [1, 1]
+
+
+def test_one_answer_after_all_the_parts_leaves_none_blank(course):
+    course.assign(f'template = "hw.md"\n{KEY}')
+    course.write("hw.md", filled("items.md", {}))
+    page = filled("items.md", {"b": "**Answer:** $x = 11$ and $z = 12$", "c": "$u = 20$"})
+    assert course.points(course.files({"s.md": page}))["s"][0] is None
+
+
+def test_a_verdict_in_a_heading_is_the_answer(course):
+    course.assign(
+        "[[question]]\nid = '1.a'\nanswer = true\n[[question]]\nid = '1.b'\nanswer = true"
+    )
+    page = "# Problem 1\n\n## a. True.\n\n## b. True or false\n\nFalse."
+    assert course.points(course.files({"s.md": page})) == {"s": [1, 0]}
+
+
+def test_an_i_after_h_is_roman_if_ii_follows(course):
+    names = ["1.a", "1.h.i", "1.h.ii"]
+    course.assign("".join(f"[[question]]\nid = '{name}'\nanswer = 7\n" for name in names))
+    page = "# Problem 1\n\n(a) $x = 7$\n\n(h) Two more.\n\n(i) $x = 7$\n\n(ii) $x = 8$"
+    assert course.points(course.files({"s.md": page})) == {"s": [1, 1, 0]}

@@ -425,3 +425,42 @@ def test_a_file_for_one_answer_knows_the_question_that_includes_it(course):
     for name, work in (("s", "$(a + b)^2$"), ("t", "$a^2 + 2ab + b^2$, for all wombat values")):
         files[f"{name}/one-sol.tex"] = rf"\begin{{answer}}{work}\end{{answer}}"
     assert course.points(course.files(files)) == {"s": [None], "t": [1]}
+
+
+@pytest.mark.parametrize(
+    "key, answer",
+    [
+        ("answer = '1/n'", r"$a = \pm \frac{1}{n}$"),
+        ("answer = '[1, 2, 4]'\nwording = 'Give the weights of the words.'", "$w = [2, 1, 4]$"),
+    ],
+)
+def test_what_the_question_may_allow_gets_no_zero(course, key, answer):
+    assert points(course, key, answer) is None
+    assert points(course, key, answer.replace("1", "3")) == 0
+
+
+@pytest.mark.parametrize(
+    "answer, expected",
+    [
+        ("No, it is not generally true.", 1),
+        ("The equality does not hold. The sample is used twice.", 1),
+        ("The equality does not hold. Actually it is true.", None),
+        ("The equality does not hold only by luck.", None),
+    ],
+)
+def test_a_denial_answers_whether_it_is_true(course, answer, expected):
+    assert points(course, "answer = false\nwording = 'Is the equation true?'", answer) == expected
+
+
+def test_a_formula_may_go_on_to_its_value_on_the_data(course):
+    course.write("hw.md", "## Problem 1\n\nThe goals were 2, 0, 1 and 5. Estimate their rate.\n")
+    course.assign(f"template = 'hw.md'\n{GIVEN}\n[[question]]\nid = '1'\nanswer = 'sum(y)/n'")
+    page = "## Problem 1\n\n$$\\lambda = \\frac{@}{n} \\sum_i y_i = 8/4 = 2$$"
+    files = {"a.md": page.replace("@", "1"), "b.md": page.replace("@", "2")}
+    found = course.points(course.files(files))
+    assert found["a"] == [1] != found["b"]
+
+
+def test_a_term_s_alias_holds_in_a_student_s_own_definition(course):
+    key = "answer = '2 X w'\naliases = ['\\phi(z) = w']"
+    assert points(course, key, r"Let $r = X \phi(z)$. Then the result is $r + X \phi(z)$.") == 1

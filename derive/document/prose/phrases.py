@@ -27,7 +27,7 @@ COMPOUND = (
     r"|\b(?:chi|r)[ -]squared?"
     r"|\b(?:does|do|is|are)(?: not|n't) (?=depend|exist|grow|vanish|convex|unique|invertible)"
     r"|\bnegative(?= (?:complete )?(?:data )?log)|(?<=s)'|\b\w+'s(?= (?:law|rule|theorem))"
-    r"|\bone (?=can|gets|obtains|finds|has|sees)"
+    r"|\bone (?=can|gets|obtains|finds|has|sees)|(?<=\bwe )could (?=see|get|have|find|conclude)"
     r"|\bsemi-|(?<=the )(?:sum|product|ratio|difference|norm)(?= is\b)"
 )
 _ADVERBS = r"(?: (?:just|simply|then|thus|hence|therefore|now|also|finally|exactly|again|still))*"
@@ -148,12 +148,13 @@ SPECIALISING = r"\b(?:if(?: we (?:let|set|take|choose))?|letting|when|case(?: wh
 NEARLY = (
     r"(?:\b(?:about|approx(?:imately)?|roughly|around|nearly|almost|(?:very )?close to)(?: an?)?)$"
 )
+_APPOSED = r"\b(?:ha(?:ve|s|ving)|with|for|gives?|gets?|needs?|achieves?) an? (?:[a-z-]+ ){1,3}of"
 # What stands between a noun and its value.
 VALUE_CUE = (
     r"(?:^|\b(?:is|are|was|were|be|equals?|equal to|get|got|gives|is an?|from|between)"
-    r"|[:=]|¶ (?:to|and))$"
+    rf"|[:=]|¶ (?:to|and)|{_APPOSED})$"
 )
-STATING = rf"{CUE}|\b(?:(?:converg|tend|go)e?s to|approaches|stays|remains)$"
+STATING = rf"{CUE}|\b(?:(?:converg|tend|go)e?s to|approaches|stays|remains|{_APPOSED})$"
 NEW_CLAUSE = r"[,;:(]|\b(?:so|thus|hence|therefore|then|and|is|are)\b"
 BEST = (
     r"\b(?:m(?:in|ax)im(?:um|al|i[sz]e[sd]?)|optim(?:um|al)|largest|greatest|smallest|highest|lowest|peaks?)\b"
@@ -202,7 +203,16 @@ CLOSING_TRUTH = (
     r"(?P<word>true|false|yes|no)\.?\Z"
 )
 DENIAL = r"\b(?:it|this|the (?:statement|claim)) is false\b"
-LATER_TRUTH = r"\b(not |n't )?(true|false|(?:yes|no)(?= ?(?:\Z|[.,;:!?)])))\b"
+_IN_GENERAL = r"(?:generally |always |necessarily |in general )?"
+LATER_TRUTH = rf"(?:(\bnot |n't ){_IN_GENERAL})?\b(true|false|(?:yes|no)(?= ?(?:\Z|[.,;:!?)])))\b"
+# It answers "Is the equation true?" or "Does it hold?", and needs no "no" before it.
+UNTRUE = (
+    r"[^a-z]*(?:it|this|that|the above"
+    r"|(?:the|this)(?: above)? (?:statement|claim|equa(?:tion|lity)))"
+    rf" (?:(?:is not|isn't) {_IN_GENERAL}true|(?:does not|doesn't) {_IN_GENERAL}hold)"
+    r"(?= ?(?:\Z|[\n.,;:])| in general| because| since)"
+)
+ASKS_IF_TRUE = r"\b(?:true|holds?)\b"
 # As in "the true mean", where it says nothing of the statement.
 ATTRIBUTE = r"\b(?:an?|the|its|their) (?:true|false) (?!statement|claim|one\b|answer)(?=[a-z])"
 SECOND_THOUGHT = r"\b(?:actually|wait|edit|thoughts?|n(?:ot|'t) (?:know|sure))\b|n't know"

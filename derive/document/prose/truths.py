@@ -58,7 +58,12 @@ def echoed_truth(text: str, question: str) -> Truth | None:
     """The "they are not disjoint" or "they are not" that answers "Are they disjoint?"."""
     asked = re.findall(phrases.YES_OR_NO, " ".join(plain_wording(question).lower().split()))
     plain = " ".join(plain_wording(text).lower().split())
-    if len(asked) != 1 or re.search(f"{phrases.SECOND_THOUGHT}|{phrases.RETRACTING}", plain):
+    if re.search(f"{phrases.SECOND_THOUGHT}|{phrases.RETRACTING}", plain):
+        return None
+    untrue = re.match(phrases.UNTRUE, plain)
+    if untrue and (not asked or re.search(phrases.ASKS_IF_TRUE, asked[0][1])):
+        return Truth(untrue[0].strip(), False, _is_firm(False, "", plain[untrue.end() :]))
+    if len(asked) != 1:
         return None
     verb, wording = asked[0]
     if re.search(phrases.NOT_PLAINLY_ASKED, wording):

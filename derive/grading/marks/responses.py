@@ -1,8 +1,12 @@
 """The mark for one response to one question."""
 
 import re
+from collections.abc import Iterator
 
+from derive.compare.findings import Status
+from derive.document.formats.answer import answer_document
 from derive.document.model import Document
+from derive.document.prose import phrases
 from derive.document.prose.amendments import echoes_of
 from derive.document.prose.roles import Context, subject_words
 from derive.document.prose.truths import is_no_answer
@@ -42,10 +46,9 @@ def _mark(key: Key, response: Response, earlier: Mark | None) -> Mark:
     if response.result:
         answer = _with_result(answer, response.result)
     mark = _marked(key, response, answer)
-    if response.prose and key.results and mark.status != "correct" and not response.result:
-        # What is written beside code is the answer, though the code may not be read.
-        stated = _result(key, response, _read(key, response, response.prose))
-        mark = stated if stated.status == "correct" and not key.question.working else mark
+    if key.results and mark.status != "correct" and not (response.result or key.question.working):
+        others = (_result(key, response, one) for one in _beside_code(key, response, answer))
+        mark = next((other for other in others if other.status == "correct"), mark)
     if mark.status == "unreadable" and not response.markup:
         mark = mark._replace(taken=response.text)
     if earlier and mark.status != "correct":
@@ -71,6 +74,28 @@ def _read(key: Key, response: Response, document: Document) -> Answer:
         known=known | response.known | echoes_of(response.wording),
         letters=response.letters,
     )
+
+
+def _beside_code(key: Key, response: Response, whole: Answer) -> Iterator[Answer]:
+    """What is written beside code is the answer, or else what the code prints."""
+    if response.prose:
+        yield (whole := _read(key, response, response.prose))
+    if not response.printed or not all(s.problem.search.wanted.is_numeric for s in key.results):
+        return
+    if re.search(phrases.RETRACTING, response.text.lower()):
+        return
+    said = whole.candidates if response.prose or "[code]" in response.text else []
+    numbers = [
+        one for one in said if one.is_number and one.math.text.strip(" .,\\%") not in whole.known
+    ]
+    # The words may give another number than the code does, and then they count.
+    stated = (whole._replace(candidates=[one]) for one in numbers)
+    if all(any(s.compare(one).status is Status.AGREES for s in key.results) for one in stated):
+        chunks = (answer_document(f"```\n{program}\n```") for program in response.printed)
+        values = [one for chunk in chunks for one in _read(key, response, chunk).candidates]
+        yield whole._replace(
+            candidates=values[-1:] if len(key.results) == 1 else values, definitions=()
+        )
 
 
 def _with_result(answer: Answer, picked: str) -> Answer:

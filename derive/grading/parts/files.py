@@ -23,6 +23,7 @@ from numeric.files import real_path
 MAX_WORDS = 200_000
 NOTES = ("readme", "license")
 READABLE = FORMATS.keys()
+_VERDICT = re.compile(r"(?i) *(?:true|false|yes|no)(?:[.,}*\n]|\Z)")  # an answer, and no title
 
 
 class Script(NamedTuple):
@@ -119,6 +120,8 @@ def _mark_title(script: Script, at: int) -> None:
     if script.signs[at].kind not in ("heading", "label", "slot"):
         return
     if not (depth > 0 or is_bold or opening.startswith("#")):
+        return
+    if _VERDICT.match("".join(word.gap + word.text for word in words[at + 1 : at + 4])):
         return
     for index in range(at + 1, min(at + 60, len(words))):
         word = words[index]

@@ -16,6 +16,7 @@ from derive.grading.parts.files import Script
 from derive.grading.parts.outline import Walker
 from derive.grading.parts.places import Place
 from derive.grading.parts.positions import Position, prefixes, spell, within
+from derive.grading.parts.printed import printed_values
 from derive.grading.parts.template import Layout, Locator, Placed, Template, is_math, is_work
 from derive.grading.records import Response
 from derive.judge.answers.own_names import definitions_in
@@ -40,6 +41,9 @@ class Work:
         self.own: list[Placed] = []
         self._labels: Counter[Position] = Counter()  # how often the student opened each part
         self._elsewhere: set[int] = set()  # work whose label names another problem than it is under
+        self.deleted, self.moved = (
+            self._disturbed(self.template) if self.template else (set(), set())
+        )
         places = list(self._walk(matches or [None] * len(script.words)))
         self.layout = Layout(self.own, places)
         self.numbered = {
@@ -53,9 +57,6 @@ class Work:
         )
         self._asked_for = _last_numbers(self.expected)
         self.slotted = {place.position for place in places if place.slot is not None}
-        self.deleted, self.moved = (
-            self._disturbed(self.template) if self.template else (set(), set())
-        )
         self.labelled = any(sign.numerals and sign.what for sign in script.signs.values())
 
     def _uses(self, template: Template) -> bool:
@@ -70,10 +71,15 @@ class Work:
             walker.start, walker.by_problem, walker.by_slot = 0, True, False
         printed, layout = None, self.template.places if self.template else ()
         last = max((layout[at].position for at in matches if layout and at is not None), default=())
+        is_writing = False  # whether this line has the student's own words so far
         for at, (word, match) in enumerate(zip(self.script.words, matches, strict=True)):
+            is_writing &= "\n" not in word.gap
             if self.template and match is not None:
-                if self.template.places[match] is not printed:
-                    walker.place = printed = self.template.places[match]
+                # An answer may quote a few words of any question.
+                is_quoted = is_writing and layout[match].position in self.deleted
+                if layout[match] is not printed and not is_quoted:
+                    printed = layout[match]
+                    walker.follow(printed, keeps_lists=not self.template.is_format_of(self.script))
                     walker.problem = printed.position[0] if printed.position else 0
                     walker.slots |= {printed.position} if printed.slot is not None else set()
                     walker.is_amid = () < printed.position[:1] < last[:1]
@@ -86,6 +92,7 @@ class Work:
             elif match is None:
                 self.own.append(Placed(at, word, walker.place))
                 if is_work(word):
+                    is_writing = True
                     walker.answered.add(walker.place.position)
                     if walker.is_amid and walker.place.position[:1] != (walker.problem,):
                         self._elsewhere.add(at)
@@ -129,7 +136,13 @@ class Work:
                 word.gap + word.text for word in printed if word.kind != "mark"
             ).strip(),
             names=self._names_before(own),
+            printed=self._printed(own),
         )
+
+    def _printed(self, own: list[Placed]) -> tuple[str, ...]:
+        chunks = [item for item in own if _is_chunk(item.word)]
+        earlier = filter(_is_chunk, self.script.words[: chunks[0].at] if chunks else ())
+        return printed_values((word.text for word in earlier), (it.word.text for it in chunks))
 
     def _names_before(self, own: list[Placed]) -> tuple[OwnDefinition, ...]:
         """What the document says, up to the end of a part, of the letters that the part uses."""
@@ -203,6 +216,7 @@ class Work:
             last = (*parent, self._asked_for.get(parent, 0))
             used = [at for at in self._worked if within(at, parent) and at != parent]
             is_relisted = any(at[: len(last) + 1] not in self.known for at in used if at != last)
+            is_relisted |= bool(used) and last in self.slotted and place not in self.slotted
             if is_relisted and all(within(at, last) for at in used) and not within(place, last):
                 return f"{ASTRAY} listed under {spell(last)}"
         return self._miscount(place)
@@ -267,6 +281,11 @@ def _fault(words: Iterable[Word]) -> str:
         for word in words
     )
     return next(filter(None, faults), "")
+
+
+def _is_chunk(word: Word) -> bool:
+    is_fenced = word.text.lstrip().startswith("```")
+    return word.kind == "code" and (is_fenced or word.source.markup == "code")
 
 
 def _is_equation(word: Word) -> bool:

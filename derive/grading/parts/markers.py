@@ -20,12 +20,15 @@ _WORDED = (
     rf"(?:{_SOLUTION}[ ]+(?:to|for|of)[ ]+)?(?P<word>{_PROBLEM}|{_PART}|solution|answer)"
     rf"(?:[ ~\xa0]+|(?=\d))\#?(?P<chain>{_CHAIN})"
 )
+_LONE_LETTER = r"(?-i:[a-h](?=[ ][A-Z$\0]|\*\*[ ][A-Z$\0]))"  # before its title
 _BARE = (
     rf"(?P<bare>(?-i:[A-H])\.?\d\d?(?!\d){_NEXT}{{0,2}}\.?"
-    rf"|\d\d?(?!\d){_NEXT}{{1,3}}\.?|\({NUMERAL}\){_NEXT}{{0,2}}|{NUMERAL}[.)]{_NEXT}?"
+    rf"|\d\d?(?!\d){_NEXT}{{1,3}}\.?|\({NUMERAL}\){_NEXT}{{0,2}}\.?|{NUMERAL}[.)]{_NEXT}?"
     r"|(?<=\*\*)\d\d?(?=\*\*[ ](?-i:[A-Z(])|[ ]\(cont)"
     r"|(?<=\\textbf\{)\d\d?(?=\}[ ](?-i:[A-Z(]|\\textbf))"
-    rf"|(?(heading)(?:\d\d?(?=[ ])|{NUMERAL}(?=[ ]*[}}:\n]))|(?!)))(?=[\s:}}*\\]|\Z)"
+    rf"|(?<=\*\*){_LONE_LETTER}"
+    rf"|(?(heading)(?:\d\d?(?=[ ])|{_LONE_LETTER}|{NUMERAL}(?=[ ]*[}}:\n]))|(?!)))"
+    r"(?:(?=[\s:}*\\]|\Z)|(?<=\))(?=(?-i:[A-Z])[a-z]))"
 )
 _HEADING = (
     r"\\(?P<level>(?:sub){0,2}section|(?:sub)?paragraph)(?P<star>\*?)\s*\{|(?P<hashes>\#{1,6})[ ]+"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from derive.document.prose.phrases import INITIAL, PROBLEM_WORDS, SOLUTION_WORDS
 from derive.grading.parts.files import Script
@@ -28,6 +29,10 @@ class Walker:
         self.problem, self.is_amid = 0, False
         self._by_part: set[int] = set()  # the problems in which "Solution 2" is of part 2
         signs = script.signs
+        labels = [at for at, sign in signs.items() if sign.numerals]
+        # An (i) after (h) is a letter, unless (ii) comes next.
+        self._romans = {at for at, then in pairwise(labels) if signs[then].numerals == ("ii",)}
+        self._is_roman = False
         problems = [at for at, sign in signs.items() if _starts_problem(sign)]
         # Before the first problem, a numbered list is only the instructions.
         self.start = problems[0] if problems else _first_structure(script)
@@ -42,6 +47,7 @@ class Walker:
             sign = sign._replace(what="bullets")
         if sign.kind == "label" and not self._is_label(at, sign):
             return False
+        self._is_roman = at in self._romans
         is_early = at < self.start and len(sign.numerals) < 2 and not self.place.levels
         if is_early and sign.kind in ("item", "label"):
             return sign.kind == "item"
@@ -56,6 +62,12 @@ class Walker:
         if len(place.levels) <= _MAX_DEPTH and len(place.frames) <= 2 * _MAX_DEPTH:
             self.place = place
         return True
+
+    def follow(self, printed: Place, *, keeps_lists: bool) -> None:
+        """Go where the handout's words are. A page shows no lists, so the student's stay open."""
+        here, there = self.place.position, printed.position
+        is_near = keeps_lists and bool(there) and (within(here, there) or within(there, here))
+        self.place = printed._replace(frames=self.place.frames) if is_near else printed
 
     def _is_alone(self, at: int) -> bool:
         words = self.script.words
@@ -131,7 +143,7 @@ class Walker:
             return self._next_at(place, min(_EXAM_DEPTHS[sign.what], len(place.levels)))
         lists = [at for at, frame in enumerate(place.frames) if frame.sort in ("list", "bullets")]
         if not lists:
-            return place
+            return self._label(place, sign._replace(what="")) if sign.numerals else place
         frame = place.frames[lists[-1]]
         if frame.sort == "bullets" and not sign.numerals:
             return place
@@ -176,13 +188,15 @@ class Walker:
         # Parts written as labels or items end at a heading; a problem does so only at its peer.
         under = [at + 1 for at, level in enumerate(place.levels) if 0 < level.heading < sign.level]
         depth = closed[0] if closed else max([*under, min(1, len(place.levels))])
+        if not self.printed and self._is_next_problem(place.position, sign.numerals):
+            return self._go_to(place, sign.numerals, sign.level)
         # Where the handout's words have led here, its levels of heading say nothing of this one.
         is_led = not self.printed and place.levels[1:] and place.levels[-1].printed
         if sign.numerals and is_led and not (closed and sign.numerals[0].isdigit()):
             return self._label(place, sign)
         if sign.numerals:
             previous = place.position[depth : depth + 1]
-            style = "part" if sign.what else ""
+            style = "part" if sign.what else "letter" * (sign.numerals[0] in "abcdefgh")
             level = Level(value(sign.numerals[0], previous), style, sign.level, 0, self.printed)
             return place.moved((*place.levels[:depth], level))
         if (
@@ -191,11 +205,18 @@ class Walker:
             and (self.printed or not self.known or not place.frames)
         ):
             return self._next_at(place, closed[0] if closed else len(under), sign.level)
+        if not self.printed and place.levels[1:] and place.position not in self.answered:
+            return place  # the next line of a long heading, or a title for the answer
         if closed and (self.printed or not place.levels[closed[0]].printed):
             return place.moved(place.levels[: closed[0]])
         if self.printed and not place.frames and not under and sign.level < 4:
             return place.moved(())
         return place
+
+    def _is_next_problem(self, here: Position, numerals: Sequence[str]) -> bool:
+        """Whether a heading's 3 can only follow problem 2, whose parts are past that number."""
+        number = int(numerals[0]) if numerals and numerals[0].isdigit() else 0
+        return len(here) > 1 and here[0] + 1 == number <= here[1] and (number,) in self.known
 
     def _label(self, place: Place, sign: PartMarker) -> Place:
         heading = sign.level if sign.kind == "heading" else 0
@@ -266,7 +287,7 @@ class Walker:
         """A label such as `(b)` is the sibling of one written like it, or else a part of here."""
         levels, indent = place.levels, 0 if heading else sign.level
         letters = [level.number for level in levels if level.style == "letter"]
-        count = value(numeral, letters)
+        count = value(numeral, () if self._is_roman else letters)
         style = "roman" if numeral in ROMANS and count == ROMANS.index(numeral) + 1 else "letter"
         style = "part" if sign.what == "part" else "digit" if numeral.isdigit() else style
         floor = len(place.frames[-1].base) if place.frames else 0

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from derive.compare.findings import Status
 from derive.document.statements.runs import is_name
+from derive.evaluate.points import value_at
 from derive.formula.caveats import Kind
 from derive.formula.errors import NotationError
 from derive.formula.habits import INDEX_LETTERS
+from derive.formula.shapes import SCALAR
 from derive.judge.answers import terms, worked
 from derive.judge.answers.candidates import LETTER, Answer, Candidate
 from derive.judge.answers.comparisons import Comparison, unreadable, weigh
@@ -17,6 +19,7 @@ from derive.notation.clauses import OwnDefinition
 from derive.notation.labels import label_key
 from derive.notation.lex.macros import Traced
 from derive.notation.lex.tokenizer import tokenize
+from numeric.balls.values import entries, to_text
 
 _TIMES = r"(?<=[\d)%]) ?[xX] ?(?=[\d(.])"
 _DERIVATIVE = r"\\nabla|∇|\\[dt]?frac\s*\{\s*(?:\\partial|∂|d)"
@@ -27,6 +30,8 @@ _HEADING = r"(?:[^:(){}\[\]]|\([^:()]*\)|\{[^:{}]*\})*:(?!=)(?:\s|\\[ ,;])+"
 _SOLVING = r"(?<=\)) ?\\(?:setminus|backslash)\b"  # MATLAB's A \ b, as it is typeset
 _BARRED = r"bar|overline|[\u0304\u0305ȳ]"
 _RESTATED = r"(.*\d\\?%?)\.? +\((.*)\)\.?\s*"
+_BRANCHES = r"\\(?:pm|mp)(?![A-Za-z])|[±∓]"
+_FEW_NUMBERS = 3  # a problem that prints no more has no data
 
 
 class Comparer:
@@ -66,6 +71,8 @@ class Comparer:
             before = self._text(forms[0].followed_by("=", (symbolic or forms[-2:-1])[-1]))
             if before.is_right and not re.search(r"[1-9]", forms[-1].text):
                 return before  # "… = 0" sets the result to zero, and "… = ρ" gives it a name
+            if before.is_right and self._is_on_data(chain, before):
+                return before
             ending = self._text(forms[-2].followed_by("=", forms[-1]))
             if ending.is_right:
                 return ending
@@ -84,6 +91,14 @@ class Comparer:
         reason = "the last form is right, but not what it is said to equal"
         return alone.but(Kind.UNCLEAR, reason) if alone.is_right else found
 
+    def _is_on_data(self, chain: Candidate, formula: Comparison) -> bool:
+        """Whether the number that ends it is the value of the key's arrays in this problem."""
+        declared = formula.scope.declared if formula.scope and formula.expected else {}
+        names = declared.keys() & formula.expected.free if formula.expected else ()
+        has_data = any(declared[name].shape != SCALAR for name in names)
+        is_told = sum(word[0].isdigit() for word in self.answer.known) > _FEW_NUMBERS
+        return self.has_working and chain.is_number and has_data and is_told
+
     def _text(self, math: Traced) -> Comparison:
         if math.text not in self._compared and (respelt := self._with_terms(math)):
             self._compared[math.text] = respelt
@@ -100,7 +115,12 @@ class Comparer:
         text = terms.with_terms(math.text, self.answer.terms) if self.answer.terms else math.text
         if text == math.text:
             return None
-        plain = Comparer(self.answer._replace(terms=()), self.search, self.has_working, self.asked)
+        own = [
+            one._replace(body=terms.with_terms(one.body, self.answer.terms))
+            for one in self.answer.definitions
+        ]
+        respelt = self.answer._replace(terms=(), definitions=own)
+        plain = Comparer(respelt, self.search, self.has_working, self.asked)
         found = plain._text(Traced.of(text))
         return found._replace(taken=" ".join(math.text.split()), origin=lambda _: math.origin())
 
@@ -117,8 +137,15 @@ class Comparer:
 
             if has_class_mean(math.text, self.search.standards[0].scope):
                 return found.but(Kind.AMBIGUOUS, "its mean may be that of one class")
+        signed = (re.sub(_BRANCHES, sign, math.text) for sign in "+-")
+        if found.is_wrong and any(
+            text != math.text and self._text(Traced.of(text)).is_right for text in signed
+        ):
+            return found.but(Kind.AMBIGUOUS, "one of its two signs gives the key's answer")
         if not self.search.wanted.is_numeric:
             return found
+        if found.is_wrong and self.answer.known and _is_shuffled(found):
+            return found.but(Kind.NEAR_MISS, "it has the right entries, perhaps in its own order")
         if pair := re.fullmatch(_RESTATED, math.text, re.S):  # 0.68 (78/114)
             value, remark = (self._text(math.cut(*pair.span(at))) for at in (1, 2))
             if value.is_right and not remark.is_wrong:
@@ -177,6 +204,16 @@ class Comparer:
         in_words = [one for one in self.answer.definitions if one.counts]
         forms = [form.text for one in self.answer.candidates for form in one.forms]
         return guesses([*self.answer.elsewhere, *in_words], forms, self.search.standards[0].scope)
+
+
+def _is_shuffled(wrong: Comparison) -> bool:
+    """Whether a list of numbers is the key's in another order."""
+    point = wrong.finding.point if wrong.finding else None
+    if not (point and wrong.answer and wrong.expected and wrong.expected.shape.is_vector):
+        return False
+    values = [value_at(formula, point) for formula in (wrong.answer, wrong.expected)]
+    ours, theirs = (sorted(map(to_text, entries(one))) if one is not None else [] for one in values)
+    return ours == theirs != []
 
 
 def _roundings(chain: Candidate) -> list[object]:
