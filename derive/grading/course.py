@@ -13,7 +13,7 @@ from derive.grading.decisions.lessons import Lessons
 from derive.grading.decisions.rows import MARK, Decision
 from derive.grading.decisions.stamps import Stamps
 from derive.grading.decisions.standing import without_undone
-from derive.grading.entries import Entry, Marker
+from derive.grading.entries import Entry, Marker, with_counts
 from derive.grading.records import (
     Export,
     Gradebook,
@@ -33,6 +33,7 @@ class Graded(NamedTuple):
     attempts: int
     total: float
     pending: int
+    points: list[float | None]  # in the order of the questions
     files: Mapping[str, Path]
     responses: Mapping[str, Response]  # equal ones share an entry, but not their place
 
@@ -49,6 +50,7 @@ class Outcome(NamedTuple):
     stamps: Stamps
     notes: Sequence[str]
     gradebook: Gradebook
+    shared: dict[str, list[tuple[Entry, int]]]  # each question's entries, and how many have each
 
     @property
     def possible(self) -> float:
@@ -108,11 +110,13 @@ class Course:
         for one, row in zip(self._counted, rows, strict=True):
             entries = dict(zip(self.keys, row, strict=True))
             tries[one.student.id].append(_graded(one, entries, len(self._attempts[one.student.id])))
+        students = [_best(own, self.keys) for own in tries.values()]
+        final = zip(*(graded.entries.values() for graded in students), strict=True)
         return Outcome(
             self.assignment,
             marking.marker.keys,
             self.export.platform,
-            [_best(own, self.keys) for own in tries.values()],
+            students,
             self.export.loose,
             kept,
             {name: column.decider for name, column in columns.items()},
@@ -120,6 +124,7 @@ class Course:
             self.stamps,
             self.export.notes,
             self.export.gradebook,
+            {name: with_counts(next(final, ())) for name in self.keys},
         )
 
     def _marking(self, lessons: Lessons) -> _Marking:
@@ -172,9 +177,8 @@ def _graded(one: Submission, entries: dict[str, Entry], attempts: int) -> Graded
     points = [entry.points for entry in entries.values()]
     total = sum(filter(None, points))
     pending = points.count(None)
-    return Graded(
-        one.student, one.source, entries, attempts, total, pending, one.files, one.responses
-    )
+    marks = entries, attempts, total, pending, points
+    return Graded(one.student, one.source, *marks, one.files, one.responses)
 
 
 def _best(tries: list[Graded], keys: dict[str, Key]) -> Graded:

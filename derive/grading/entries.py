@@ -1,5 +1,6 @@
 """Marking each distinct response once, and grouping those that mean the same."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
@@ -67,6 +68,11 @@ class Entry(NamedTuple):
 def distinct(items: Sequence[T]) -> dict[int, T]:
     """By `id`. Equal cells are one object, as are their entries, so no hash is needed."""
     return dict(zip(map(id, items), items, strict=True))
+
+
+def with_counts(items: Sequence[T]) -> list[tuple[T, int]]:
+    """The distinct items, and how often each occurs."""
+    return list(zip(distinct(items).values(), Counter(map(id, items)).values(), strict=True))
 
 
 def spelling(quoted: str) -> str:

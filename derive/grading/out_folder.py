@@ -63,10 +63,7 @@ def _digest(content: bytes) -> str:
 
 
 def marks_of(outcome: Outcome) -> dict[str, list[float | None]]:
-    return {
-        graded.student.id: [entry.points for entry in graded.entries.values()]
-        for graded in outcome.students
-    }
+    return {graded.student.id: graded.points for graded in outcome.students}
 
 
 def changes_since(

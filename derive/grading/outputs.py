@@ -13,6 +13,7 @@ from derive.grading.records import number
 Cell = str | float | None
 
 _ACTIVE = ("=", "+", "-", "@", "\t", "\r", "'")
+_UNSAFE = re.compile(r"[^\w@.+-]|^[.-]|\.$")
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.I)
 
 
@@ -27,10 +28,10 @@ def unguard(cell: str) -> str:
 
 
 @lru_cache(maxsize=1024)  # points and statuses repeat down a whole class
-def _written(cell: Cell) -> Cell:
+def _written(cell: Cell) -> str:
     if cell is None:
-        return None
-    return guard(cell) if isinstance(cell, str) else number(cell)
+        return ""
+    return guard(cell) if isinstance(cell, str) else str(number(cell))
 
 
 def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
@@ -43,7 +44,7 @@ def file_names(identifiers: Sequence[str]) -> list[str]:
     """A name for each identifier that is safe and distinct on every system, whatever its case."""
     names, taken = [], set()
     for identifier in identifiers:
-        name = re.sub(r"[^\w@.+-]|^[.-]|\.$", "_", identifier)[:50]
+        name = _UNSAFE.sub("_", identifier)[:50]
         if name != identifier or name.casefold() in taken or _DEVICES.match(name):
             digest = hashlib.sha256(identifier.encode(errors="replace")).hexdigest()
             name = f"{name.replace('.', '_')}-{digest[:8]}"

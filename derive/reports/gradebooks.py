@@ -17,13 +17,13 @@ def grades(outcome: Outcome) -> Rows:
     statuses = [f"{name} status" for name in names]
     yield ["student", "name", "email", "total", "possible", "status", *names, *statuses]
     possible = outcome.possible
+    status = {id(one): one.status for shared in outcome.shared.values() for one, _ in shared}
     for graded in outcome.students:
-        entries = graded.entries.values()
         yield [
             *(graded.student.id, graded.student.name, graded.student.email),
             *(graded.total, possible, "pending" if graded.pending else "final"),
-            *(entry.points for entry in entries),
-            *(entry.status for entry in entries),
+            *graded.points,
+            *map(status.__getitem__, map(id, graded.entries.values())),
         ]
 
 

@@ -33,9 +33,8 @@ def _table(outcome: Outcome) -> Iterator[str]:
 
 
 def notes(outcome: Outcome) -> Iterator[str]:
-    students = outcome.students
-    entries = (entry for graded in students for entry in graded.entries.values())
-    if slips := sum(entry.status == "correct" for entry in entries if entry.mark.slips):
+    entries = (pair for shared in outcome.shared.values() for pair in shared)
+    if slips := sum(count for one, count in entries if one.mark.slips and one.status == "correct"):
         yield f"Right results with a slip in their working, shown on the review page: {slips:,}."
     for name, key in outcome.keys.items():
         if not all(example.holds for example in tried_examples(key)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.grading.course import Outcome
 from derive.grading.decisions.rubrics import Item, Rubric
-from derive.grading.entries import Entry, distinct
+from derive.grading.entries import Entry
 
 KINDS = ("right", "wrong", "blank", "pending")
 _MOST_BARS = 11
@@ -48,11 +48,8 @@ def applied_items(entry: Entry, rubric: Rubric) -> tuple[Item, ...]:
 
 def tally(outcome: Outcome, name: str) -> Tally:
     worth, rubric = outcome.keys[name].points, outcome.deciders[name].rubric
-    entries = [graded.entries[name] for graded in outcome.students]
-    counts = Counter(map(id, entries))  # students who wrote the same share an entry
     result = Tally(Counter(), Counter(), Counter(), [])
-    for identity, entry in distinct(entries).items():
-        count = counts[identity]
+    for entry, count in outcome.shared[name]:
         result.kinds[kind(entry, worth)] += count
         if entry.mark.status == "incorrect":
             mistake = entry.mark.mistake or ("slip" if entry.mark.slips else "other")

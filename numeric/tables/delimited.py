@@ -26,13 +26,16 @@ def split_text(text: str, name: str) -> tuple[str, Iterator[Row]]:
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        sample = text[:SAMPLE_CHARACTERS]
+        sample = _lines(text[:SAMPLE_CHARACTERS])
         separator = max(SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
-    return separator, _rows(_lines(text, separator), separator, name)
+    return separator, _rows(_trimmed(_lines(text), separator), separator, name)
 
 
-def _lines(text: str, separator: str) -> list[str]:
-    lines = io.StringIO(text, newline=None).readlines()
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline=None).readlines()
+
+
+def _trimmed(lines: list[str], separator: str) -> list[str]:
     return [line.strip() + "\n" for line in lines] if separator == " " else lines
 
 
@@ -54,9 +57,9 @@ def _read(
         yield from rows
 
 
-def _regularity(sample: str, separator: str) -> float:
+def _regularity(sample: list[str], separator: str) -> float:
     """How many of the first rows `separator` cuts into one and the same number of cells."""
-    read = _read(_lines(sample, separator), separator)
+    read = _read(_trimmed(sample, separator), separator)
     rows = list(islice((cells for _, cells in read if "".join(cells).strip()), SAMPLE_ROWS))
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     regular = max(widths.values(), default=0)

@@ -10,7 +10,7 @@ from derive.grading.decisions.rows import ITEM, MARK, Decision
 from derive.grading.decisions.rubrics import Rubric
 from derive.grading.decisions.stamps import READING_CHANGED, WORK_CHANGED, Stamps
 from derive.grading.decisions.standing import standing
-from derive.grading.entries import Decided, Entry, Meaning, spelling
+from derive.grading.entries import Decided, Entry, Meaning, spelling, with_counts
 from derive.grading.records import Mark, Response
 
 _WRAPPING = 20  # characters, as of a label and delimiters
@@ -34,7 +34,7 @@ class Decider:
     def __init__(
         self,
         rows: Sequence[Decision],
-        entries: Collection[Entry],
+        entries: Sequence[Entry],
         students: Collection[str],
         stamps: Stamps,
         key: Key,
@@ -42,7 +42,8 @@ class Decider:
     ) -> None:
         self.rows, self._stamps = rows, stamps
         items = [row for row in rows if row.action == ITEM]
-        self.rubric = Rubric(key.points, (entry.mark for entry in entries), items, stamps)
+        marks = ((entry.mark, count) for entry, count in with_counts(entries))
+        self.rubric = Rubric(key.points, marks, items, stamps)
         self._personal: dict[str, list[Decision]] = defaultdict(list)
         self._shared: dict[Meaning, list[Decision]] = defaultdict(list)
         self._decided: dict[int, Entry] = {}

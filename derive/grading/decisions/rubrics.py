@@ -43,7 +43,11 @@ class Item(NamedTuple):
 
 class Rubric:
     def __init__(
-        self, worth: float, marks: Iterable[Mark], rows: Sequence[Decision], stamps: Stamps
+        self,
+        worth: float,
+        marks: Iterable[tuple[Mark, int]],
+        rows: Sequence[Decision],
+        stamps: Stamps,
     ) -> None:
         self.worth = worth
         self._usual = _usual_points(marks)
@@ -80,13 +84,12 @@ def _is_plain(mark: Mark) -> bool:
     return mark.status == "incorrect" and not (mark.comment or mark.pieces)
 
 
-def _usual_points(marks: Iterable[Mark]) -> dict[str, float]:
+def _usual_points(marks: Iterable[tuple[Mark, int]]) -> dict[str, float]:
     """What the key gives for each mistake that occurs."""
-    counts = Counter(
-        (mark.mistake, mark.points)
-        for mark in marks
-        if mark.mistake and mark.points is not None and _is_plain(mark)
-    )
+    counts: Counter[tuple[str, float]] = Counter()
+    for mark, students in marks:
+        if mark.mistake and mark.points is not None and _is_plain(mark):
+            counts[mark.mistake, mark.points] += students
     return dict(sorted(counts, key=lambda pair: (counts[pair], pair)))
 
 

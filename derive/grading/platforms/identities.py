@@ -55,7 +55,7 @@ def identifiers(*found: tuple[Kind, str, int]) -> tuple[Identifier, ...]:
             kind if text.strip("0") else LABEL, text.lower() if "@" in text else text, column
         )
         for kind, text, column in found
-        if fold(text) not in MISSING and re.search(r"[^\W_]", text)
+        if fold(text) not in MISSING and any(map(str.isalnum, text))
     )
 
 
@@ -114,6 +114,8 @@ def _student(
 
 
 def _ids(group: list[int], people: Sequence[Person]) -> list[Identifier]:
+    if len(group) == 1:
+        return list(dict.fromkeys(people[group[0]].ids))
     fullest_first = sorted((people[at].ids for at in group), key=len, reverse=True)
     return list(dict.fromkeys(one for ids in fullest_first for one in ids))
 

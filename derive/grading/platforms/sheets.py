@@ -137,4 +137,4 @@ def _time_columns(table: Table, layout: Layout, columns: dict[str, int]) -> tupl
 
 
 def _first(row: Row, columns: tuple[int, ...]) -> str:
-    return next((row.cells[at] for at in columns if row.cells[at]), "")
+    return next(filter(None, map(row.cells.__getitem__, columns)), "")
