@@ -39,15 +39,10 @@ _KEEP_POWERS = frozenset({"mul", "neg", "div", "pow", "sqrt", "log", "transpose"
 
 def same_approximately(old: Node, new: Node, scope: Scope, sign: str, points: int) -> Finding:
     """A step that is made with ≈, or whose new form has an O(…) or closing dots."""
-    if any(part.data == "…" for part in walk(new)):
-        shown = max((len(part.args) - 1 for part in walk(new) if part.op == "add"), default=0)
-        old, new = (rewrite(n, lambda p: number(0) if p.data == "…" else p) for n in (old, new))
-        findings = (
-            same_approximately(start, new, scope, "≈" if start is old else "=", points)
-            for start in (*_beginnings(old, shown), old)
-        )
-        unknown = Finding(Status.UNKNOWN, "nothing says what its dots stand for")
-        return next((finding for finding in findings if finding.agrees), unknown)
+    if _has_dots(new):
+        return _with_dots(old, new, scope, points, is_new=True)
+    if _has_dots(old) and not has_order(new):
+        return _with_dots(new, old, scope, points, is_new=False)
     if has_order(new):
         orders = (part for part in walk(new) if part.op == "order")
         centred = (pair for part in orders for pair in _centred(old, new, part))
@@ -61,6 +56,53 @@ def same_approximately(old: Node, new: Node, scope: Scope, sign: str, points: in
     is_within = old.op == new.op and old.op in ("exp", "sqrt", "log")
     inner = _expansion(old.args[0], new.args[0], scope) if is_within else None
     return inner or _expansion(old, new, scope) or exact
+
+
+def _has_dots(formula: Node) -> bool:
+    return any(part.data == "…" for part in walk(formula))
+
+
+def _with_dots(whole: Node, dotted: Node, scope: Scope, points: int, *, is_new: bool) -> Finding:
+    """Whether `dotted` shows the first terms of `whole`. A step may bring in dots that stand for
+    nothing, but may not just drop them."""
+    counts = (len(part.args) - 1 for part in walk(dotted) if part.op == "add")
+    whole, shown = _cut(whole), _cut(dotted)
+
+    def findings() -> Iterator[Finding]:
+        for start in _beginnings(whole, max(counts, default=0)):
+            yield compare(start, shown, scope, points=points)
+        if is_new or dotted.op == "limit":
+            yield same_approximately(whole, shown, scope, "≈", points)
+        if _leaves_less(whole, shown, _cut(dotted, 2), scope):
+            yield Finding(Status.AGREES, "leaves out less than the last term that it shows")
+
+    unknown = Finding(Status.UNKNOWN, "nothing says what its dots stand for")
+    return next((finding for finding in findings() if finding.agrees), unknown)
+
+
+def _cut(formula: Node, terms: int = 1) -> Node:
+    """Without so many of the last terms of each sum that ends in dots."""
+
+    def cut(part: Node) -> Node:
+        is_open = part.op == "add" and part.args[-1].data == "…"
+        return apply("add", *part.args[:-terms] or [number(0)]) if is_open else part
+
+    return rewrite(formula, cut)
+
+
+def _leaves_less(whole: Node, shown: Node, shorter: Node, scope: Scope) -> bool:
+    """Whether, as one name gets small, something is left out, but less than the last term."""
+    gap, last = difference(whole, shown), difference(shown, shorter)
+    if Survey(gap).estimates or not compare(whole, shown, scope, points=1).differs:
+        return False
+    names = [name.data for name in symbols_in([last]) if not scope.is_random(name.data)]
+    return any(
+        all(
+            trend(gap, last, start_at(point, [gap], [name]), {name: -1}) is Trend.VANISHES
+            for point in islice(general_points(scope), 2)
+        )
+        for name in names[:_MAX_NAMES]
+    )
 
 
 def _beginnings(formula: Node, shown: int) -> Iterator[Node]:

@@ -47,6 +47,8 @@ def standardised(binder: Binder, written: Node) -> Node | None:
     operands = [arg for arg in written.args if arg.op != "given"]
     names = {name.removesuffix(BAR) for name in names_in(written)}
     is_random = any(binder.is_random(n) or is_random_value(binder.scope, n) for n in names)
+    # A document says what is random only after its step is bound, and no lone number has a spread.
+    is_random |= binder.may_be_random and any(map(binder.scope.is_random, binder.scope.declared))
     if not is_random or len(operands) > 2:
         return None
     if any(binder.bind(operand).shape != SCALAR for operand in operands):

@@ -85,6 +85,8 @@ def bound(
     """The shaped trees, each pair with one shape. What does not fit is noted in the binder."""
     nodes: list[Node] = []
     binder.variable = min(claim.variables, default=None)
+    # With no other name beside it, e is no residual.
+    binder.has_exponential = all(tree.free <= {"e", "π"} for tree in trees)
     units = {Doubt.OTHER_I, Doubt.J_IS_IMAGINARY}
     binder.prefers_scalars = any(units.intersection(own.chosen) for own in doubts)
     for form, written, own in zip(claim.forms, trees, doubts, strict=False):

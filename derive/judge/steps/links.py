@@ -34,7 +34,8 @@ def claims_between(head: Form, old: Form, new: Form, memory: Memory) -> list[Ste
         return [StepClaim(ROWS, forms)]
     is_gradient = bool(first and has_derivative(first))
     identity = StepClaim(IDENTITY, forms, variables=variables_of(first), any_layout=is_gradient)
-    if (loose := memory.reader.loosely_read(new)) and _has_order(loose):
+    loose = memory.reader.loosely_read(new)
+    if (loose and _has_order(loose)) or (before and _has_further_terms(before)):
         identity = identity._replace(sign="O")
     elif sign == "≈":
         identity = identity._replace(sign=sign)
@@ -95,9 +96,12 @@ def _is_normalised(written: Node) -> bool:
     return written.op == "frac" and full_name(written.args[1]) == habits.NORMALISER
 
 
+def _has_further_terms(written: Node) -> bool:
+    return any(part.op == "further terms" for part in walk(written))
+
+
 def _has_order(written: Node) -> bool:
-    has_more = any(part.op == "further terms" for part in walk(written))
-    return has_more or not habits.ORDER_LETTERS.isdisjoint(written.free)
+    return _has_further_terms(written) or not habits.ORDER_LETTERS.isdisjoint(written.free)
 
 
 def _is_matrix(written: Node | None) -> bool:

@@ -20,7 +20,7 @@ _ARITHMETIC = frozenset(
     {"number", "add", "neg", "product", "times", "over", "frac", "sup", "apply", "factorial"}
     | {"bars", "group", "sum", "prod", "name"}
 )
-_MOMENT_WORDS = frozenset({"e", "v", "var", "cov"})
+_MOMENT_WORDS = frozenset({"e", "v", "var", "cov", "sd"})
 
 
 class Head(NamedTuple):

@@ -29,6 +29,7 @@ _PROBABILISTIC = {
     habits.ENTROPY,
     habits.MUTUAL_INFORMATION,
 }
+_LOOSE_DENSITIES = habits.DENSITIES | {habits.STATIONARY}
 _PLACEHOLDER = "?random"
 
 
@@ -67,9 +68,25 @@ class Randomness(NamedTuple):
         if stated:
             declare_parameters(scope)
         if self.letters:
+            for name, properties in self._shown(written).items():
+                if name not in scope:
+                    scope.declare(name, Declaration(SCALAR, frozenset(properties), inferred=True))
             # The binder takes an expectation only once something is random.
             scope.declared[_PLACEHOLDER] = Declaration(SCALAR, frozenset({"random"}))
         return scope
+
+    def _shown(self, written: Sequence[Node]) -> dict[str, set[str]]:
+        """The names that must be known to be random before they are bound: an N that is no size,
+        an X whose values x are summed over, and an A that is both a condition and an event."""
+        found = {name: {"random"} for name in sorted(self.letters & habits.SIZE_LETTERS)}
+        called = [call for tree in written for call in calls(tree) if self.obeys_laws]
+        for name, group in called:
+            for letter in (arg.data for arg in group.args if arg.op == "name"):
+                if name == "P" and letter.isupper() and letter not in habits.SAMPLE_CAPITALS:
+                    found[letter] = {"random", "event", "binary"}
+                elif name[0] in "pf" and letter.islower() and letter.upper() in _names(written):
+                    found[letter.upper()] = {"random"}
+        return found
 
     def holds_any_still(self, reading: Reading) -> bool:
         """Whether a guess at what is random may be what makes a moment vanish."""
@@ -82,7 +99,8 @@ class Randomness(NamedTuple):
             return reading
         scope = reading.scope.copy()
         for name, declaration in reading.scope.declared.items():
-            is_open = not (self.obeys_laws and scope.is_random(name))
+            is_value = name.islower() and reading.scope.is_random(name.upper())
+            is_open = not (self.obeys_laws and (is_value or scope.is_random(name)))
             if self.letters and is_open and (name[0] in self.letters or HAT in name):
                 scope.declared[name] = declaration._replace(properties=frozenset({"random"}))
         moments = [part for node in reading.nodes for part in walk(node) if part.op in MOMENTS]
@@ -120,9 +138,10 @@ def _shown_random(new: Node) -> set[str]:
 
 def _changes_a_condition(trees: Sequence[Node]) -> bool:
     """Whether one value is averaged in two ways, as in E[Y | X] = E[Y] or E_p[Y] = E_q[Y]."""
-    means = {p.args for tree in trees for p in walk(tree) if p.op == "apply" and has_moment(p)}
+    applied = (p.args for tree in trees for p in walk(tree) if p.op == "apply" and has_moment(p))
+    means = {(args[0], *(a for a in args[1:] if a.op in ("given", "under"))) for args in applied}
     for head, group in (call for tree in trees for call in possible_calls(tree)):
-        means |= {(*group.args, head)} if core(head).data == habits.EXPECTATION else set()
+        means |= {(*group.args, *head.args)} if core(head).data == habits.EXPECTATION else set()
     return len({mean[0] for mean in means}) < len(means)
 
 
@@ -180,6 +199,36 @@ def with_densities(written: Node, densities: dict[str, Node]) -> Node:
     return rewrite(written, filled) if densities else written
 
 
+def _density_letters(trees: Sequence[Node]) -> set[str]:
+    """The f and π of a step that has no p or q, if a bar or a mean shows them to be densities."""
+    called = [call for tree in trees for call in calls(tree)]
+    own = [(name, group) for name, group in called if name in _LOOSE_DENSITIES]
+    others = {name for name, _ in called} & (habits.OTHER_PROBABILITIES | {"p"})
+    if others or not all(full_name(arg) for _, group in own for arg in group.args):
+        return set()
+    weighs = [tree for tree in trees if not has_moment(tree)]
+    is_mean = len(weighs) < len(trees) and any(_has_integral(tree) for tree in weighs)
+    is_mean &= all(_LOOSE_DENSITIES.isdisjoint(tree.free) for tree in trees if tree not in weighs)
+    is_shown = is_mean or any("|" in group.data.separators for _, group in own)
+    is_shown |= any(name[0] in habits.DENSITIES and name[2:].isupper() for name, _ in called)
+    return {name for name, _ in own} if is_shown else set()
+
+
+def _has_integral(written: Node) -> bool:
+    return any(part.op in ("integral", "antiderivative") for part in walk(written))
+
+
+def with_one_density(trees: list[Node]) -> list[Node]:
+    """f(y | θ) and π(θ), as the p(y | θ) and p(θ) of one joint distribution."""
+    letters = _density_letters(trees)
+    heads = {id(h) for tree in trees for h, _ in possible_calls(tree) if h.data in letters}
+
+    def renamed(node: Node) -> Node:
+        return Node("name", (), "p", span=node.span) if id(node) in heads else node
+
+    return [rewrite(tree, renamed) for tree in trees] if heads else trees
+
+
 def with_partition(written: Node) -> Node:
     """The events Bᵢ of a partition, as the values i of one random name B."""
 
@@ -201,7 +250,8 @@ def with_partition(written: Node) -> Node:
 def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomness]:
     """The ways to take what is random in a step, the likeliest first."""
     givens, is_averaged = memory.givens, any(map(has_moment, trees))
-    laws: tuple[bool, ...] = (True, False) if any(map(has_probability, trees)) else (False,)
+    is_lawful = any(map(has_probability, trees)) or _density_letters(trees)
+    laws: tuple[bool, ...] = (True, False) if is_lawful else (False,)
     if givens.distributions or any(map(givens.is_random, givens.declared)):
         return [Randomness(obeys_laws=each) for each in laws]
     if is_averaged and _changes_a_condition(trees):
@@ -241,14 +291,28 @@ def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomn
     if (is_averaged or laws[0]) and (lines := tuple(dict.fromkeys(described))):
         found.append(Randomness(frozenset(), stated, laws[0], samples, lines))
     noisy = _NOISY.union(name[0] for name in used & memory.described.keys())
+    widest = noisy | habits.INPUTS | _averaged_alone(trees).difference(memory.meanings)
     if laws[0]:
-        found.append(Randomness(noisy | habits.INPUTS if is_averaged else frozenset(), (), True))
+        found.append(Randomness(widest if is_averaged else frozenset(), (), True))
     if False not in laws:
         return found
     if any(map(_averages_a_condition, trees)):  # the other guesses would drop that condition
         return [*found, Randomness()]
-    guesses = dict.fromkeys([Randomness(noisy), Randomness(noisy | habits.INPUTS)])
+    guesses = dict.fromkeys([Randomness(noisy), Randomness(widest)])
     return found + ([*guesses] if is_averaged else [Randomness()])
+
+
+def _averaged_alone(trees: Sequence[Node]) -> set[str]:
+    """The S and N of E[N] and Var(S | N). Nobody takes the mean of a lone constant."""
+    parts = [part for tree in trees for part in walk(tree)]
+    moments = [part for part in parts if part.op == "apply" and has_moment(part.with_args())]
+    moments += [part for moment in moments for part in moment.args if part.op == "given"]
+    called = (call for tree in trees for call in possible_calls(tree))
+    moments += [group for head, group in called if core(head).data == habits.EXPECTATION]
+    args = (arg for moment in moments for arg in moment.args)
+    args = (arg.args[0] if arg.op == "sub" and arg.data.label.isupper() else arg for arg in args)
+    lone = (arg.data for arg in args if arg.op == "name")
+    return {name for name in lone if name.isascii() and name.isupper() and not name[1:]}
 
 
 def _averages_a_condition(written: Node) -> bool:

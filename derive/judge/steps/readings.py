@@ -12,7 +12,12 @@ from derive.judge.steps.claims import INEQUALITY, StepClaim, renamed
 from derive.judge.steps.functions import undefined_functions, with_any_values, with_calls_settled
 from derive.judge.steps.memory import Memory
 from derive.judge.steps.patterns import names_in
-from derive.judge.steps.randomness import Randomness, with_densities, with_partition
+from derive.judge.steps.randomness import (
+    Randomness,
+    with_densities,
+    with_one_density,
+    with_partition,
+)
 from derive.judge.steps.substitutions import Substitution
 
 # The doubts settled the second way in the old forms, and in the new.
@@ -45,7 +50,8 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
     old, new = (Doubts(*_toggled(choice, usual), *laws, *certain) for choice in way.choice)
     doubts = [old if at < claim.split else new for at in range(len(claim.forms))]
     trees = [claim.tree(at, memory.reader, own) for at, own in enumerate(doubts)]
-    trees = [with_densities(tree, memory.densities) for tree in trees] if laws else trees
+    if laws:
+        trees = [with_densities(tree, memory.densities) for tree in with_one_density(trees)]
     if laws and "partition" in memory.lead:
         trees = list(map(with_partition, trees))
     if way.substitution.values:

@@ -33,6 +33,8 @@ def limits(parser: Parser) -> tuple[list[Node], Node]:
         tokens = parser.tokens[first : parser.position]
         if tokens and tokens[0].kind in ("{", "("):
             tokens = tokens[1:-1]
+        if tokens[1:] and tokens[0].text == "all":
+            tokens = tokens[1:]
         if tokens and tokens[0].kind == "substack":
             tokens = [t._replace(kind=",") if t.kind == "row" else t for t in tokens[2:-1]]
             tokens = [

@@ -219,3 +219,37 @@ def test_two_forms_that_cannot_be_read_are_no_fault_of_ours():
     forms = r"\int \tan^3 x \sec^2 x~\dee{x}", r"= \int \tan^2 x \sec x \cdot \sec x \tan x~\dee{x}"
     steps = derive.check(f"$${''.join(forms)}$$", markup="md").steps
     assert "the fault is ours" not in steps[0].message
+
+
+@pytest.mark.parametrize(
+    "first, right, wrong",
+    [
+        ("E(X)", r"\int_{-\infty}^\infty x f(x)\,dx", r"\int_{-\infty}^\infty x^2 f(x)\,dx"),
+        ("f(y|x)", r"\frac{f(x|y) f(y)}{f(x)}", r"\frac{f(x|y) f(x)}{f(y)}"),
+        ("E[E[Y|X]]", r"\sum_x \{\sum_y y p(y|x)\} p(x)", r"\sum_x \{\sum_y y^2 p(y|x)\} p(x)"),
+        ("E(L)", "E(L|A)P(A) + E(L|A^c)P(A^c)", "E(L|A)P(A) - E(L|A^c)P(A^c)"),
+        (r"E[s N] + Var[m N]", r"s E[N] + m^2 Var[N]", r"s E[N] + m Var[N]"),
+        (r"SD(X+Y)^2", r"SD(X)^2 + SD(Y)^2 + 2Cov(X,Y)", r"SD(X)^2 + SD(Y)^2 - 2Cov(X,Y)"),
+        (r"\sum_{\text{all }x} (ax+b)P(X=x)", "aE(X) + b", "aE(X) - b"),
+    ],
+)
+def test_a_step_shows_what_is_random_in_it(first, right, wrong):
+    assert statuses("Then", f"{first} + 0", f"= {first}", f"= {right}") == "oo"
+    assert statuses("Then", f"{first} + 0", f"= {first}", f"= {wrong}") == "ow"
+
+
+def test_a_function_of_random_names_is_one_of_their_values():
+    forms = "E[h(X,Y)]", "= E[E[h(X,Y)|X]]", r"= \sum_x \sum_y h(x,y) p(y|x) p(x)"
+    assert statuses("Then", *forms) == "oo"
+
+
+def test_dots_may_be_summed_but_not_dropped():
+    first = r"= a e^{-a}(1 + a + \frac{a^2}{2!} + \cdots)"
+    assert statuses("Then", "y", first, "= a e^{-a} e^a") == "o"
+    assert statuses("Then", "y", first, "= a e^{-a} e^{2a}") == "u"
+    assert statuses("Then", "y", first, r"= a e^{-a}(1 + a + \frac{a^2}{2!})") == "u"
+    assert statuses("Then", "y", first, r"= a e^{-a}(1 + a)") == "u"
+
+
+def test_a_lone_e_is_eulers_number():
+    assert statuses("Then", r"\int_0^1 e^x dx", "= e - 1", r"\approx 1.72") == "oo"
