@@ -17,7 +17,7 @@ from numeric.tables.choosing import Choice
 from numeric.tables.columns import Numbers
 from numeric.tables.reading import WORKBOOKS, parse_table
 from numeric.tables.summaries import END_ROWS, has_summary
-from numeric.tables.table import Table
+from numeric.tables.table import SUMMARY, Table
 
 MIN_BYTES = 4 << 20
 MIN_SHORT_BYTES = 1 << 19  # for a table whose floats tell every digit that was written
@@ -76,7 +76,7 @@ def _may_end_in_summary(data: bytes, head: Table) -> bool:
     lines = data[-HEAD_BYTES:].decode("latin1").splitlines()
     filled = [line for line in lines if line.strip(head.separator + ' "')]
     last = head.separator.join(filled[-END_ROWS:]).split(head.separator)
-    return any(cells.SUMMARY.fullmatch(cell.strip(' \t"')) for cell in last)
+    return any(SUMMARY.fullmatch(cell.strip(' \t"')) for cell in last)
 
 
 def _read_rows(data: bytes, head: Table, columns: list[int], mark: str) -> Array | None:

@@ -13,10 +13,9 @@ from numeric.tables.columns import Column, Numbers, assemble
 from numeric.tables.decimals import MISSING, PLAIN, are_plain, decimal_mark, normalize, split_unit
 from numeric.tables.reading import is_number, numbers_columns
 from numeric.tables.summaries import END_ROWS
-from numeric.tables.table import Row, Table, fold, quoted
+from numeric.tables.table import SUMMARY, Row, Table, fold, quoted
 from numeric.wording import listed
 
-SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 # Any other word may be a group: NA is North America, and "?" an answer of its own.
 _NO_CATEGORY = re.compile(r"|#.*[!?]|#N/A|<NA>|NaN|nan")
 _LIKE_A_GAP = MISSING - {"", "none", "-"}

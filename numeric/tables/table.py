@@ -1,10 +1,13 @@
 """A table of text cells, and how its columns are found by name."""
 
+import re
 import unicodedata
 from typing import NamedTuple
 
 from numeric.errors import DataError
 from numeric.wording import clipped
+
+SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 def fold(name: str) -> str:

@@ -277,3 +277,16 @@ def test_a_canvas_gradebook_with_its_columns_moved_is_refused(course):
     responses = course.table([["Email", "q1", "q2"], ["kim@x.edu", *RIGHT]])
     roster = course.table([row[::-1] for row in CANVAS], "roster.csv")
     assert "columns moved" in course.refusal(responses, "--roster", roster)
+
+
+@pytest.mark.parametrize("exported, decided", [("1003.0", "1003"), ("1003", "1003.0")])
+def test_a_decision_finds_an_id_that_was_saved_as_a_float(course, exported, decided):
+    decisions = course.table([["question", "student", "points"], ["q1", decided, "0.5"]], "d.csv")
+    responses = course.table([["Student ID", "q1", "q2"], [exported, *RIGHT]])
+    assert course.grade(responses, "--decisions", decisions)[exported]["q1"]["points"] == 0.5
+
+
+@pytest.mark.parametrize("first, students", [("1003", ["1003"]), ("Kim", ["Kim", "Sum"])])
+def test_a_closing_total_is_no_student_unless_it_may_be_a_name(course, first, students):
+    responses = course.table([["student", "q1", "q2"], [first, *RIGHT], ["Sum", "2", "3"]])
+    assert list(course.grade(responses)) == students

@@ -464,3 +464,10 @@ def test_a_formula_may_go_on_to_its_value_on_the_data(course):
 def test_a_term_s_alias_holds_in_a_student_s_own_definition(course):
     key = "answer = '2 X w'\naliases = ['\\phi(z) = w']"
     assert points(course, key, r"Let $r = X \phi(z)$. Then the result is $r + X \phi(z)$.") == 1
+
+
+@pytest.mark.parametrize(
+    "key, answer, expected", [("0.25", "0,25", 1), ("0.25", "0,35", 0), ("1.25", "1,250", None)]
+)
+def test_a_decimal_comma(course, key, answer, expected):
+    assert points(course, f"answer = '{key}'", answer) == expected

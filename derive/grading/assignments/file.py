@@ -144,6 +144,7 @@ def read_assignment(path: Path) -> Assignment:
         tables = msgspec.toml.decode(text)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         hint = _QUOTES if re.search("escape|hex", str(error), re.I) else ""
+        hint = hint or "It has a no-break space: type a plain one there." * ("\xa0" in text)
         raise InputError(f"{path.name} is not valid TOML: {error}", hint=hint) from None
     _refuse_swallowed_commands(unread, tables)
     try:

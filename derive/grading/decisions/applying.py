@@ -11,6 +11,7 @@ from derive.grading.decisions.rubrics import Rubric
 from derive.grading.decisions.stamps import READING_CHANGED, WORK_CHANGED, Stamps
 from derive.grading.decisions.standing import standing
 from derive.grading.entries import Decided, Entry, Meaning, spelling, with_counts
+from derive.grading.platforms.identities import whole
 from derive.grading.records import Mark, Response
 
 _WRAPPING = 20  # characters, as of a label and delimiters
@@ -54,15 +55,15 @@ class Decider:
         for entry in entries if rows else ():
             if entry.group:
                 quoted[entry.quote].add(entry.group)
-        # A spreadsheet that saves the file again turns 00012 into 12.
-        unpadded = {student.lstrip("0"): student for student in students if rows}
+        # A spreadsheet that saves the file again turns 00012 into 12, or into 12.0.
+        unpadded = {whole(student).lstrip("0"): student for student in students if rows}
         if len(unpadded) < len(students):
             unpadded = {}
         for row in rows:
             if row.action != MARK:
                 continue
             if row.student:
-                self._personal[unpadded.get(row.student, row.student)].append(row)
+                self._personal[unpadded.get(whole(row.student), row.student)].append(row)
                 continue
             for group in quoted.get(row.answer) or filter(None, [mark(Response(row.answer)).group]):
                 self._shared[group].append(row)

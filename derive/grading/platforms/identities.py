@@ -59,6 +59,11 @@ def identifiers(*found: tuple[Kind, str, int]) -> tuple[Identifier, ...]:
     )
 
 
+def whole(identifier: str) -> str:
+    """pandas writes 12 as 12.0 in a column that has a gap."""
+    return re.sub(r"^(\d+)\.0$", r"\1", identifier)
+
+
 def _same_name(first: str, second: str) -> bool:
     """Whether one name is within the other, whatever the order of its words."""
     ours, theirs = (set(re.findall(r"[^\W_]+", fold(name))) for name in (first, second))

@@ -1,13 +1,12 @@
 """Finding each student's row in the gradebook that the teacher exported."""
 
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from derive.formula.errors import InputError
 from derive.grading.parts.positions import plain
 from derive.grading.platforms.columns import read_class_table
-from derive.grading.platforms.identities import Identifier, Identity, Kind
+from derive.grading.platforms.identities import Identifier, Identity, Kind, whole
 from derive.grading.platforms.known import PLATFORMS
 from derive.grading.platforms.platform import Roster
 from derive.grading.records import Gradebook
@@ -31,12 +30,7 @@ def read_roster(path: Path, title: str) -> Roster:
 
 
 def _with_whole_ids(row: list[str], roster: Roster) -> list[str]:
-    return [_whole(cell) if at in roster.ids else cell for at, cell in enumerate(row)]
-
-
-def _whole(identifier: str) -> str:
-    """pandas writes 12 as 12.0 in a column that has a gap."""
-    return re.sub(r"^(\d+)\.0$", r"\1", identifier)
+    return [whole(cell) if at in roster.ids else cell for at, cell in enumerate(row)]
 
 
 def match_roster(roster: Roster, identities: list[Identity]) -> Gradebook:
@@ -92,7 +86,7 @@ def _describe(roster: Roster, at: int) -> str:
 
 def _key(text: str, kind: Kind) -> str:
     """A worksheet puts a word before its id, and a spreadsheet drops the zeros before a number."""
-    text = _whole(text)
+    text = whole(text)
     text = "".join(filter(str.isdecimal, text)) if kind.is_internal else fold(text)
     return text.lstrip("0") if text.isdecimal() else text
 

@@ -24,6 +24,7 @@ from derive.grading.platforms.known import PLATFORMS
 from derive.grading.platforms.platform import Download, Layout
 from derive.grading.records import Loose, Response
 from numeric.tables import Row, Table
+from numeric.tables.table import SUMMARY
 
 _LEADING_LABEL = rf"(?i)(?:(?:{WORDS})\W*|q\W?)?\(?\d+(?:[.(]?{NUMERAL}\)?)*(?=[\s.:)]|$)"
 _UNFINISHED = ("in progress", "never submitted", "overdue")
@@ -46,6 +47,12 @@ def read_sheet(path: Path, assignment: Assignment) -> Download:
         Loose(f"column {at + 1}, {table.header[at]}", "no question uses it")
         for at in layout.answers
         if at not in columns.values() and any(row.cells[at] for row in rows)
+    ]
+    last = table.rows[len(rows) :]
+    unused += [
+        Loose(f"row {row.number}", "it sums up the others")
+        for row in last
+        if SUMMARY.fullmatch(row.cells[0])
     ]
     attempts = list(_attempts(table._replace(rows=rows), layout, columns))
     return Download(platform, layout.platform, attempts, unused)

@@ -31,6 +31,7 @@ _SOLVING = r"(?<=\)) ?\\(?:setminus|backslash)\b"  # MATLAB's A \ b, as it is ty
 _BARRED = r"bar|overline|[\u0304\u0305ȳ]"
 _RESTATED = r"(.*\d\\?%?)\.? +\((.*)\)\.?\s*"
 _BRANCHES = r"\\(?:pm|mp)(?![A-Za-z])|[±∓]"
+_DECIMAL_COMMA = r"\s*-?(?:0,\d+|\d+,(?!\d{3}\b)\d+)\s*"  # 1,250 may have its thousands marked
 _FEW_NUMBERS = 3  # a problem that prints no more has no data
 
 
@@ -129,6 +130,8 @@ class Comparer:
         habits = [*_mended(math.text)] if found.status is None else []
         if found.status is None and self.search.wanted.is_numeric:
             habits.append(worked.without_unit(math.text, self.answer))
+        if self.search.wanted.is_numeric and re.fullmatch(_DECIMAL_COMMA, math.text):
+            habits.append(math.text.replace(",", "."))
         for text in filter(math.text.__ne__, [*habits, *_as_vectors(math.text)]):
             if (mended := self._text(Traced.of(text))).is_right:
                 return mended._replace(taken=found.taken)

@@ -1,6 +1,7 @@
 """Tables and folders that come from no platform that we know."""
 
 import re
+from itertools import takewhile
 
 from derive.formula.errors import InputError
 from derive.grading.platforms import columns
@@ -8,7 +9,8 @@ from derive.grading.platforms.columns import guess_kind, headed, id_columns, nam
 from derive.grading.platforms.identities import Identity
 from derive.grading.platforms.platform import Layout, Platform, Roster
 from derive.grading.records import Gradebook
-from numeric.tables import Table, fold
+from numeric.tables import Row, Table, fold
+from numeric.tables.table import SUMMARY
 
 _IDS = (*columns.IDS, "student", *columns.EMAILS, *columns.LOGINS, *columns.NAMES)
 
@@ -18,7 +20,15 @@ def _sheet(table: Table) -> Layout:
     ids = id_columns(table, *_IDS, among=every) or {0: guess_kind(table, 0)}
     about = {*ids, *headed(table, *columns.ABOUT)}
     answers = {at: table.header[at] for at in every if at not in about}
-    return Layout("plain", answers, ids, in_order=False)
+    footers = _footers(table)
+    return Layout("plain", answers, ids, in_order=False, is_footer=footers.__contains__)
+
+
+def _footers(table: Table) -> list[Row]:
+    """A closing "Total" or "Average". Among names, and not numbers or emails, it may be one."""
+    ends = [*takewhile(lambda row: SUMMARY.fullmatch(row.cells[0]), reversed(table.rows))]
+    others = table.rows[: -len(ends)] if ends else []
+    return ends if others and all(re.search(r"[\d@]", row.cells[0]) for row in others) else []
 
 
 def _roster(table: Table, title: str) -> Roster | None:
