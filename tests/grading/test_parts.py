@@ -380,3 +380,11 @@ def test_an_i_after_h_is_roman_if_ii_follows(course):
     course.assign("".join(f"[[question]]\nid = '{name}'\nanswer = 7\n" for name in names))
     page = "# Problem 1\n\n(a) $x = 7$\n\n(h) Two more.\n\n(i) $x = 7$\n\n(ii) $x = 8$"
     assert course.points(course.files({"s.md": page})) == {"s": [1, 1, 0]}
+
+
+def test_a_verdict_before_the_question_s_own_words_is_the_student_s(course):
+    claim = "The bias of a linear model grows"
+    course.write("hw.md", f"## Problem 1\n\nTrue or False. {claim} with the size of the sample.")
+    course.assign("template = 'hw.md'\n[[question]]\nid = '1'\nanswer = false")
+    page = f"## Problem 1\n\nFalse. {claim} in no such way."
+    assert course.points(course.files({"s.md": page})) == {"s": [1]}

@@ -471,3 +471,17 @@ def test_a_term_s_alias_holds_in_a_student_s_own_definition(course):
 )
 def test_a_decimal_comma(course, key, answer, expected):
     assert points(course, f"answer = '{key}'", answer) == expected
+
+
+@pytest.mark.parametrize(
+    "key, answer, expected",
+    [
+        (r"\max_i y_i", r"$\theta = \max(y_i)$", 1),
+        (r"\max_i y_i", r"$\theta = \min(y_i)$", 0),
+        ("O(n^2)", "The nested loops give us a running time of $O(n^2)$.", 1),
+        ("O(n^2)", "The nested loops do not have a running time of $O(n^2)$.", None),
+        ("O(n^2)", "The nested loops give us a square root of $O(n^2)$.", None),
+    ],
+)
+def test_habits_of_short_results(course, key, answer, expected):
+    assert points(course, f"answer = '{key}'", answer) == expected

@@ -148,7 +148,10 @@ SPECIALISING = r"\b(?:if(?: we (?:let|set|take|choose))?|letting|when|case(?: wh
 NEARLY = (
     r"(?:\b(?:about|approx(?:imately)?|roughly|around|nearly|almost|(?:very )?close to)(?: an?)?)$"
 )
-_APPOSED = r"\b(?:ha(?:ve|s|ving)|with|for|gives?|gets?|needs?|achieves?) an? (?:[a-z-]+ ){1,3}of"
+_APPOSED = (
+    r"\b(?:ha(?:ve|s|ving)|with|for|gives?(?: us)?|gets?|needs?|achieves?)"
+    r" (?:an? (?:[a-z-]+ ){1,3}|(?:time |space )?complexity )of"
+)
 # What stands between a noun and its value.
 VALUE_CUE = (
     r"(?:^|\b(?:is|are|was|were|be|equals?|equal to|get|got|gives|is an?|from|between)"
@@ -203,7 +206,7 @@ CLOSING_TRUTH = (
     r"(?P<word>true|false|yes|no)\.?\Z"
 )
 DENIAL = r"\b(?:it|this|the (?:statement|claim)) is false\b"
-_IN_GENERAL = r"(?:generally |always |necessarily |in general )?"
+_IN_GENERAL = r"(?:generally |always |necessarily |in general )?(?:be )?"
 LATER_TRUTH = rf"(?:(\bnot |n't ){_IN_GENERAL})?\b(true|false|(?:yes|no)(?= ?(?:\Z|[.,;:!?)])))\b"
 # It answers "Is the equation true?" or "Does it hold?", and needs no "no" before it.
 UNTRUE = (

@@ -37,7 +37,7 @@ class Work:
         self.template = template if template and self._uses(template) else None
         if template and not self.template:
             matches, _ = template.match(script, short_lines=False)
-        self.handout = template
+        self.handout, matches = template, _without_verdicts(script, matches)
         self.own: list[Placed] = []
         self._labels: Counter[Position] = Counter()  # how often the student opened each part
         self._elsewhere: set[int] = set()  # work whose label names another problem than it is under
@@ -281,6 +281,16 @@ def _fault(words: Iterable[Word]) -> str:
         for word in words
     )
     return next(filter(None, faults), "")
+
+
+def _without_verdicts(script: Script, matches: Matches) -> Matches:
+    """In "False. The bias grows", the first word is not that of "True or False: The bias grows"."""
+    own: Matches = list(matches)
+    for at, word in enumerate(script.words[: len(own)]):
+        if word.text.lower() == "false" and (not at or matches[at - 1] is None):
+            stop = [after for after in script.words[at + 1 : at + 2] if after.text in ".:"]
+            own[at : at + 1 + len(stop)] = [None] * (1 + len(stop))
+    return own
 
 
 def _is_chunk(word: Word) -> bool:

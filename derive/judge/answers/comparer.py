@@ -26,6 +26,7 @@ _DERIVATIVE = r"\\nabla|∇|\\[dt]?frac\s*\{\s*(?:\\partial|∂|d)"
 _COLUMN = r"(?<=matrix\})[^&]*?(?=\\end\b)"
 _SPACE = r"(?<=[\w})])(?:\s*(?:\\[ ,;]|\\q?quad\b|~))+\s*(?=[\w({-]|\\[A-Za-z])"
 _ANGLED = r"(?:\\left ?)?(?:<|⟨|\\langle)([^<>⟨⟩=]*?)(?:\\right ?)?(?:>|⟩|\\rangle)\s*$"
+_EXTREME = r"\\?(max|min)\s*(?:\(|\\\{)\s*(\w_\{?([ijk])\}?)\s*(?:\)|\\\})"
 _HEADING = r"(?:[^:(){}\[\]]|\([^:()]*\)|\{[^:{}]*\})*:(?!=)(?:\s|\\[ ,;])+"
 _SOLVING = r"(?<=\)) ?\\(?:setminus|backslash)\b"  # MATLAB's A \ b, as it is typeset
 _BARRED = r"bar|overline|[\u0304\u0305ȳ]"
@@ -247,8 +248,12 @@ def _mended(text: str) -> Iterator[str]:
 
 
 def _as_vectors(text: str) -> Iterator[str]:
-    """On the page, entries that only a space parts stand in columns too. ⟨a, b⟩ may be a pair."""
+    """On the page, entries that only a space parts stand in columns too. ⟨a, b⟩ may be a pair.
+
+    max(xᵢ) is the largest of the entries.
+    """
     yield re.sub(_COLUMN, lambda rows: re.sub(_SPACE, " & ", rows[0]), text)
+    yield re.sub(_EXTREME, r"\\\1_\3 \2", text)
     yield re.sub(_ANGLED, r"(\1)", text) if "," in text else text
 
 

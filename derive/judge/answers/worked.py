@@ -26,6 +26,7 @@ from derive.notation.labels import label_key, label_of
 
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _UNIT = r"(?<=\d)(?:[\s~]|\\[ ,;])*(?:\\(?:text\w*|mathrm|mbox)\s*\{\s*)?([a-z]{2,})[\s.,}]*$"
+_ORDER = r"\s*O\([^()]*[a-z][^()]*\)[\s.]*"
 _BRACKETED = r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}"
 
 
@@ -73,7 +74,12 @@ def is_number(candidate: Candidate, answer: Answer) -> bool:
 
 
 def is_stated(right: Candidate, answer: Answer) -> bool:
-    """Whether a sentence gives it as a value, with too many digits to be right by chance."""
+    """Whether a sentence gives it as a value, with too many digits to be right by chance.
+
+    An order of growth, such as O(n²), counts as one.
+    """
+    if re.fullmatch(_ORDER, right.math.text):
+        return is_value_of_something(right.context, answer.known)
     number = without_unit(right.forms[-1].text, answer).strip(" &\n-.,\\%")
     if not re.fullmatch(NUMBER, number) or number in answer.known:
         return False
