@@ -95,7 +95,8 @@ def _doubts(levels: list[str]) -> Iterator[str]:
         yield f"{quoted(gaps[0])} is a category. To leave its rows out, empty those cells."
     spellings: dict[str, str] = {}
     for level in levels:
-        if (first := spellings.setdefault(fold(level).rstrip("."), level)) != level:
+        visible = "".join(filter(str.isprintable, fold(level)))  # some exports pad with NUL
+        if (first := spellings.setdefault(visible.rstrip("."), level)) != level:
             yield f"{quoted(first)} and {quoted(level)} are two categories, spelt nearly alike."
             return
 
