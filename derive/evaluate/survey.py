@@ -58,11 +58,14 @@ class Survey:
         self.inner_sizes: set[str] = set()  # the counts in an estimate
         self.ends: dict[str, tuple[Node, ...]] = {}  # of the variable of each integral
         self.free_indices: dict[str, Size] = {}  # with the axis that each runs over
+        self._matched: dict[str, Size] = {}
         self._seen: set[tuple[int, frozenset[str]]] = set()
         # Roughly the number of operations at one point.
         self.work = 0
         for node in nodes:
             self.work += self._visit(node, frozenset(), False)
+        for name, axis in self._matched.items():
+            self.free_indices.setdefault(name, axis)
 
     def _visit(self, node: Node, bound: frozenset[str], is_constant: bool) -> int:
         op, args = node.op, node.args
@@ -112,6 +115,8 @@ class Survey:
         if op in LOOPS:
             upper = as_size(args[2])
             bound |= {node.data}
+            if upper and (lower := as_size(args[1])):
+                self._note_matches(node, lower, upper, bound)
             rest = sum(map(self._visit, args[1:], repeat(bound), repeat(is_constant)))
             count = min(_typical(upper), 1000) if upper and as_size(args[1]) else 12
             return rest + count * self._visit(args[0], bound, is_constant)
@@ -125,6 +130,16 @@ class Survey:
                 self.inner_sizes.update(part.data.names)
             elif part.op == "number" and part.data and estimate.free:
                 self.inner_scale = max(self.inner_scale, int(max(part.data, 1 / part.data)))
+
+    def _note_matches(self, loop: Node, lower: Size, upper: Size, bound: frozenset[str]) -> None:
+        """The j of ∑ᵢ δᵢⱼ or of a sum over i ≠ j runs where i does, unless it picks entries too."""
+        axis = upper.shifted(1 - lower.offset)
+        if lower != Size((), axis.origin) or loop.free <= bound:
+            return
+        for part in walk(loop):
+            if part.op == "holds" and any(arg.data == loop.data for arg in part.args):
+                others = (a.data for a in part.args if a.op == "index" and a.data not in bound)
+                self._matched |= dict.fromkeys(loop.free.intersection(others), axis)
 
     def _note_indices(self, node: Node, bound: frozenset[str]) -> None:
         array, *positions = node.args

@@ -93,6 +93,7 @@ VARIANCE, DIFFERENTIAL, BETA_FUNCTIONS = "V", "d", frozenset({"B", "Β"})
 EULERS_FUNCTIONS = BETA_FUNCTIONS | {"ψ"}
 STATIONARY = "π"  # before a lone state in brackets, it is a distribution or a policy
 GAUSSIAN_TAIL = "Q"
+NAMED_MOMENTS = {"μ": "E", "σ": "SD"}  # with a random name below them
 ENTROPY, MUTUAL_INFORMATION = "H", "I"
 DIVERGENCES, DISTANCE = frozenset({"KL", "D_KL"}), "D"  # the last only with a ‖
 # With a random name below: its generating functions of moments and of probabilities, and its cdf.

@@ -22,8 +22,8 @@ _FAMILIES = {
     "beta": ("Beta", ["shape", "shape"]),
     "laplace": ("Laplace", ["mean|location", "scale"]),
     "chi-square": ("ChiSquared", ["degrees"]),
-    "normal": ("N", ["mean", "variance|deviation|precision"]),
-    "gaussian": ("N", ["mean", "variance|deviation|precision"]),
+    "normal": ("N", ["mean", "variance|deviation|precision|covariance"]),
+    "gaussian": ("N", ["mean", "variance|deviation|precision|covariance"]),
 }
 # The parameter that we use, from the one that a word names.
 _CONVERTED = {
@@ -40,12 +40,12 @@ _VERB = r"(?:,? which| (?:that|of|in)(?: [a-z]+){1,5}?)? (?:is|are|(?:to )?be|ha
 _SAMPLE = r"i\.?i\.?d\.?|independent(?:ly)?|sample"
 _FILLER = (
     rf"(?: (?:{_SAMPLE}|an?|the|two|and|each|identically|distributed|as|drawn|chosen|from|random"
-    r"|single|variables?|draws?|observations|estimat(?:or|e)|predict(?:or|ion)|quantity),?)*"
+    r"|single|variables?|vectors?|draws?|observations|estimat(?:or|e)|predict(?:or|ion)|quantity),?)*"
 )
 _FAMILY = (
     r"(?:(?P<standard>standard )|(?P<centred>cent[er]+d |zero-mean ))?"
     rf"(?P<family>{'|'.join(_FAMILIES)})(?:ly|s|d)?(?:[ -](?:distributed|distribution|density|law"
-    r"|prior|random|variables?|counts?|trial|waiting|time)\b)*"
+    r"|prior|random|variables?|vectors?|counts?|trial|waiting|time)\b)*"
 )
 _LAW = rf"(?:{_FAMILY}|(?P<law>{_MARK})(?: distribution| prior| random variables?)?)"
 _LAWS = (
@@ -58,7 +58,8 @@ _ROLE = "|".join({role for _, roles in _FAMILIES.values() for role in roles if r
 _PARAMETER = (
     r"(?:,? (?:each )?(?:with|and|of)\b|,)?"
     r"(?: (?:an?|the|known|unknown|finite|common|success|standard)\b)*"
-    rf"(?: (?P<before>{_ROLE}|expectation)s?)?(?: (?P<plain>parameters?))?(?: of success)?(?: of)?"
+    rf"(?: (?P<before>{_ROLE}|expectation)s?(?: vector| matrix)?)?"
+    r"(?: (?P<plain>parameters?))?(?: of success)?(?: of)?"
     rf" (?P<value>{_VALUE})"
     rf"(?: (?P<after>trials|degrees|mean|variance)(?! {_VALUE})(?: of freedom)?)?"
 )
@@ -223,10 +224,16 @@ def _moments(match: re.Match[str], said: Sequence[Statement]) -> Iterator[Stated
     """ "X has mean μ and variance σ²", or only "X is a random variable"."""
     values, filler = dict(_parameters(match, said)), match["filler"] or ""
     spread = f"({values['deviation']})^2" if "deviation" in values else values.get("variance")
-    moments = {"E": values.get("mean") or values.get("expectation"), "Var": spread}
+    mean, covariance = values.get("mean") or values.get("expectation"), values.get("covariance")
+    moments = {"E": mean, "Var": spread or covariance}
+    is_vector = "vector" in filler
+    if is_vector != bool(covariance) and (spread or covariance):
+        return
+    shapes = {mean: "d", covariance: "d x d spd"} if is_vector else {}
     if any(moments.values()) or re.search("random (?:variable|quantity|predict)|estimat", match[0]):
         for place, name in _subjects(match, said):
-            givens = [f"{name}: random"]
+            givens = [f"{name}: {'d ' * is_vector}random"]
+            givens += [f"{v}: {shape}" for v, shape in shapes.items() if v and v != "0"]
             givens += [f"assume {word}[{name}] = {v}" for word, v in moments.items() if v]
             givens += [f"independent {name}"] * bool("_i" in name and re.search(_SAMPLE, filler))
             yield Stated(place, name, " + ".join(values.values()), givens=tuple(givens))

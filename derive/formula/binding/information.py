@@ -46,7 +46,7 @@ def described(binder: Binder, head: Node, group: Node) -> Node | None:
     name, signs = full_name(head) or "", group.data.separators
     if (name in DIVERGENCES and signs in ("‖", ",", "|")) or (name, signs) == (DISTANCE, "‖"):
         value = _divergence(binder, *map(ungrouped, group.args))
-    elif name == ENTROPY:
+    elif name == ENTROPY or (name == ENTROPY.lower() and _has_named_law(binder, group)):
         value = _entropy(binder, *split_conditions(group)[:2])
     elif name == MUTUAL_INFORMATION and signs[:1] in (";", ",") and signs[1:2] in ("", "|"):
         value = _shared_information(binder, group.args)
@@ -57,6 +57,12 @@ def described(binder: Binder, head: Node, group: Node) -> Node | None:
     if value is not None and binder.doubts.choose(Doubt.INFORMATION_IN_BITS):
         return binder.apply("div", value, binder.apply("log", number(2)))
     return value
+
+
+def _has_named_law(binder: Binder, group: Node) -> bool:
+    """In a question, the h(X) of such an X is its differential entropy, unless it is averaged."""
+    is_question = not binder.may_be_random and binder.work == 1
+    return is_question and full_name(group.args[0]) in binder.scope.distributions
 
 
 def _is_of_random_value(binder: Binder, head: Node) -> bool:

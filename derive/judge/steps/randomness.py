@@ -1,6 +1,6 @@
 """Which names are random, where a step takes an expectation and the givens do not say."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -227,6 +227,23 @@ def with_one_density(trees: list[Node]) -> list[Node]:
         return Node("name", (), "p", span=node.span) if id(node) in heads else node
 
     return [rewrite(tree, renamed) for tree in trees] if heads else trees
+
+
+def _named_moment(written: Node) -> str | None:
+    """The E that μ_X stands for, or the SD of σ_X."""
+    is_of_capital = written.op == "sub" and written.data.label in habits.SAMPLE_CAPITALS
+    return habits.NAMED_MOMENTS.get(written.args[0].data) if is_of_capital else None
+
+
+def with_named_moments(written: Node, taken: Container[str]) -> Node:
+    """μ_X and σ_X as the mean and the deviation of X, unless the text has `taken` those names."""
+
+    def spelt(node: Node) -> Node:
+        word = _named_moment(node)
+        is_free = word and full_name(node) not in taken
+        return Node("apply", node.args[1:], word, span=node.span) if is_free else node
+
+    return rewrite(written, spelt)
 
 
 def with_partition(written: Node) -> Node:

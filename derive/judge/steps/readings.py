@@ -15,6 +15,7 @@ from derive.judge.steps.patterns import names_in
 from derive.judge.steps.randomness import (
     Randomness,
     with_densities,
+    with_named_moments,
     with_one_density,
     with_partition,
 )
@@ -57,6 +58,8 @@ def unshaped(claim: StepClaim, way: Interpretation, memory: Memory) -> Unshaped:
     if way.substitution.values:
         trees = [_with_values(tree, memory, whole=at > 0) for at, tree in enumerate(trees)]
     definitions = {n: memory.definition(m, old) for n, m in way.substitution.meanings.items()}
+    if way.randomness.letters:
+        trees = [with_named_moments(tree, {*definitions, *memory.givens.names()}) for tree in trees]
     written = [*trees, *(definition.body for definition in definitions.values())]
     scope = memory.givens
     functions = {n for n, d in (scope.definitions | definitions).items() if d.parameters}

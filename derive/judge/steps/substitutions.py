@@ -75,6 +75,8 @@ def _measured(
     used = frozenset[str]().union(*(tree.free for tree in sides[0]))
     given |= loosely(memory.law_letters(used) - used)
     given |= {habits.ENTROPY.lower()} if memory.densities else set()
+    if any(map(has_moment, trees)):
+        given |= loosely({habits.EXPECTATION})
     seen = set()
     for chosen, stale in _choices(claim, trees, memory, _variables(trees) | claim.variables):
         key = frozenset(map(id, chosen.values()))

@@ -140,7 +140,8 @@ FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\
 
 SPACES = _words(
     r"~ $ & ▒ \, \; \: \! \> \enspace \thinspace \space \displaystyle \textstyle \scriptstyle"
-    r" \limits \nolimits \nonumber \notag \it \small \large \Large \normalsize \( \) \[ \]"
+    r" \limits \nolimits \displaylimits"
+    r" \nonumber \notag \it \small \large \Large \normalsize \( \) \[ \]"
     r" \hline \scriptscriptstyle \tiny \scriptsize \footnotesize \medspace \thickspace"
     r" \negthinspace \negmedspace \negthickspace"
     " \u200b"

@@ -102,6 +102,12 @@ def called_word(text: str, start: int, known: frozenset[str]) -> Piece | None:
     word, letters = found[0], found["letters"]
     if word in FUNCTION_WORDS and GREEK.get(word) not in known:  # sd(x), though s and d are known
         return Piece("function", word, len(word))
+    if (
+        word in ("re", "im")
+        and stems(known).isdisjoint(word)
+        and word[1] not in text[found.end() :]
+    ):
+        return Piece("function", word.capitalize(), len(word))
     if word != letters:  # log1p(x) is no log of 1·p·x
         is_call = letters in FUNCTION_WORDS and word not in ("log2", "log10")
         return Piece("name", word, len(word)) if is_call else None

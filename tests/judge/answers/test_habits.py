@@ -274,3 +274,29 @@ def test_a_word_in_brackets_is_not_dropped_from_a_reference():
     with pytest.raises(derive.InputError, match="a factor or a remark"):
         derive.verify("c", "c (loss)", ["c: scalar"])
     assert derive.verify("c", "c (loss)", ["c, loss: scalar"]).status == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("right", "reference"),
+    [
+        ("1", r"\sum_{i=1}^n \delta_{ji}"),
+        ("n - 1", r"\sum_{i \ne j}^n 1"),
+        ("j", r"\sum_{i=0}^n i \delta_{ji}"),
+    ],
+)
+def test_an_index_that_is_compared_with_a_sums_own_runs_where_that_does(right, reference):
+    assert derive.verify(right, reference, "x: n")
+    assert derive.verify(f"{right} + 1", reference, "x: n").status == "incorrect"
+
+
+def test_small_re_and_im_are_functions_unless_their_letters_are_names():
+    assert derive.verify("-5", "im(3 - 5i)")
+    assert derive.verify("3", "re(3 - 5i)")
+    assert derive.verify("2 i m", "im(1 + 1)", "m: scalar")
+
+
+def test_small_h_of_a_distribution_is_its_entropy_only_as_the_whole_question():
+    given = ["a: scalar positive", "X ~ Uniform(0, a)"]
+    assert derive.verify(r"\ln a", "h(X)", given)
+    with pytest.raises(derive.InputError, match="h is not defined"):
+        derive.verify(r"\ln a", "E[h(X)]", given)

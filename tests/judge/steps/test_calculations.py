@@ -253,3 +253,16 @@ def test_dots_may_be_summed_but_not_dropped():
 
 def test_a_lone_e_is_eulers_number():
     assert statuses("Then", r"\int_0^1 e^x dx", "= e - 1", r"\approx 1.72") == "oo"
+
+
+def test_words_fix_the_moments_of_a_vector():
+    prose = r"Let $x$ be a random vector with mean $\mu$ and covariance matrix $\Sigma$."
+    forms = "E[x^T A x]", "= tr(A E[x x^T])", r"= tr(A\Sigma) + \mu^T A \mu"
+    assert statuses(prose, *forms, r"= tr(A\Sigma) + 2\mu^T A \mu") == "oow"
+
+
+def test_a_mean_and_a_deviation_may_go_by_their_usual_names():
+    forms = "Var(X)", r"= E[(X-\mu_X)^2]", r"= E[X^2] - \mu_X^2"
+    assert statuses("Then", *forms) == "oo"
+    assert statuses("Then", "Var(2X)", "= 4 Var(X)", r"= 4\sigma_X^2") == "oo"
+    assert statuses("Then", *forms[:2], r"= E[X^2] + \mu_X^2") == "ow"
