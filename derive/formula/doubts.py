@@ -29,6 +29,7 @@ class Doubt(Enum):
     FUNCTION_TAKES_ONE_FACTOR = Weight.UNUSUAL, "a bare log or tr covers one factor"
     FUNCTION_ENDS_AT_DOT = Weight.EITHER, "the log of log 2 · x covers the 2 alone"
     FUNCTION_TAKES_ALL_FACTORS = Weight.UNUSUAL, "a log or tr covers the whole product"
+    POWER_THEN_FUNCTION = Weight.UNUSUAL, "log(x)² is the log of the square"
     DERIVATIVE_TAKES_ONE_FACTOR = Weight.UNUSUAL, "a derivative covers one factor"
     DERIVATIVE_TAKES_ALL_TERMS = Weight.UNUSUAL, "a derivative covers every later term"
     BRACES_ARE_INVISIBLE = Weight.UNUSUAL, "braces group nothing, as when they are typeset"

@@ -20,7 +20,7 @@ _WORDS = rf"(?:(?!{_LINK}\b)[a-z-]{{2,20}},? ){{0,3}}?"
 _IS = r"(?:is|are|be|to be|denotes?|represents?|stands? for)"
 _SIZE = rf"(?:{_LONE}|\(?\b[A-Za-z\d](?: ?\+ ?1)?\)?)"
 _SIZES = rf"(?P<size>{_SIZE}(?:[ -]?(?:x|×|by)[ -]?{_SIZE})?)"
-_ARRAY = r"(?P<array>matrix|vector)"
+_ARRAY = r"(?P<array>matri(?:x|ces)|vector)"
 _QUALITY = r"(?P<quality>orthogonal|orthonormal|unitary|symmetric|diagonal|unit|binary|cent[er]+d)"
 _EXAMPLES = (
     r"(?:(?:training|data) ?)?"
@@ -40,7 +40,8 @@ _PHRASES = (
     rf"(?:write|use) {_NAME} (?:for|to denote) (?:the {_WORDS})?{_VALUE}",
     rf"define (?:the {_WORDS})?{_NAME} (?:as|by|to be) (?:the {_WORDS})?{_VALUE}",
     rf"(?:denote|abbreviate) (?:the {_WORDS})?(?P<value>{_LONE}) (?:by|as) {_NAME}",
-    rf"{_NAME} {_IS} (?:an?|the|our) {_WORDS}{_SIZES}(?:-dimensional)? {_WORDS}{_ARRAY}",
+    rf"{_NAME} {_IS} (?:an? |the |our )?{_WORDS}{_SIZES}(?:-dimensional)? {_WORDS}{_ARRAY}",
+    rf"{_NAME} {_IS} (?:an? )?(?:{_LONE} )?{_WORDS}(?P<quality>matri(?:x|ces))\b(?![- ]norm)",
     rf"{_NAME} {_IS} an? {_WORDS}{_ARRAY} of (?:size|shape|length|dimensions?) {_SIZES}",
     rf"{_NAME} (?:is|are|lies?|lives?) in (?P<space>{_LONE})",
     rf"{_NAME} is {_SIZES}(?=[,.;)]| and\b)",
@@ -63,6 +64,9 @@ _EMPHASIS = re.compile(r"\\(?:emph|text(?:bf|it))\b|\]\([^()\s]*\)|[*{}~\[]|(?<!
 _CROSS = re.compile(r"\\times|×|(?<=[\w)])[ -]?(?:x|by)[ -]?(?=[\w(])")
 _EXPLAINS = re.compile(r"(?i)∎[ ,.]*(?:where|with|here|in which)\b(?:[^.∎]|\.\d)*$")
 _SYNONYMS = {"orthonormal": "orthogonal", "unitary": "orthogonal", "centred": "centered"}
+_SYNONYMS |= {"matrices": "matrix"}
+_FELLOWS = re.compile(rf"(?:{_LONE},? ){{1,4}}and $|(?<=[Ll]et )(?:{_LONE}, ){{1,4}}$")
+_PLURAL = re.compile(r"⟦\d+⟧ (?:are|be)\b")
 _REACH = 150  # in characters, of a phrase from its cue and of a "where" from its phrase
 
 
@@ -93,7 +97,8 @@ def remarks(said: Sequence[Statement], closing: str = "") -> dict[int, list[Rema
                 # "where …" explains the formula before it.
                 before = _EXPLAINS.search(wording, max(0, match.start() - _REACH), match.end(0))
                 place = bisect_right(ends, before.start() if before else match.end())
-                found[min(place, len(said) - 1)].append(remark)
+                names = [*_fellows(match, remark, said), remark.name]
+                found[min(place, len(said) - 1)] += (remark._replace(name=n) for n in names)
     for match in re.finditer(_NORMAL_DENSITY, wording):
         place = int((match["before"] or match["after"])[1:-1])
         call = said[place].forms[0].text.partition("(")[0] + "(x)"
@@ -103,6 +108,14 @@ def remarks(said: Sequence[Statement], closing: str = "") -> dict[int, list[Rema
         name = Form(Traced.of(stated.name), said[stated.place].formula)
         found[stated.place].append(Remark(name, chance=stated))
     return found
+
+
+def _fellows(match: re.Match[str], remark: Remark, said: Sequence[Statement]) -> list[Form]:
+    """The A of "A and B are symmetric"."""
+    start = match.start("name")
+    is_plural = (remark.shape or remark.quality) and _PLURAL.match(match.string, start)
+    listed = is_plural and _FELLOWS.search(match.string, max(start - _REACH, 0), start)
+    return [said[int(at)].forms[0] for at in re.findall(r"\d+", listed[0])] if listed else []
 
 
 def _pieces(said: Sequence[Statement], marks_all: bool = False) -> Iterator[str]:

@@ -262,7 +262,8 @@ BECAUSE = r"(?i)[\s,(]*(?:as|since|because|due to|using|by)\b"
 OPENS_CHAIN = r"(?i)(?:^|\.|\b(?:so|then|thus|hence|therefore|now|have|get))[\s,:]*$"
 ASIDE = r"(?i)\b(?:where|with|let|here)\b|其中"
 INDEPENDENCE = (
-    r"(?i)(?P<limited>(?:\bnot|n['’]t|\bno longer|conditional\w*|pairwise)[^.,]{0,20}?)?"
+    r"(?i)(?P<limited>(?:(?P<denied>\bnot|n['’]t|\bno longer)|conditional\w*|pairwise)"
+    r"[^.,]{0,20}?)?"
     r"(?:(?P<identical>\bi\.?\s?i\.?\s?d\b|identically|random sample|white noise|独立同分布)"
     r"|(?<!linear )(?<!linearly )\bindependen(?!t variable)|独立)(?P<given>[^.,]{0,30}\bgiven)?"
 )

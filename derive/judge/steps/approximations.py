@@ -1,5 +1,7 @@
 """Steps that are not exact, and are not meant to be: rounded figures, `≈`, and a log's base."""
 
+from fractions import Fraction
+
 from derive.compare.findings import Status
 from derive.compare.rounding import Rounding, is_cut_off, is_rounded, judge_rounding
 from derive.formula.building import apply
@@ -14,6 +16,7 @@ from derive.judge.steps.patterns import sizes, symbols
 from derive.judge.steps.search import Attempt, ReadingSearch
 
 _MOST_READINGS = 4
+_CLOSE = Rounding.RIGHT, Rounding.DOUBTFUL
 _INEXACT = "it is not exact, and may be an approximation"
 
 
@@ -31,10 +34,10 @@ def as_approximate(
         )
         is_rough = is_figure or any(form.relation == "≈" for form in claim.forms)
         return differs.but(Kind.NEAR_MISS, _INEXACT) if is_rough else None
-    old, new = reading.nodes
+    (old, new), scope = reading.nodes, reading.scope
     evaluated = [other for attempt, other in failures[:_MOST_READINGS] if attempt.finding]
     roundings = [judge_rounding(r.nodes[0], r.nodes[1], r.scope) for r in evaluated]
-    if roundings[0] in (Rounding.RIGHT, Rounding.DOUBTFUL):
+    if roundings[0] in _CLOSE and judge_rounding(*_with_copies_exact(old, new), scope) in _CLOSE:
         return evidence(claim, Status.AGREES, "agrees to the digits shown")
     if (
         any(rounding is not Rounding.WRONG for rounding in roundings)
@@ -43,17 +46,29 @@ def as_approximate(
         or _base_of_logarithm(search, reading, Rounding.NEAR)
     ):
         return differs.but(Kind.NEAR_MISS, _INEXACT)
-    if search.has_met({Doubt.PERCENT_IS_UNIT}) and judge_rounding(
-        apply("div", old, number(100)), new, reading.scope
-    ) in (Rounding.RIGHT, Rounding.DOUBTFUL):
+    if (
+        search.has_met({Doubt.PERCENT_IS_UNIT})
+        and judge_rounding(apply("div", old, number(100)), new, scope) in _CLOSE
+    ):
         return differs.but(Kind.UNCLEAR, "it holds if its per cent sign is only a unit")
-    if base := _base_of_logarithm(search, reading, Rounding.RIGHT, Rounding.DOUBTFUL):
+    if base := _base_of_logarithm(search, reading, *_CLOSE):
         condition = f"log is to the base {base}"
         found = evidence(claim, Status.AGREES, f"holds if {condition}")
         return found.but(Kind.GENEROUS, f"it holds only if {condition}")
     if new.op == "pow" and is_number(new.args[0], 10) and not symbols(reading.nodes):
         return differs.but(Kind.NEAR_MISS, "a bare power of ten may be a rounded figure")
     return None
+
+
+def _with_copies_exact(old: Node, new: Node) -> tuple[Node, Node]:
+    """A figure that both forms have has one value in both, however it was rounded."""
+    first, second = ({p.data for p in walk(n) if p.op == "number"} for n in (old, new))
+    copied = first & second if new.args else ()
+
+    def exact(node: Node) -> Node:
+        return number(Fraction(node.data)) if node.op == "number" and node.data in copied else node
+
+    return rewrite(old, exact), rewrite(new, exact)
 
 
 def _is_misexpanded(claim: StepClaim, failure: Attempt, reading: Reading) -> bool:

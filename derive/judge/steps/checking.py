@@ -20,7 +20,7 @@ from derive.judge.steps.functions import only_called
 from derive.judge.steps.links import EQUALS, ORDERINGS
 from derive.judge.steps.log import StepLog
 from derive.judge.steps.lone_formulas import faults_in
-from derive.judge.steps.memory import IDENTICAL, INDEPENDENT, Equation, Memory
+from derive.judge.steps.memory import DEPENDENT, IDENTICAL, INDEPENDENT, Equation, Memory
 from derive.judge.steps.openings import open_chain
 from derive.judge.steps.passages import passages, reused_names
 from derive.judge.steps.patterns import (
@@ -202,6 +202,9 @@ def _take_densities(forms: list[Form], memory: Memory) -> None:
 def _take_independence(prose: str, memory: Memory) -> None:
     """It is kept as a quality of no name in particular. Words that limit it end it."""
     for found in re.finditer(phrases.INDEPENDENCE, prose):
+        memory.qualities.pop(("", DEPENDENT), None)
+        if found["denied"]:
+            memory.qualities["", DEPENDENT] = memory.place
         for quality in INDEPENDENT, IDENTICAL:
             if found["limited"] or found["given"]:
                 memory.qualities.pop(("", quality), None)

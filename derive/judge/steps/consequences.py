@@ -6,6 +6,7 @@ from derive.compare.findings import Status
 from derive.document.prose import phrases
 from derive.formula.caveats import Kind
 from derive.judge.steps.chains import StepChain
+from derive.judge.steps.claims import IDENTITY
 from derive.judge.steps.equations import converse, implication, is_run_on, predecessors
 from derive.judge.steps.evidence import StepVerdict, evidence
 from derive.judge.steps.links import ORDERINGS
@@ -106,10 +107,19 @@ def _follows_from(
     is_listed = any(chain.tree(forms[0]) == chain.head for forms in chain.memory.ahead[:1])
     is_unknown = is_unknown or is_listed
     is_solved = bool(is_meant and named and is_unknown and not named.indices)
-    if is_solved and ReadingSearch(converse(first.claim), chain.memory).run(QUICK // 2).held:
+    if is_solved and _is_a_solution(first):
         found = evidence(first.claim, Status.AGREES, "is one solution of the equation before")
         return _conclude(chain, StepVerdict(found, chain.memory.policy), last)
     return False
+
+
+def _is_a_solution(search: ReadingSearch) -> bool:
+    """Whether the new equation implies the old, which must not hold by itself."""
+    claim, memory = search.claim, search.memory
+    if not ReadingSearch(converse(claim), memory).run(QUICK // 2).held:
+        return False
+    alone = claim._replace(kind=IDENTITY, forms=claim.forms[:2])
+    return not ReadingSearch(alone._replace(variables=frozenset()), memory).run(QUICK // 2).held
 
 
 def _follows_from_others(chain: StepChain, earlier: list[Equation], most: int = 0) -> bool:

@@ -149,6 +149,14 @@ def resting_on_facts(
     return None
 
 
+def _is_circular(fact: Equation, claim: StepClaim, memory: Memory) -> bool:
+    """In A = B = 1, where A is 1 anyway, any B at all would follow from the last link."""
+    if fact.left is not claim.forms[-1]:
+        return fact.right in claim.forms
+    past = claim._replace(forms=(claim.forms[0], fact.right))
+    return bool(ReadingSearch(past, memory).glance().held)
+
+
 def _facts(claim: StepClaim, memory: Memory) -> Iterator[Equation]:
     own, names = memory.letters(*claim.forms), memory.names(*claim.forms)
     has_estimate = any(plain(name) != name for name in names)
@@ -159,5 +167,5 @@ def _facts(claim: StepClaim, memory: Memory) -> Iterator[Equation]:
         is_value = definable(memory.reader.readable(fact.left)) and not memory.names(fact.right)
         applies = applies and not (is_value and fact.names <= memory.names(claim.forms[-1]))
         is_near = memory.number - fact.number <= _REACH or memory.has_givens
-        if applies and is_near and fact.letters <= own and fact.right not in claim.forms:
+        if applies and is_near and fact.letters <= own and not _is_circular(fact, claim, memory):
             yield fact

@@ -237,8 +237,8 @@ def _call(
             for part in head.args[1:]
             if part.op == "name" and part.data in habits.MODEL_PARAMETERS
         ]
-        bar = group.data.separators.find("|")
-        labels += [number(bar + 1)] * (bar >= 0 and is_of_random_names(group))
+        bar = group.data.separators.replace(";", "|").find("|")
+        labels += [number(bar + 1)] * (bar >= 0)
         return Node("opaque", (*_sides(group), *labels), name, span=span)
     if len(group.args) > 1:
         return None

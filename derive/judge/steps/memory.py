@@ -35,6 +35,7 @@ from derive.judge.steps.shared_scopes import SharedScopes
 from derive.notation.givens import read_givens
 
 INDEPENDENT, IDENTICAL = "independent", "independent and identically distributed"
+DEPENDENT, MATRIX = "not independent", "matrix"
 MEANINGS_KEPT = 4
 EQUATIONS_KEPT = 40
 _EQUALITIES_KEPT = 120

@@ -22,6 +22,7 @@ from derive.formula.written import (
 from derive.judge.steps.claims import EQUATION, IDENTITY, PROPORTION, holds
 from derive.judge.steps.diagnosis import StepDiagnosis
 from derive.judge.steps.functions import calls
+from derive.judge.steps.memory import DEPENDENT, MATRIX
 from derive.judge.steps.patterns import (
     free_indices,
     has_derivative,
@@ -84,6 +85,30 @@ def ignores_a_prime(search: ReadingSearch, reading: Reading) -> bool:
         return part.args[0] if found and found.inferred else part
 
     return len({*trees}) > 1 and len({rewrite(tree, unprimed) for tree in trees}) == 1
+
+
+def mistaken_for_a_number(search: ReadingSearch, reading: Reading) -> str:
+    """A name that we have guessed to be a number, though the page shows it as an array."""
+    parts, declared = parts_of(reading.nodes), reading.scope.declared
+    if search.memory.has_givens:
+        return ""
+    is_one = any(part.op == "identity" and part.shape.is_scalar for part in parts)
+    if is_one and search.claim.kind == EQUATION:  # in which I may be the unknown
+        return habits.IDENTITY
+    marked = (p.args[0] for p in parts_of(search.trees) if p.op == "transpose" and p.data != "'")
+    names = {full_name(part) or "" for part in marked} & declared.keys()
+    flipped = (p.args[0] for p in parts if p.op == "transpose" and p.shape.is_scalar)
+    names &= {part.data for part in flipped if part.op == "symbol"}
+    numbers = (name for name, found in declared.items() if found.shape.is_scalar)
+    names.update(name for name in numbers if search.memory.has_quality(name, MATRIX))
+    return name_to_unicode(min(names)) if names else ""
+
+
+def ignores_a_dependence(search: ReadingSearch, reading: Reading) -> bool:
+    """Two laws that are stated apart are drawn apart, even where the words deny that."""
+    laws = reading.scope.distributions.keys() - search.memory.givens.distributions.keys()
+    averaged = (part.free & laws for part in parts_of(reading.nodes) if part.op in MOMENTS)
+    return search.memory.has_quality("", DEPENDENT) and any(len(n) > 1 for n in averaged)
 
 
 def calls_an_inverse(search: ReadingSearch) -> bool:

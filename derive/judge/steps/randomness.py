@@ -1,6 +1,6 @@
 """Which names are random, where a step takes an expectation and the givens do not say."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -315,8 +315,16 @@ def guesses_at_randomness(memory: Memory, trees: Sequence[Node]) -> list[Randomn
         return found
     if any(map(_averages_a_condition, trees)):  # the other guesses would drop that condition
         return [*found, Randomness()]
-    guesses = dict.fromkeys([Randomness(noisy), Randomness(widest)])
+    # These guesses pass over a condition, which is right only if it holds a fixed name still.
+    held = {name[0] for tree in trees for part in _conditions(tree) for name in part.free}
+    guesses = dict.fromkeys(Randomness(each - held) for each in (noisy, widest))
     return found + ([*guesses] if is_averaged else [Randomness()])
+
+
+def _conditions(written: Node) -> Iterator[Node]:
+    for part in walk(written):
+        if part.op in ("given", "group"):
+            yield from part.args if part.op == "given" else split_conditions(part)[1]
 
 
 def _averaged_alone(trees: Sequence[Node]) -> set[str]:

@@ -62,6 +62,8 @@ _LAYOUTS = frozenset(
     }
 )
 _INDEXINGS = frozenset({Doubt.INDEX_PICKS_COLUMN})
+# A lone name needs no brackets of its own, so this would only pass a well-known fallacy.
+_FAR_FETCHED = frozenset({Doubt.POWER_THEN_FUNCTION})
 
 
 class Attempt(NamedTuple):
@@ -255,7 +257,8 @@ class ReadingSearch:
     def _open_doubts(self, skipped: Collection[Doubt]) -> Iterator[list[Doubt]]:
         """Those that the old forms raise, and then the new, unless an earlier step settled them."""
         for met, last in zip(self._met, (self.claim.split - 1, -1), strict=True):
-            ruled_out = {*skipped, *self.memory.settled.get(id(self.claim.forms[last]), ())}
+            settled = self.memory.settled.get(id(self.claim.forms[last]), ())
+            ruled_out = {*skipped, *settled, *_FAR_FETCHED}
             yield [doubt for doubt in met if doubt not in ruled_out and self._is_plausible(doubt)]
 
     def _is_plausible(self, doubt: Doubt) -> bool:
@@ -302,8 +305,9 @@ class ReadingSearch:
     def _is_vacuous(self, way: Interpretation, reading: Reading, ready: Unshaped) -> bool:
         """Whether both sides are zero only by our guess, so that any multiple would pass too."""
         if self.claim.kind == PROPORTION:  # any two constants differ by a constant
-            is_scalar = reading.nodes[0].shape.is_scalar
-            return is_scalar and holds(self.claim, [reading.nodes[0], number(1)], reading.scope)
+            old, is_scaled = reading.nodes[0], self.claim.sign == "∝"
+            is_comparable = old.shape.is_scalar or not is_scaled
+            return is_comparable and holds(self.claim, [old, number(int(is_scaled))], reading.scope)
         if (
             self.claim.kind != IDENTITY
             or self.memory.has_givens

@@ -41,10 +41,12 @@ from derive.judge.steps.misreadings import (
     has_power_of_function,
     has_stray_size,
     holds_in_a_range,
+    ignores_a_dependence,
     ignores_a_prime,
     is_indeterminate,
     is_of_earlier_case,
     may_be_summed,
+    mistaken_for_a_number,
 )
 from derive.judge.steps.patterns import loosely, parts_of, plain, symbols, zero_terms
 from derive.judge.steps.properties import as_conventional, shape_given, with_properties
@@ -95,6 +97,11 @@ def _agreement(search: ReadingSearch, held: Attempt) -> StepEvidence:
         return found.but(Kind.GENEROUS, f"it holds only if {condition}")
     if held.reading and ignores_a_prime(search, held.reading):
         return found.but(Kind.VACUOUS, "it holds only if its prime changes nothing")
+    if held.reading and (array := mistaken_for_a_number(search, held.reading)):
+        value = "1" if array == habits.IDENTITY else "a number"
+        return found.but(Kind.VACUOUS, f"it holds as we read it, but only with {array} as {value}")
+    if held.reading and ignores_a_dependence(search, held.reading):
+        return found.but(Kind.VACUOUS, "it is known to hold only for independent names")
     if held.reading and (called := called_values(search, held.reading)):
         return found.but(Kind.VACUOUS, f"it holds only if {called} is a factor, and no function")
     return found
@@ -152,9 +159,9 @@ def _with_algebra(search: ReadingSearch, found: StepEvidence) -> StepEvidence:
         if is_open or needs_property
         else None
     )
-    if slip is None or not (is_open or slip[1].is_scaling or slip[1].adds_index):
+    if slip is None or not (is_open or slip[1].is_decisive or slip[1].adds_index):
         return found
-    if not slip[1].is_scaling and has_power_of_function(search):
+    if not slip[1].is_decisive and has_power_of_function(search):
         return found
     zeros = [zero_terms(tree) for tree in search.trees]
     if slip[0] < claim.split and zeros[-1:] > zeros[:1]:

@@ -135,7 +135,9 @@ def _arguments(parser: Parser, word: str) -> tuple[tuple[Node, ...], bool]:
             return (ends,), True
         more = parser.token.kind in ("^", "'") or parser.starts_factor()
         open_ended = more and word in _OPEN_ENDED and len(group.args) < 2
-        if not (open_ended and parser.doubts.choose(Doubt.FUNCTION_TAKES_ALL_FACTORS)):
+        is_lone = parser.token.kind == "^" and [arg.op for arg in group.args] == ["name"]
+        doubt = Doubt.POWER_THEN_FUNCTION if is_lone else Doubt.FUNCTION_TAKES_ALL_FACTORS
+        if not (open_ended and parser.doubts.choose(doubt)):
             if group.op == "group" and group.data == ("{", ""):
                 group = group.args[0] if group.args[0].op == "group" else group
             if word in _MOMENTS and len(group.args) == 1 and _is_braced(group.args[0]):

@@ -39,6 +39,12 @@ def step(text, words=""):
         r"2 P(a W \le t) = 2 P(W \le t / a)",
         r"2 P(c - W \le t) = 2 P(W \le c - t)",
         r"\int_a^b g(t) dt = \int_b^a g(t) dt",
+        r"Z^T Z w + \lambda w = (Z^T Z + \lambda) w",
+        r"\log(t)^2 = \log(t^2)",
+        r"E(X)^2 + c = E(X^2) + c",
+        r"E[X Y | Y] = X E[Y]",
+        r"2 K(u | v) + 1 = 2 K(u, v) + 1",
+        r"0.9 \cdot 7.5^2 + 0.002 \cdot 200^3 = 0.9 \cdot 7.5 + 0.002 \cdot 8000000",
     ],
 )
 def test_a_fallacy_is_not_ok(fallacy):
@@ -179,3 +185,56 @@ def test_a_factor_of_a_decomposition_may_be_orthogonal():
 def test_a_matrix_that_is_stated_to_be_tall_has_no_orthonormal_rows():
     words = r"Let $U \in \mathbb{R}^{n \times k}$."
     assert step(r"U U^T y + b = y + b", words).status != "ok"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Let $A$ and $B$ be matrices.",
+        r"Here $A$ and $B$ are $n \times n$ matrices.",
+        "Let $A, B$ be square matrices.",
+    ],
+)
+def test_matrices_that_the_words_name_are_no_numbers(words):
+    assert step("e^{A + B} = e^A e^B", words).status != "ok"
+    assert step("e^{A + B} = e^A e^B").status == "ok"
+
+
+def test_a_property_holds_of_each_name_in_a_list():
+    found = step("(A B)^T = B A", "Let $A$ and $B$ be symmetric.")
+    assert (found.status, found.assumes) == ("ok", ())
+
+
+def test_a_denied_independence_is_not_assumed():
+    laws = r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$. They are {}independent."
+    assert step("E[(X + Y)^2] = 2", laws.format("")).status == "ok"
+    assert step("E[(X + Y)^2] = 2", laws.format("not ")).status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$\hat a = \bar y - \hat b \bar x$$ $$\hat b = \frac{\bar x + \hat a}{\bar y}$$",
+        r"$$c I + d I = c - d$$ $$I = \frac{c + d}{c - d}$$",
+        r"Take $k = 0$. $$R + k S = 0$$ $$\Rightarrow e^{k} = 1 + k^3 + 5 k$$",
+        r"$$h = 1$$ $$h = c \cdot c \cdot \frac{u}{v} = 1$$",
+    ],
+)
+def test_an_ok_that_any_form_would_get_is_withheld(text):
+    assert "ok" not in [found.status for found in derive.check(text, markup="md").steps]
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        (r"\log \prod_i g(x_i) = \prod_i \log g(x_i)", "should be a sum"),
+        (r"\exp \sum_i g(x_i) = \sum_i \exp g(x_i)", "should be a product"),
+        (r"\log \prod_i g(x_i) = \sum_i g(x_i)", "lost its logarithm"),
+        (r"\int \frac{a}{b + c} g(x) dx = \frac{b + c}{a} \int g(x) dx", "upside down"),
+        (r"\int \sqrt{a} g(x) dx = a \int g(x) dx", "lost its square root"),
+    ],
+)
+def test_a_slip_in_an_operation_is_found_beside_an_unknown_function(slip, advice):
+    found = step(slip)
+    assert found.status == "wrong"
+    assert advice in found.message

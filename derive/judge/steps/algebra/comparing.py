@@ -15,7 +15,7 @@ from derive.formula.tree import Node, is_number, number, walk
 from derive.judge.steps.algebra import laws
 from derive.judge.steps.algebra.densities import densities_put_in
 from derive.judge.steps.algebra.means import with_means_summed
-from derive.judge.steps.algebra.points import Draw, Misfit, Place
+from derive.judge.steps.algebra.points import Draw, LacksIdentity, Misfit, Place
 from derive.judge.steps.algebra.rewriting import rewritings
 from derive.judge.steps.algebra.roles import Arrays, Roles, subject
 from derive.judge.steps.algebra.slips import Mend, mends
@@ -206,7 +206,12 @@ class Comparison:
             raise TooMuchWork
         place.draw.work = 0
         expected = self._value(trusted, place)
-        found = None if expected is None else self._value(other, place)
+        try:
+            found = None if expected is None else self._value(other, place)
+        except LacksIdentity:
+            if Arrays.SQUARE not in self.roles.layouts:
+                raise
+            return False  # that layout would put in the I that the form has lost
         if expected is None or found is None:
             return None
         is_zero = is_number(trusted, 0) or is_number(other, 0)
@@ -282,6 +287,8 @@ def _to_write_out(comparison: Comparison) -> Chosen:
         for key, meaning in (old | new).items()
         if key not in comparison.chosen and key not in comparison.claim.variables
         if memory.reader.loosely_read(meaning.form) and meaning.form not in comparison.claim.forms
+        # An old a = 0 would make any equation in a hold.
+        if key in old or memory.names(meaning.form) or comparison.claim.kind != EQUATION
     }
     one_sided = {key: meaning for key, meaning in usable.items() if (key in old) != (key in new)}
     # X = UDVᵀ accounts for a D on the other side, whatever D has been said to be.
@@ -464,7 +471,7 @@ class Algebra:
         ):
             return False
         alike = (c for c in self._tried if not c.agrees and c.names[1] and c.names[1] <= c.names[0])
-        return any(found.slip and found.slip[1].is_scaling for found in islice(alike, 1))
+        return any(found.slip and found.slip[1].is_decisive for found in islice(alike, 1))
 
     @cached_property
     def slip(self) -> tuple[int, Mend] | None:
@@ -482,6 +489,6 @@ class Algebra:
                 continue  # a term that is said to be zero goes without a change of sign
             past = [key for key, meaning in found.chosen.items() if meaning.section != section]
             is_sole = all(isinstance(key, str) and redefinitions[key] < 2 for key in past)
-            if is_sole and found.slip and (not past or found.slip[1].is_scaling):
+            if is_sole and found.slip and (not past or found.slip[1].is_decisive):
                 return found.slip
         return None

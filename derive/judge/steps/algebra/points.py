@@ -42,6 +42,10 @@ class Misfit(NoValue):
     """The kinds that were guessed do not fit."""
 
 
+class LacksIdentity(Misfit):
+    """A number is added to a matrix."""
+
+
 @lru_cache(maxsize=4096)
 def _fraction(label: str) -> float:
     """From 1/8 to 7/8. A checksum is linear, so it is squared to part similar labels."""
@@ -246,7 +250,7 @@ def _plus(first: Value, second: Value, at: Place) -> Value:
         if scalar.is_zero():
             return array
         if not at.draw.squares:
-            raise Misfit
+            raise LacksIdentity if array.nrows() == array.ncols() else Misfit
         return array + scalar * at.draw.identity
     try:
         return first + second

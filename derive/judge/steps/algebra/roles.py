@@ -11,7 +11,7 @@ from derive.formula.names import BAR
 from derive.formula.tree import Node, is_number, walk
 from derive.judge.steps.algebra.fitting import fitted
 from derive.judge.steps.functions import DUMMY
-from derive.judge.steps.memory import Memory
+from derive.judge.steps.memory import MATRIX, Memory
 from derive.judge.steps.unread import UNREAD
 
 _LOOPS = ("total", "product_of", "events")
@@ -183,7 +183,7 @@ def _is_minus_one(node: Node) -> bool:
 def _stated_kind(name: str, memory: Memory) -> str:
     found = memory.givens.declared.get(name) or memory.shapes.get(name)
     if found is None:
-        return ""
+        return MATRIX if memory.has_quality(name, MATRIX) else ""
     return "scalar" if found.shape.is_scalar else "matrix" if found.shape.is_matrix else "vector"
 
 

@@ -1,4 +1,4 @@
-"""The slips of copying that plain algebra can be sure of: one sign, number, index or power."""
+"""The slips of copying that plain algebra can be sure of: one sign, number, index or operation."""
 
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
@@ -11,6 +11,8 @@ from derive.formula.tree import Node, is_number, number, walk
 
 _HALF = Fraction(1, 2)
 _MOST_NUMBERS = 4
+_OTHER_LOOP = {"total": ("product_of", "product"), "product_of": ("total", "sum")}
+_FUNCTIONS = {"log": "logarithm", "sqrt": "square root"}
 _FEW_PARTS = 16  # short forms differ in one name because that is all that they say
 
 
@@ -20,13 +22,13 @@ class Mend(NamedTuple):
     span: Span | None
     text: str | None  # what to write there instead, if that is simple
     term: Node
-    # It only changes the sign or the scale of a part, which no property of its names could undo.
-    is_scaling: bool = False
+    # No property of its names could undo it, as symmetry may a transpose.
+    is_decisive: bool = False
     adds_index: bool = False
 
     @property
     def changes_a_square(self) -> bool:
-        return self.mistake is None or (self.text == "1" and not self.is_scaling)
+        return (self.mistake is None or self.text == "1") and not self.is_decisive
 
 
 class _Site(NamedTuple):
@@ -51,7 +53,8 @@ def mends(term: Node, other: Node, strays: Collection[str]) -> Iterator[Mend]:
     """
     parts = list(dict.fromkeys((*walk(other), *walk(term))))
     paths = list(_sites(term, ()))
-    for edit in (_signs, _numbers, _factors, _indices, _powers, partial(_typos, strays)):
+    typos = partial(_typos, strays)
+    for edit in (_signs, _numbers, _operations, _factors, _indices, _powers, typos):
         for path in paths:
             if edit is _signs and _is_argument(path):
                 continue
@@ -105,11 +108,11 @@ def _numbers(site: _Site) -> Iterator[Mend]:
     if site.is_exponent and _may_equal_its_square(parent.args[0]):
         return
     seen = (part.data for part in site.parts if part.op == "number")
-    is_scaling = parent.op in ("mul", "div", "add")
+    is_decisive = parent.op in ("mul", "div", "add")
     for value in [*dict.fromkeys([Fraction(2), Fraction(1), *seen])][:_MOST_NUMBERS]:
         if value != node.data and value.denominator == 1 and value and node.data:
             advice = f"{{}} should be {value}"
-            yield Mend("factor", advice, node.span, str(value), number(value), is_scaling)
+            yield Mend("factor", advice, node.span, str(value), number(value), is_decisive)
 
 
 def _factors(site: _Site) -> Iterator[Mend]:
@@ -128,6 +131,28 @@ def _factors(site: _Site) -> Iterator[Mend]:
     ):
         advice = f"{{}} should be multiplied by {count.data}"
         yield Mend("factor", advice, node.span, None, Node("mul", (count, node)))
+
+
+def _operations(site: _Site) -> Iterator[Mend]:
+    """A fraction upside down, a sum for a product, and a function too many or too few."""
+    node, parent = site.node, site.parent
+
+    def mend(advice: str, term: Node, mistake: str | None = None) -> Mend:
+        return Mend(mistake, advice, node.span, None, term, is_decisive=True)
+
+    if node.op == "div" and node.free and not node.data:
+        yield mend("{} is upside down", node.with_args(*node.args[::-1]), "missing-inverse")
+    if node.op in _OTHER_LOOP:
+        op, word = _OTHER_LOOP[node.op]
+        yield mend(f"{{}} should be a {word}", Node(op, node.args))
+    if node.op == "known" and node.data in _FUNCTIONS and node.free:
+        yield mend(f"{{}} should have no {_FUNCTIONS[node.data]}", node.args[0])
+    if parent is None or not node.free:
+        return
+    calls = (p for p in site.parts if p.op == "known" and p.data in _FUNCTIONS)
+    for name in dict.fromkeys(p.data for p in calls if node.free <= p.free):
+        if name != parent.data:
+            yield mend(f"{{}} has lost its {_FUNCTIONS[name]}", Node("known", (node,), name))
 
 
 def _indices(site: _Site) -> Iterator[Mend]:
