@@ -79,8 +79,9 @@ LAYERED = frozenset("wWabzhuv")
 DEVIATIONS = frozenset("σsτ")
 ENTRY_INDICES, EXAMPLE_INDICES = INDEX_LETTERS | {"n"}, frozenset("ijkn")
 ROW_AND_COLUMN, SAMPLE_INDICES = frozenset("ij"), frozenset("in")
+TIME = "t"
 # i = 1 and t = T say where a count starts or ends.
-COUNTERS, COUNT_ENDS = ENTRY_INDICES | {"t"}, frozenset("LNKT")
+COUNTERS, COUNT_ENDS = ENTRY_INDICES | {TIME}, frozenset("LNKT")
 # Letters that count or stand for a constant, and so do not tell one formula from another.
 BUILT_IN = CONSTANTS | {"I"}
 COUNTS_AND_CONSTANTS = INDEX_LETTERS | SIZE_LETTERS | BUILT_IN

@@ -12,7 +12,7 @@ from derive.evaluate.values import at_most
 from derive.formula.habits import CONSTANTS, COUNTERS, SIZE_LETTERS
 from derive.formula.names import BAR
 from derive.formula.tree import Node, walk
-from derive.judge.steps.claims import EQUATION, PROPORTION, StepClaim
+from derive.judge.steps.claims import EQUATION, IDENTITY, PROPORTION, StepClaim
 from derive.judge.steps.equations import resting_on_facts
 from derive.judge.steps.evidence import StepVerdict
 from derive.judge.steps.functions import undefined_functions
@@ -114,6 +114,10 @@ class StepChain:
             claims.append(first._replace(kind=PROPORTION, sign="∝"))
             if new is not zero:
                 claims.append(first._replace(kind=EQUATION, forms=(old, zero, new, zero)))
+        elif claims and self.head and is_nought(self.head) and old is not self.forms[0]:
+            # In 0 = … = …, a number may have been divided out.
+            if claims[0].kind == IDENTITY and (names := self.memory.names(new)):
+                claims.append(claims[0]._replace(kind=PROPORTION, sign="∝", variables=names))
         return claims
 
     def search(self, claim: StepClaim) -> ReadingSearch:

@@ -15,6 +15,7 @@ from derive.formula.binding.distributions import family_and_parameters
 from derive.formula.errors import InputError
 from derive.formula.habits import OTHER_PROBABILITIES
 from derive.formula.scope import SUMMATION, Scope
+from derive.formula.written import full_name
 from derive.judge.steps.chains import StepChain
 from derive.judge.steps.functions import only_called
 from derive.judge.steps.links import EQUALS, ORDERINGS
@@ -185,6 +186,8 @@ def _take_declarations(forms: list[Form], memory: Memory) -> None:
                 memory.state_law(name, law)
                 if all(is_new and p and p.op == "name" and p.data in known for p in parents):
                     memory.distribute(name, law)
+                elif not is_new:  # from here on, a bare E[θ] may be of either
+                    memory.distributions.pop(full_name(name) or "", None)
     for written in filter(None, map(tree, forms)):
         if chances := complemented(written):
             memory.adopt(memory.habits | dict.fromkeys(chances, (("scalar", 0), ("vector", 1))))

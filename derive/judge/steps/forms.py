@@ -8,8 +8,8 @@ from derive.document.scanner import MAX_FORMULA
 from derive.document.statements.cutting import Form
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
-from derive.formula.habits import IDENTITY
-from derive.formula.tree import Node, substitute
+from derive.formula.habits import IDENTITY, TIME
+from derive.formula.tree import Node, substitute, walk
 from derive.judge.steps.functions import (
     with_gradients_closed,
     with_named_probabilities,
@@ -48,6 +48,7 @@ class FormReader:
         self._values: set[str] = set()  # the commands that, known or not, stand as a value
         self._products: dict[str, set[str]] = {}  # the letters that each text runs together
         self._names_integral = False  # whether there is an I = ∫ …
+        self._varies_identity = False  # or a dI/dt
         self._loose: dict[str, Node | None] = {}
         self._read: dict[tuple[str, tuple[Doubt, ...]], _Parsed] = {}
 
@@ -75,7 +76,11 @@ class FormReader:
         self._values = {command for form in forms for command in _AS_VALUE.findall(form.text)}
         trees = [tree for form in forms if (tree := self.readable(form))]
         self._numbered, self._primed = numbered_names(trees), primed_names(trees) - self.known
-        self._forget(self._numbered | self._primed)
+        slopes = (part for tree in trees for part in walk(tree) if part.op == "derivative")
+        self._varies_identity = any(
+            part.args[0].data == IDENTITY and part.args[1].data == TIME for part in slopes
+        )
+        self._forget(self._numbered | self._primed | {*IDENTITY * self._varies_identity})
 
     def _forget(self, names: set[str]) -> None:
         """Read again the forms that have one of these."""
@@ -159,7 +164,8 @@ class FormReader:
         return mended or tokens
 
     def _as_meant(self, written: Node, doubts: Doubts) -> Node:
-        if self._names_integral and {name for name in written.free if name.isupper()} == {IDENTITY}:
+        is_integral = self._names_integral and {*filter(str.isupper, written.free)} == {IDENTITY}
+        if is_integral or self._varies_identity:
             written = substitute(written, IDENTITY, Node("name", (), "𝐼"))  # and no identity
         written = with_primed_names(with_raised_labels(written, self._numbered), self._primed)
         if Doubt.PROBABILITIES_OBEY_LAWS not in doubts.chosen:

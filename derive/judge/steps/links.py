@@ -5,6 +5,7 @@ from derive.formula import habits
 from derive.formula.tree import Node, walk
 from derive.formula.written import full_name, ungrouped
 from derive.judge.steps.claims import IDENTITY, INEQUALITY, OPTIMUM, PROPORTION, ROWS, StepClaim
+from derive.judge.steps.functions import calls
 from derive.judge.steps.memory import Memory
 from derive.judge.steps.patterns import (
     derivatives,
@@ -101,7 +102,8 @@ def _has_further_terms(written: Node) -> bool:
 
 
 def _has_order(written: Node) -> bool:
-    return _has_further_terms(written) or not habits.ORDER_LETTERS.isdisjoint(written.free)
+    is_called = any(name in habits.ORDER_LETTERS for name, _ in calls(written))
+    return is_called or _has_further_terms(written)
 
 
 def _is_matrix(written: Node | None) -> bool:

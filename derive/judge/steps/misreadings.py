@@ -1,6 +1,6 @@
 """Signs that a step fails only as we have read it, and not as its author meant it."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 from derive.evaluate.points import general_points, value_at, with_indices
 from derive.evaluate.survey import Survey
@@ -10,6 +10,7 @@ from derive.formula.building import conformed, is_zero
 from derive.formula.functions import FUNCTIONS
 from derive.formula.inference import Reading
 from derive.formula.operations import MOMENTS
+from derive.formula.shapes import ONE
 from derive.formula.tree import Node, number, rewrite, walk
 from derive.formula.written import (
     core,
@@ -37,6 +38,7 @@ from derive.judge.steps.search import Attempt, ReadingSearch
 from derive.notation.printing.printer import name_to_unicode
 from numeric.balls.values import magnitude, radius
 
+_NAMED = ("symbol", "entry", "named")
 _BRANCHES = ("sqrt", "cases", "holds")
 _POINTS_IN_RANGES, _WORK_IN_RANGES, _TIGHT = 16, 3000, 2.0**-40
 
@@ -95,10 +97,13 @@ def mistaken_for_a_number(search: ReadingSearch, reading: Reading) -> str:
     is_one = any(part.op == "identity" and part.shape.is_scalar for part in parts)
     if is_one and search.claim.kind == EQUATION:  # in which I may be the unknown
         return habits.IDENTITY
-    marked = (p.args[0] for p in parts_of(search.trees) if p.op == "transpose" and p.data != "'")
-    names = {full_name(part) or "" for part in marked} & declared.keys()
-    flipped = (p.args[0] for p in parts if p.op == "transpose" and p.shape.is_scalar)
-    names &= {part.data for part in flipped if part.op == "symbol"}
+    shown = [part.args[0] for part in parts if part.op == "transpose"]
+    for row, after in (pair for part in parts if part.op == "mul" for pair in pairwise(part.args)):
+        is_row = row.op == "transpose" and row.shape.is_vector and row.shape.rows == ONE
+        shown += (after.args if after.op == "add" else [after]) if is_row else []
+    has_mark = any(p.op == "transpose" and p.data != "'" for p in parts_of(search.trees))
+    lone = (p for p in shown if has_mark and p.shape.is_scalar and p.op in _NAMED)
+    names = {(part.args[0] if part.op == "entry" else part).data for part in lone} - {None}
     numbers = (name for name, found in declared.items() if found.shape.is_scalar)
     names.update(name for name in numbers if search.memory.has_quality(name, MATRIX))
     return name_to_unicode(min(names)) if names else ""
@@ -154,6 +159,9 @@ def is_unseen(
         return True  # the sum over i ≠ j may be over both
     if found.mistake == "index" and not found.correction and any(map(has_moment, search.trees)):
         return True  # each Xᵢ of a sample has the same moments
+    has_cases = [any(p.op in ("holds", "cases") for p in walk(node)) for node in reading.nodes]
+    if has_cases == [False, True] and found.mistake != "sign":
+        return True  # the form before it may be the value in one case
     is_opening = not (claim.forms[0].relation or failure.error or search.memory.has_givens)
     if is_opening and found.restores_copy and found.mistake in ("transpose", "index"):
         return True  # nobody writes a form again only to copy it, so it claims a property

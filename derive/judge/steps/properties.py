@@ -29,6 +29,7 @@ from derive.judge.steps.patterns import parts_of, symbols
 from derive.notation.printing.printer import name_to_latex, name_to_unicode
 
 _ASSUMED = ("symmetric", "orthogonal")
+_DATA = habits.DESIGN_MATRICES.union(habits.RESPONSES)
 _MOST_TRIED = 12
 _STATED: dict[str, Callable[[Shape], bool]] = {
     "centered": lambda shape: not shape.is_scalar,
@@ -176,13 +177,14 @@ def _candidates(claim: StepClaim, reading: Reading, memory: Memory) -> Iterator[
     squares = [
         name
         for name in matrices
-        if _is_square(shapes[name]) and name[0].isupper() and name[0] not in habits.DESIGN_MATRICES
+        if _is_square(shapes[name]) and name[0].isupper() and name[0] not in _DATA
     ]
     if stated := _stated(shapes, memory):
         yield stated
     if re.search(UNSYMMETRIC, memory.lead):
         squares = []
-    yield from ({name: quality} for quality in _ASSUMED for name in squares)
+    yield from ({name: "symmetric"} for name in squares)
+    yield from ({name: "orthogonal"} for name in squares if name[0] not in habits.ALWAYS_MATRICES)
     if len(squares) > 1:
         yield dict.fromkeys(squares, "symmetric")
     if factors := _as_factors(matrices):

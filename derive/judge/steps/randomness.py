@@ -14,7 +14,7 @@ from derive.formula.names import BAR, HAT, other_case
 from derive.formula.operations import MOMENTS
 from derive.formula.scope import Declaration, Scope
 from derive.formula.shapes import SCALAR, Shape, Size
-from derive.formula.tree import Node, rewrite, walk
+from derive.formula.tree import Node, conditions_of, rewrite, walk
 from derive.formula.written import core, full_name, possible_calls, ungrouped
 from derive.judge.steps.functions import calls
 from derive.judge.steps.memory import Memory
@@ -131,7 +131,7 @@ def _with_givens(scope: Scope, givens: tuple[str, ...]) -> Scope:
 
 def _shown_random(new: Node) -> set[str]:
     """The X of a lone E[X] that a step leaves. Were it a constant, E[XY] = E[X]E[Y] would pass."""
-    left = (part.args[0] for part in walk(new) if part.op in MOMENTS)
+    left = (conditions_of(part.args[0])[0] for part in walk(new) if part.op in MOMENTS)
     lone = ({*p.data.names} if p.op == "size" else p.free - habits.COUNTERS for p in left)
     return {min(names) for names in lone if len(names) == 1 and not habits.is_parameter(min(names))}
 

@@ -163,6 +163,8 @@ def _with_algebra(search: ReadingSearch, found: StepEvidence) -> StepEvidence:
         return found
     if not slip[1].is_decisive and has_power_of_function(search):
         return found
+    if slip[1].mistake == "transpose" and any(p.op == "times" for p in parts_of(search.trees)):
+        return found  # the dot of u · v transposes
     zeros = [zero_terms(tree) for tree in search.trees]
     if slip[0] < claim.split and zeros[-1:] > zeros[:1]:
         return found  # the edit only cancels what the new form says is 0

@@ -40,6 +40,9 @@ def step(text, words=""):
         r"2 P(c - W \le t) = 2 P(W \le c - t)",
         r"\int_a^b g(t) dt = \int_b^a g(t) dt",
         r"Z^T Z w + \lambda w = (Z^T Z + \lambda) w",
+        r"(w^T (m_2 - m_1))^2 = w^T (m_2 - m_1) (m_2 - m_1) w",
+        r"u^T \Sigma^{-1} u + b = u^T \Sigma u + b",
+        r"E[W] + b = E[W | S] + b",
         r"\log(t)^2 = \log(t^2)",
         r"E(X)^2 + c = E(X^2) + c",
         r"E[X Y | Y] = X E[Y]",
@@ -135,6 +138,10 @@ def test_two_dots_make_another_name():
         r"$$\log \sum_i e^{u_i} = \log(e^{\max(u_i)} \sum_i e^{u_i - \max(u_i)})$$",
         r"$$\frac{dL}{dq} = \sum_i (u_i / q - 1) = 0 = \sum_i \frac{u_i - q}{q}"
         r" = \sum_i (u_i - q) = 0$$",
+        r"$$0 = \frac{d}{dw} (1 - g(w)^2) = \frac{d}{dw} g(w)^2$$",
+        r"$$0 = \sum_i (2 w - 2 u_i) = \sum_i (u_i - w)$$",
+        r"$$q \sim Gamma(3, 2)$$ $$q | y \sim Gamma(13, 7)$$ So $$E(q) = 13/7$$",
+        r"$$c = a^2 + s^2$$ So $$c = a^2 + \delta_{ij} s^2$$",
         r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
     ],
 )
@@ -232,9 +239,21 @@ def test_an_ok_that_any_form_would_get_is_withheld(text):
         (r"\log \prod_i g(x_i) = \sum_i g(x_i)", "lost its logarithm"),
         (r"\int \frac{a}{b + c} g(x) dx = \frac{b + c}{a} \int g(x) dx", "upside down"),
         (r"\int \sqrt{a} g(x) dx = a \int g(x) dx", "lost its square root"),
+        (r"g((w^T u)^2) + c = c + g(w^T u u w)", "should be transposed"),
+        (r"g(\bar u) + 2 \bar u + b - \bar u = g(\bar u) + u + b", "lost its accent"),
     ],
 )
 def test_a_slip_in_an_operation_is_found_beside_an_unknown_function(slip, advice):
     found = step(slip)
     assert found.status == "wrong"
     assert advice in found.message
+
+
+def test_an_i_that_changes_with_time_is_no_identity():
+    model = r"$$\frac{dI}{dt} = b S I - g I$$"
+    assert step("b S I - g I = I (b S - g)", model).status == "ok"
+    assert step("b S I - g I = b S I - g", model).status != "ok"
+
+
+def test_a_theta_without_a_bracket_is_no_order_of_magnitude():
+    assert step(r"g(x) (\Theta - b)^2 = g(x) (\Theta^2 + 2 b \Theta + b^2)").status == "wrong"

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from derive.formula import habits
 from derive.formula.errors import Span
-from derive.formula.tree import Node, is_number, number, walk
+from derive.formula.names import without_accents
+from derive.formula.tree import Node, is_number, number, substitute, walk
+from derive.judge.steps.algebra.roles import subject
 
 _HALF = Fraction(1, 2)
 _MOST_NUMBERS = 4
@@ -54,7 +56,8 @@ def mends(term: Node, other: Node, strays: Collection[str]) -> Iterator[Mend]:
     parts = list(dict.fromkeys((*walk(other), *walk(term))))
     paths = list(_sites(term, ()))
     typos = partial(_typos, strays)
-    for edit in (_signs, _numbers, _operations, _factors, _indices, _powers, typos):
+    marks = partial(_marks, term.free)
+    for edit in (_signs, _numbers, _operations, marks, _factors, _indices, _powers, typos):
         for path in paths:
             if edit is _signs and _is_argument(path):
                 continue
@@ -155,6 +158,22 @@ def _operations(site: _Site) -> Iterator[Mend]:
             yield mend(f"{{}} has lost its {_FUNCTIONS[name]}", Node("known", (node,), name))
 
 
+def _marks(kept: frozenset[str], site: _Site) -> Iterator[Mend]:
+    """A vector without its transpose, and a name without the accent that it has elsewhere in its
+    form. A form that drops an accent throughout may mean the same thing by both."""
+    node, parent = site.node, site.parent
+    is_factor = parent and parent.op == "mul" and any(p.op == "transpose" for p in site.parts)
+    terms = node.args if node.op == "add" else (node,)
+    if is_factor and any(subject(term)[:1].islower() for term in terms):
+        flipped = Node("transpose", (node,), False)
+        yield Mend("transpose", "{} should be transposed", node.span, None, flipped)
+    base = node.args[0] if node.op == "item" else node
+    for name in sorted(kept) if base.op == "name" else ():
+        if name != base.data and without_accents(name) == base.data:
+            marked = substitute(node, base.data, Node("name", (), name))
+            yield Mend("wrong-symbol", "{} has lost its accent", node.span, None, marked)
+
+
 def _indices(site: _Site) -> Iterator[Mend]:
     """The x or the x_j that stands where the other terms have x_i."""
     node = site.node
@@ -175,7 +194,7 @@ def _powers(site: _Site) -> Iterator[Mend]:
     node, parent = site.node, site.parent
     if node.op == "pow" and is_number(node.args[1], 2) and not _may_equal_its_square(node.args[0]):
         yield Mend(None, "{} should not be squared", node.args[0].span, None, node.args[0])
-    elif node.op in ("name", "item", "add") and parent and parent.op != "pow":
+    elif node.op in ("name", "item", "add", "div") and parent and parent.op != "pow":
         if not _may_equal_its_square(node):
             yield Mend(
                 None, "{} should be squared", node.span, None, Node("pow", (node, number(2)))
