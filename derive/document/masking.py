@@ -12,7 +12,7 @@ from derive.formula.errors import Span
 
 _VERBATIM = (
     "verbatim|Verbatim|lstlisting|minted|comment|alltt|Sinput|Soutput|Schunk|tikzpicture"
-    "|filecontents|python|pycode|pyverbatim"
+    "|Highlighting|filecontents|python|pycode|pyverbatim"
 )
 TEX = regex(
     rf"""\\begin\{{(?P<environment>(?:{_VERBATIM})\*?)\}}.*?(?:\\end\{{(?P=environment)\}}|\Z)

@@ -22,7 +22,7 @@ from derive.judge.steps.superscripts import (
     with_raised_labels,
     with_squares_expected,
 )
-from derive.judge.steps.unread import with_commands_as_names, with_unread_parts
+from derive.judge.steps.unread import with_commands_as_names, with_signs_as_names, with_unread_parts
 from derive.notation.lex.tokenizer import Token, tokenize
 from derive.notation.lex.words import is_notation
 from derive.notation.parse.ellipses import dots_as_names, without_dots
@@ -158,7 +158,7 @@ class FormReader:
         return self._as_meant(without_dots(written), doubts)
 
     def _tokens(self, text: str, known: frozenset[str]) -> list[Token]:
-        tokens = dots_as_names(tokenize(text, known))
+        tokens = with_signs_as_names(dots_as_names(tokenize(text, known)))
         if mended := _balanced(tokens):
             self.unbalanced.add(text)
         return mended or tokens

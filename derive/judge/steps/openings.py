@@ -34,6 +34,7 @@ from derive.judge.steps.verdicts import verdict
 
 _NEAR = 8  # statements within which a left side that comes again carries on its chain
 _FEW_PARTS = 24
+_LABELLED = re.compile(r"(?:[^\s:=(\[]|\s(?=\W)){1,30}(?<!\\):")  # H₀: μ = 0
 _FEW_WORDS, _SENTENCE = 20, 80  # in characters
 
 
@@ -102,7 +103,8 @@ def _unreadable(chain: StepChain, left: Form, right: Form) -> None:
     is_derived = chain.statement.arrow or len(chain.forms) > 2
     is_derived = is_derived or (chain.is_displayed and not chain.is_stipulated)
     is_law = chain.forms[-1].relation == "~"  # x | y = 0 ~ N(μ, Σ)
-    if is_derived and not is_law and (not named or _is_given(chain, named)):
+    is_hypothesis = _LABELLED.match(left.text)
+    if is_derived and not (is_law or is_hypothesis) and (not named or _is_given(chain, named)):
         chain.link(left, right)
 
 

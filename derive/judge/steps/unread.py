@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from hashlib import blake2b
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from derive.formula import habits
 from derive.formula.errors import NotationError, Span
@@ -12,6 +12,8 @@ from derive.notation.lex.tokenizer import TIGHT, Token
 
 UNREAD = "⍰"
 _MOST_PARTS = 8
+_LONE_SIGNS = {"+": "⊕", "-": "⊖", "·": "∙"}
+_OPENING, _CLOSING = frozenset("([|,="), frozenset(")],")
 
 
 def with_unread_parts(tokens: list[Token], parse: Callable[[list[Token]], Node]) -> Node | None:
@@ -48,6 +50,26 @@ def with_commands_as_names(tokens: list[Token], values: Collection[str]) -> list
         else:
             kept.append(token)
     return kept
+
+
+def with_signs_as_names(tokens: list[Token]) -> list[Token]:
+    """A sign that is a whole argument is a name: the outcome of P(+ | D), or the slot of K(·, y)."""
+    return [
+        token._replace(kind="name", text=_LONE_SIGNS[token.kind])
+        if token.kind in _LONE_SIGNS and _stands_alone(tokens, at)
+        else token
+        for at, token in enumerate(tokens)
+    ]
+
+
+def _stands_alone(tokens: list[Token], at: int) -> bool:
+    if not 0 < at < len(tokens) - 1 or tokens[at - 1].kind not in _OPENING:
+        return False
+    rest = tokens[at + 1 :]
+    if rest[0].kind != "|":
+        return rest[0].kind in _CLOSING
+    inside = takewhile(lambda pair: pair[1] >= 0, zip(rest, _depths(rest), strict=True))
+    return sum(token.kind == "|" and not depth for token, depth in inside) == 1  # not so in −|x|
 
 
 def _as_linear(tokens: list[Token], span: Span) -> list[Token] | None:

@@ -143,7 +143,7 @@ SPACES = _words(
     r" \limits \nolimits \displaylimits"
     r" \nonumber \notag \it \small \large \Large \normalsize \( \) \[ \]"
     r" \hline \scriptscriptstyle \tiny \scriptsize \footnotesize \medspace \thickspace"
-    r" \negthinspace \negmedspace \negthickspace"
+    r" \negthinspace \negmedspace \negthickspace \displaylimits"
     " \u200b"
 )
 GAPS = frozenset({"\\\\", r"\quad", r"\qquad", r"\newline", r"\cr"})

@@ -263,16 +263,19 @@ def _quotient(parser: Parser) -> Node | None:
         stop = parser.group_end(middle + 1) + 1
         top, bottom = tokens[start + 1 + braced : middle - braced], tokens[middle + 1 : stop - 1]
     else:
-        runs, cuts = split_at(tokens[start : start + 60], {"/", "+", "-", "=", "*", "·", "", ","})
+        near = tokens[start : min(start + 60, parser.group_end(start))]
+        runs, cuts = split_at(near, {"/", "+", "-", "=", "*", "·", "", ","})
         if not cuts or cuts[0].kind != "/":
             return None
         top, bottom = runs[0], _plain_denominator(runs[1])
         stop = start + len(top) + 1 + len(bottom)
+    second_order = len(top) > 2 and top[1].kind == "^"
+    if second_order and [token.text for token in bottom[1:3]] == ["^", "2"]:  # ∂²θ for ∂θ²
+        bottom = [bottom[0], *bottom[3:], *bottom[1:3]]
     named = any(t.kind in ("name", "accent", "{", "(") or t.text == "vec" for t in bottom[1:2])
     if not named or not _is_differential(bottom[0]):
         return None
     parser.position = min(stop, len(tokens) - 1)
-    second_order = len(top) > 2 and top[1].kind == "^"
     inner = type(parser)(top[1 + second_order :], parser.known, parser.doubts)
     if second_order and not is_number(scripts.raised_value(inner), 2):
         raise NotationError("only first and second derivatives can be read", parser.since(first))

@@ -23,7 +23,7 @@ from itertools import pairwise
 from derive.formula.doubts import Doubt, Doubts
 from derive.formula.errors import NotationError
 from derive.formula.names import BAR, bold
-from derive.formula.tree import Node, cover
+from derive.formula.tree import Node, cover, number
 from derive.formula.written import Brackets, marked
 from derive.notation.lex.commands import unknown_command
 from derive.notation.lex.spellings import CLOSING, RELATIONS
@@ -39,6 +39,7 @@ from derive.notation.parse.sum_reach import joined
 _JOINING_EVENTS = {"either": ("∪", "or"), "both": ("∩", "and", "∖")}
 _OPENING_CASES = (*CONDITIONS, "otherwise", "else")
 _CIRCLED = {"⊙": "hadamard", "⊘": "frac", "⊗": "kronecker"}
+_BLANK = number(0)
 _PREFIXES = frozenset({"∑", "∏", "∫", "lim", "∇", "∂", "function"})
 _STARTS = (
     _PREFIXES
@@ -386,7 +387,7 @@ class Parser(Cursor):
     def _environment(self) -> Node:
         opening, outer = self.advance(), self.open_bar
         self.open_bar = ""
-        cells, lengths = [], []
+        rows = []
         while self.token.kind not in ("end", ""):
             if self.accept("row"):  # an empty row only adds space
                 continue
@@ -395,15 +396,14 @@ class Parser(Cursor):
             if opening.text == "cases" and (is_parted or self.token.text in _OPENING_CASES):
                 row.append(self._cell(opening))
             while self.accept("&"):
-                # A stray & at the end of a matrix's row prints nothing.
-                if opening.text == "cases" or self.token.kind not in ("row", "end"):
-                    row.append(self._cell(opening))
-            cells += row
-            lengths.append(len(row))
+                row.append(self._cell(opening))
+            rows.append(row)
             if not self.accept("row"):
                 break
         self.close(opening)
         self.open_bar = outer
+        rows = rows if opening.text == "cases" else _with_blanks_filled(rows)
+        cells, lengths = [cell for row in rows for cell in row], map(len, rows)
         if not cells:
             raise NotationError("this matrix is empty", self.since(opening))
         op = "cases" if opening.text == "cases" else "matrix"
@@ -414,7 +414,7 @@ class Parser(Cursor):
 
     def _cell(self, opening: Token) -> Node:
         if opening.text != "cases":
-            return self.expression()
+            return _BLANK if self.token.kind in ("&", "row", "end") else self.expression()
         self.accept(",")
         if self.token.text.rstrip(".") in OTHERWISE:
             cell = Node("missing", span=self.advance().span)
@@ -425,6 +425,13 @@ class Parser(Cursor):
             cell = with_parity(self, self.chain())
         self.accept(",", ".", ";")
         return cell
+
+
+def _with_blanks_filled(rows: list[list[Node]]) -> list[list[Node]]:
+    """An empty cell is 0. A row or a column with nothing in it only adds space."""
+    rows = [row for row in rows if any(cell is not _BLANK for cell in row)]
+    used = {at for row in rows for at, cell in enumerate(row) if cell is not _BLANK}
+    return [[cell for at, cell in enumerate(row) if at in used] for row in rows]
 
 
 def product(factors: list[Node]) -> Node:

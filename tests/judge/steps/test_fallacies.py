@@ -142,6 +142,7 @@ def test_two_dots_make_another_name():
         r"$$0 = \sum_i (2 w - 2 u_i) = \sum_i (u_i - w)$$",
         r"$$q \sim Gamma(3, 2)$$ $$q | y \sim Gamma(13, 7)$$ So $$E(q) = 13/7$$",
         r"$$c = a^2 + s^2$$ So $$c = a^2 + \delta_{ij} s^2$$",
+        r"$$m = U^T (s I + U U^T)^{-1} x = (s + U^T U)^{-1} U^T x$$",
         r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
     ],
 )

@@ -49,3 +49,36 @@ def test_the_digit_of_a_function_is_no_factor(answer, reference):
 )
 def test_a_false_value_of_an_integral_is_no_premise(formula, expected):
     assert statuses(f"$${formula}$$") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"P(S | +) = \frac{P(+ | S) P(S)}{P(+)}",
+        r"c = \langle k(\cdot, t), g + h \rangle"
+        r" = \langle k(\cdot, t), g \rangle + \langle k(\cdot, t), h \rangle",
+        r"z = \begin{bmatrix} a & \\ & b \end{bmatrix} \begin{bmatrix} u \\ v \end{bmatrix}"
+        r" = \begin{bmatrix} a u \\ b v \end{bmatrix}",
+        r"Z = \begin{bmatrix} & a & b & \\ & c & d \end{bmatrix}^T"
+        r" = \begin{bmatrix} a & c \\ b & d \end{bmatrix}",
+        r"z = |a| - |b| + g(-|a|) = g(-|a|) - (|b| - |a|)",
+        r"\frac{\partial^2}{\partial^2 t} t^3 = 6 t",
+        r"z = \frac{dG(t)/dt}{s} + \frac{dG(t)/dt}{s} = 2 \frac{dG(t)/dt}{s}",
+    ],
+)
+def test_a_habit_of_typesetting_is_read(text):
+    assert [step.status for step in derive.check(f"$${text}$$", markup="md").steps] == ["ok"]
+
+
+def test_the_two_outcomes_of_a_test_differ():
+    text = r"$$P(S | +) = \frac{P(- | S) P(S)}{P(+)}$$"
+    assert all(step.status != "ok" for step in derive.check(text, markup="md").steps)
+
+
+def test_a_hypothesis_is_no_step():
+    assert not derive.check(r"$$H_0: b_1 = 0$$ $$H_{1} : \mu = 2$$", markup="md").steps
+
+
+def test_highlighted_code_is_skipped():
+    text = r"\begin{Highlighting}[] d$x = d$y + 1 \\ $a + a = 3 a$ \end{Highlighting}"
+    assert not derive.check(text, markup="tex").steps

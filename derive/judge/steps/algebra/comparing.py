@@ -91,6 +91,7 @@ class Comparison:
         self._places: dict[tuple[Any, ...], Place | None] = {}
         self._work = 0
         self._has_differed = False  # and not only lacked a value
+        self._lacks_identity = False  # or a capital is a vector, so that no edit shows a slip
 
     @cached_property
     def roles(self) -> Roles:
@@ -135,7 +136,8 @@ class Comparison:
         last = len(self.terms) - 1
         if self.agrees or self.claim.kind == OPTIMUM:  # other objectives share an optimum
             return None
-        if self.roles.random and self._is_zero(right):  # what we took for random may be constant
+        # What we took for random may be constant.
+        if self._lacks_identity or (self.roles.random and self._is_zero(right)):
             return None
         strays = {name for name in new - old if self.memory.uses[name] == 1}
         solvable = [key[:-3] for key, place in self._places.items() if place]
@@ -211,6 +213,7 @@ class Comparison:
         except LacksIdentity:
             if Arrays.SQUARE not in self.roles.layouts:
                 raise
+            self._lacks_identity = True
             return False  # that layout would put in the I that the form has lost
         if expected is None or found is None:
             return None
