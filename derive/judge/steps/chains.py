@@ -115,8 +115,9 @@ class StepChain:
             if new is not zero:
                 claims.append(first._replace(kind=EQUATION, forms=(old, zero, new, zero)))
         elif claims and self.head and is_nought(self.head) and old is not self.forms[0]:
-            # In 0 = … = …, a number may have been divided out.
-            if claims[0].kind == IDENTITY and (names := self.memory.names(new)):
+            # In 0 = … = …, a number may be divided out, but not as a derivative is worked out.
+            is_alike = len({bool(t and has_derivative(t)) for t in map(self.tree, (old, new))}) == 1
+            if claims[0].kind == IDENTITY and is_alike and (names := self.memory.names(new)):
                 claims.append(claims[0]._replace(kind=PROPORTION, sign="∝", variables=names))
         return claims
 

@@ -99,6 +99,8 @@ def slip_evidence(claim: StepClaim, place: int, mend: Mend) -> StepEvidence:
     """The step with the slip that plain algebra has found in the form at `place`."""
     form, (start, end) = claim.forms[place], mend.span or (0, 0)
     part = " ".join(form.text[start:end].split())
+    if part.count("{") < part.count("}"):  # it starts inside a font
+        part = part.replace("}", "", 1)
     advice = mend.advice.replace("{}", clipped(part, 48))
     if place < claim.split:
         message = f"{_PLAINLY[claim.kind]}, in which {advice}"

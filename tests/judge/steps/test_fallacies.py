@@ -143,6 +143,7 @@ def test_two_dots_make_another_name():
         r"$$q \sim Gamma(3, 2)$$ $$q | y \sim Gamma(13, 7)$$ So $$E(q) = 13/7$$",
         r"$$c = a^2 + s^2$$ So $$c = a^2 + \delta_{ij} s^2$$",
         r"$$m = U^T (s I + U U^T)^{-1} x = (s + U^T U)^{-1} U^T x$$",
+        r"$$m = g(u^*) - c (u - u^*) = g(u^*)$$",
         r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
     ],
 )
@@ -240,6 +241,9 @@ def test_an_ok_that_any_form_would_get_is_withheld(text):
         (r"\log \prod_i g(x_i) = \sum_i g(x_i)", "lost its logarithm"),
         (r"\int \frac{a}{b + c} g(x) dx = \frac{b + c}{a} \int g(x) dx", "upside down"),
         (r"\int \sqrt{a} g(x) dx = a \int g(x) dx", "lost its square root"),
+        (r"b - a (g(x) + d) = b - a g(x) + d", "brackets are missing"),
+        (r"\sum_i (g(x_i) + h(y_i)) + b = b + h(y_i) + \sum_i g(x_i)", "lost its sum"),
+        (r"g(u_{t+1}) + a (u_{t+1} - b) = g(u_{t+1}) + a u_t - a b", "wrong index"),
         (r"g((w^T u)^2) + c = c + g(w^T u u w)", "should be transposed"),
         (r"g(\bar u) + 2 \bar u + b - \bar u = g(\bar u) + u + b", "lost its accent"),
     ],
@@ -248,6 +252,11 @@ def test_a_slip_in_an_operation_is_found_beside_an_unknown_function(slip, advice
     found = step(slip)
     assert found.status == "wrong"
     assert advice in found.message
+
+
+def test_a_derivative_keeps_its_sign_though_it_is_set_to_zero():
+    steps = derive.check(r"$$0 = \frac{d}{dw} (y - a w)^2 = 2 a (y - a w)$$", markup="md").steps
+    assert [found.status for found in steps] == ["wrong"]
 
 
 def test_an_i_that_changes_with_time_is_no_identity():

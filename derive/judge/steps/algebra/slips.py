@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.formula import habits
 from derive.formula.errors import Span
 from derive.formula.names import without_accents
-from derive.formula.tree import Node, is_number, number, substitute, walk
+from derive.formula.tree import Node, cover, is_number, number, substitute, walk
 from derive.judge.steps.algebra.roles import subject
 
 _HALF = Fraction(1, 2)
@@ -57,12 +58,14 @@ def mends(term: Node, other: Node, strays: Collection[str]) -> Iterator[Mend]:
     paths = list(_sites(term, ()))
     typos = partial(_typos, strays)
     marks = partial(_marks, term.free)
-    for edit in (_signs, _numbers, _operations, marks, _factors, _indices, _powers, typos):
+    edits = _signs, _numbers, _operations, marks, _brackets, _factors, _indices, _shifts, _powers
+    for edit in (*edits, typos):
         for path in paths:
             if edit is _signs and _is_argument(path):
                 continue
             for mend in edit(_Site(path[-1], path[-2] if path[1:] else None, parts)):
-                yield mend._replace(term=_replaced(path, mend.term))
+                if not _cancels(path, mend.term):
+                    yield mend._replace(term=_replaced(path, mend.term))
 
 
 def undoing(old: Node, new: Node) -> Mend:
@@ -88,6 +91,13 @@ def _is_argument(path: Sequence[Node]) -> bool:
     """Whether its sign is that of all that a function is given which may be even."""
     outer = next((node for node in path[-2::-1] if node.op not in ("mul", "div", "neg")), None)
     return bool(outer and (outer.args[0].op == "head" or outer.op == "bars"))
+
+
+def _cancels(path: Sequence[Node], new: Node) -> bool:
+    """Whether it turns x − x* into x* − x*. The prose may have another reason for a zero."""
+    outer = next((node for node in path[-2::-1] if node.op != "neg"), None)
+    terms = outer.args if outer and outer.op == "add" and subject(new) else ()
+    return any(new in (t, *t.args[: t.op == "neg"]) for t in terms if t not in path)
 
 
 def _replaced(path: Sequence[Node], new: Node) -> Node:
@@ -145,13 +155,17 @@ def _operations(site: _Site) -> Iterator[Mend]:
 
     if node.op == "div" and node.free and not node.data:
         yield mend("{} is upside down", node.with_args(*node.args[::-1]), "missing-inverse")
-    if node.op in _OTHER_LOOP:
+    if node.op in _OTHER_LOOP and not (parent and parent.op == "pow"):  # (A + B)ᶜ is AᶜBᶜ
         op, word = _OTHER_LOOP[node.op]
         yield mend(f"{{}} should be a {word}", Node(op, node.args))
     if node.op == "known" and node.data in _FUNCTIONS and node.free:
         yield mend(f"{{}} should have no {_FUNCTIONS[node.data]}", node.args[0])
     if parent is None or not node.free:
         return
+    loops = [part for part in site.parts if part.op == "total"]
+    for loop in {p.args[1:]: p for p in loops if p.args[1].data in node.free}.values():
+        if site.is_term and not any(part.op == "total" for part in walk(node)):
+            yield mend("{} has lost its sum", loop.with_args(node, *loop.args[1:]))
     calls = (p for p in site.parts if p.op == "known" and p.data in _FUNCTIONS)
     for name in dict.fromkeys(p.data for p in calls if node.free <= p.free):
         if name != parent.data:
@@ -172,6 +186,40 @@ def _marks(kept: frozenset[str], site: _Site) -> Iterator[Mend]:
         if name != base.data and without_accents(name) == base.data:
             marked = substitute(node, base.data, Node("name", (), name))
             yield Mend("wrong-symbol", "{} has lost its accent", node.span, None, marked)
+
+
+def _brackets(site: _Site) -> Iterator[Mend]:
+    """The ab + c that should be a(b + c), and the b + ca that should be (b + c)a."""
+    terms = site.node.args if site.node.op == "add" else ()
+    for at, (first, second) in enumerate(pairwise(terms)):
+        for joined in (_covering(first, second, -1), _covering(second, first, 0)):
+            if joined and joined.free:
+                mended = Node("add", (*terms[:at], joined, *terms[at + 2 :]))
+                advice = "brackets are missing in {}"
+                yield Mend(None, advice, cover(first, second), None, mended, is_decisive=True)
+
+
+def _covering(term: Node, other: Node, end: int) -> Node | None:
+    """`term` with `other` added to its factor at that end."""
+    if term.op == "neg":
+        inner = _covering(term.args[0], other if end else Node("neg", (other,)), end)
+        return inner and Node("neg", (inner,))
+    if term.op != "mul":
+        return None
+    factors = list(term.args)
+    factors[end] = Node("add", (factors[end], other))
+    return term.with_args(*factors)
+
+
+def _shifts(site: _Site) -> Iterator[Mend]:
+    """The xₜ that stands where the other terms have xₜ₊₁. Moments may be the same at every t."""
+    node = site.node
+    if node.op != "item" or any(part.op in ("average", "joint") for part in site.parts):
+        return
+    for item in site.parts:
+        is_sibling = item.op == "item" and item.args[0] == node.args[0] and item.free == node.free
+        if is_sibling and item != node and "add" in (item.args[-1].op, node.args[-1].op):
+            yield Mend("index", "{} has the wrong index", node.span, None, item)
 
 
 def _indices(site: _Site) -> Iterator[Mend]:
