@@ -53,7 +53,7 @@ def with_commands_as_names(tokens: list[Token], values: Collection[str]) -> list
 
 
 def with_signs_as_names(tokens: list[Token]) -> list[Token]:
-    """A sign that is a whole argument is a name: the outcome of P(+ | D), or the slot of K(·, y)."""
+    """A sign that is a whole argument is a name, as in P(+ | D) and K(·, y)."""
     return [
         token._replace(kind="name", text=_LONE_SIGNS[token.kind])
         if token.kind in _LONE_SIGNS and _stands_alone(tokens, at)
