@@ -388,3 +388,21 @@ def test_a_verdict_before_the_question_s_own_words_is_the_student_s(course):
     course.assign("template = 'hw.md'\n[[question]]\nid = '1'\nanswer = false")
     page = f"## Problem 1\n\nFalse. {claim} in no such way."
     assert course.points(course.files({"s.md": page})) == {"s": [1]}
+
+
+def test_changes_to_the_question_are_no_answer(course):
+    course.assign(f'template = "hw.md"\n{KEY}')
+    handout = filled("items.md", {}).replace("(a)", "(a) [3 points]")
+    course.write("hw.md", handout)
+    page = handout.replace("[3 points]", "[4 points]").replace("the second one", "the second 7 one")
+    first, second, _ = course.points(course.files({"s.md": page}))["s"]
+    assert course.json["students"][0]["answers"]["1.a"]["status"] != "incorrect"
+    assert not first
+    assert second is None
+
+
+def test_a_section_s_title_stands_for_its_number_and_a_lone_part_needs_no_label(course):
+    course.write("hw.md", f"# 1 Warm-up [9 points]\n\n(a) {A}\n\n(b) {B}\n\n# 2 Sums\n\n(a) {C}")
+    course.assign('template = "hw.md"\n' + KEY.replace('"2"', '"2.a"'))
+    page = "# Warm-up\n\n(a) $x = 11$\n\n(b) $z = 12$\n\n# Sums\n\n$u = 20$"
+    assert course.points(course.files({"s.md": page})) == {"s": [1, 1, 1]}

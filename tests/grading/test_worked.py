@@ -485,3 +485,14 @@ def test_a_decimal_comma(course, key, answer, expected):
 )
 def test_habits_of_short_results(course, key, answer, expected):
     assert points(course, f"answer = '{key}'", answer) == expected
+
+
+def test_an_alias_may_respell_an_entry(course):
+    key = "answer = '\\sum_i y_i^2'\naliases = ['y_{i,1} = y_i']"
+    assert points(course, key, r"$\sum_{i=1}^n y_{i,1}^2$") == 1
+
+
+@pytest.mark.parametrize("answer, expected", [("We cannot", 1), ("We can", None)])
+def test_a_denial_may_name_what_the_question_is_about(course, answer, expected):
+    key = "answer = false\nwording = 'Given the dataset, can you calculate its margin?'"
+    assert points(course, key, f"{answer} calculate the margin of this dataset.") == expected

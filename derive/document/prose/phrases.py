@@ -166,8 +166,8 @@ BEST = (
 LOCATING = r"\b(?:occurs|attained|achieved|reached|is|m(?:in|ax)imi[sz]ed) (?:at|when)$"
 CONDITIONAL = r"[ ,(]*(?:(?:if|when|whenever)\b|(?:attained )?(?:for|at) §)"
 WITHDRAWING = (
-    r"\b(?:wrong|incorrect|false that|mistake|ignore|disregard|tempting|at first|first i|originally"
-    r"|initially|doubt|(?:old|previous|earlier|failed) (?:attempt|answer|try))\b"
+    r"\b(?:wrong|incorrect|false that|mistake(?! bound)|ignore|disregard|tempting|at first|first i"
+    r"|originally|initially|doubt|(?:old|previous|earlier|failed) (?:attempt|answer|try))\b"
     r"|(?:\bnot|n't) (?:think|believe|know)"
     r"|(?:\b(?:can)?not|n't|never|rather than|instead of|unlike)(?: be| equal(?: to)?| just)?\W*$"
 )

@@ -73,7 +73,7 @@ def echoed_truth(text: str, question: str) -> Truth | None:
         (clause, affirms)
         for clause in re.split(phrases.CLAUSE_END, plain)
         if not re.search(phrases.HYPOTHETICAL, _beside(clause, wording))
-        for affirms in _echoes(clause, verb, words)
+        for affirms in _echoes(clause, verb, words, {*_words(question.lower())})
     ]
     if short := re.match(phrases.SHORT_ANSWER, plain):
         clauses.insert(0, (short[0], not short["denial"]))
@@ -95,8 +95,11 @@ def echoed_truth(text: str, question: str) -> Truth | None:
     return Truth(stated[-1].strip(), affirms, True)
 
 
-def _echoes(clause: str, verb: str, words: list[str]) -> Iterator[bool]:
-    """For each place where the clause says or denies what is asked, whether it says so."""
+def _echoes(clause: str, verb: str, words: list[str], whole: set[str]) -> Iterator[bool]:
+    """For each place where the clause says or denies what is asked, whether it says so.
+
+    `words` are those of what is asked, and `whole` those of the question around it.
+    """
     # What is asked is the last word, or any word with the preposition that it takes.
     pairs = (f"{a} {b}" for a, b in pairwise(words) if b in ("on", "of", "to") and a not in GRAMMAR)
     found = list(re.finditer(phrases.ECHO.format("|".join([words[-1], *pairs])), clause))
@@ -106,7 +109,10 @@ def _echoes(clause: str, verb: str, words: list[str]) -> Iterator[bool]:
     if denial := re.search(phrases.DENIED_VERB, clause):
         # To deny a part of it, as "it does not apply" does, is to deny all of it.
         denied, left = [w for w in _words(clause[denial.end() :]) if w not in GRAMMAR], iter(words)
-        yield from [False] * (bool(denied) and all(word in left for word in denied))
+        is_whole = [w for w in denied if w in words] == [
+            w for w in words if w not in GRAMMAR
+        ] and whole.issuperset(denied)
+        yield from [False] * (bool(denied) and (is_whole or all(word in left for word in denied)))
     elif verb.startswith("do") and re.search(phrases.SAID_TO.format(words[-1]), clause):
         yield True
     elif words[0] == "you" and (said := re.fullmatch(phrases.WE_DO, clause)):

@@ -79,7 +79,7 @@ NEUTRAL = DETERMINERS | _words(
     reference goal criterion nice easy clear familiar famous basic main standard appropriate
     current unknown many along according
     variation variability spread proportion chance standardized correlated percentile quantile
-    ans altogether based due datapoint observed free special
+    yes ans altogether based due datapoint observed free special
     indicator generative discriminative mathematical classification canonical precision discriminant
     noise mixture mixing natural principal dependent conjugacy categorical isotropic spherical
     orthonormal stochastic numerical geometric iterative supervised unsupervised consistent valid

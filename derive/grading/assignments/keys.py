@@ -232,7 +232,8 @@ def _alias(line: str, scope: Scope) -> tuple[OwnDefinition, bool]:
     if not head:
         raise KeyFault("aliases", f"{line} is not written as name = formula")
     name = re.split(r"[_^]", label_key(head))[0]
-    is_taken = name in scope.declared and "(" in head
+    is_respelt = "_" in head and re.split(r"[_^]", label_key(body))[0] == name  # xᵢ₁ for xᵢ
+    is_taken = name in scope.declared and ("(" in head or is_respelt)
     if is_taken and _CALL.search(head):
         raise KeyFault("aliases", f"{head} already has a meaning, since {name} is given")
     try:

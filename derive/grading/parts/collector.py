@@ -195,6 +195,9 @@ class Collector:
         if len(self.locators) == 1 and response.hold == NOT_FOUND and not locator.pattern:
             has_parts = work.template.layout.positions if work.template else work.labelled
             return response if has_parts else work.whole()
+        if not response.text and self._is_only_part(locator):
+            whole = work.response(Locator(locator.position[:-1]))
+            response = whole if whole.text else response
         problems = {one.position[:1] for one in self.locators.values()}
         if response.hold == NOT_FOUND and len(problems) == 1 and locator.position[1:]:
             # With one problem to answer, a student may leave its number out.
@@ -202,6 +205,14 @@ class Collector:
             caution = "the student's parts do not say which problem they belong to"
             return replace(inner, caution=caution) if inner.text else response
         return response
+
+    def _is_only_part(self, locator: Locator) -> bool:
+        """A student may leave out an (a) that has no (b)."""
+        parent, every = (
+            locator.position[:-1],
+            self.template.layout.positions if self.template else (),
+        )
+        return bool(parent) and [one for one in every if one[:-1] == parent] == [locator.position]
 
 
 def _best(responses: list[Response]) -> Response:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import dropwhile, pairwise
+from itertools import accumulate, dropwhile, pairwise
 
 from derive.document.excerpts import excerpt, omitted_marks, prose_beside_code
 from derive.document.handout import Matches
@@ -24,6 +24,7 @@ from derive.notation.clauses import OwnDefinition
 
 NOT_FOUND = "this part was not found"
 _MOST_NAMES = 30
+_POINTS = re.compile(r"(?i)[\s~]*[\[(] ?[\d.]+ ?(?:points?|pts?|marks?)\.? ?[\])]")
 ASTRAY = "nothing is written in this part, but there is work"
 
 
@@ -67,10 +68,12 @@ class Work:
 
     def _walk(self, matches: Matches) -> Iterator[Place]:
         walker = Walker(self.script, self.known | self.expected, printed=False)
+        walker.titled = self.handout.titled if self.handout else {}
         if self.template:
             walker.start, walker.by_problem, walker.by_slot = 0, True, False
         printed, layout = None, self.template.places if self.template else ()
         last = max((layout[at].position for at in matches if layout and at is not None), default=())
+        priced = {*_points_after_labels(self.script)}
         is_writing = False  # whether this line has the student's own words so far
         for at, (word, match) in enumerate(zip(self.script.words, matches, strict=True)):
             is_writing &= "\n" not in word.gap
@@ -89,7 +92,7 @@ class Work:
                     marker.numerals
                 )
                 yield walker.place
-            elif match is None:
+            elif match is None and at not in priced:
                 self.own.append(Placed(at, word, walker.place))
                 if is_work(word):
                     is_writing = True
@@ -245,6 +248,10 @@ class Work:
         others = (it for it in self.own[start:end] if it.at not in inside and is_math(it.word))
         if any(not within(locator.position, item.place.position) for item in others):
             return "this part is answered in more than one place"
+        line = self.script.words[work[0] : work[-1] + 3]
+        is_amid = {work[0] - 1, work[-1] + 1, work[-1] + 2} <= {*self.kept.values()}
+        if self.template and is_amid and not any("\n" in word.gap for word in line):
+            return "it stands inside the question, and may only change its wording"
         if not self._elsewhere.isdisjoint(work):
             return "its label names this part, but it stands under another problem"
         return self._miscount(locator.position)
@@ -281,6 +288,14 @@ def _fault(words: Iterable[Word]) -> str:
         for word in words
     )
     return next(filter(None, faults), "")
+
+
+def _points_after_labels(script: Script) -> Iterator[int]:
+    """The words of each "[4 points]", which is no answer even if the handout has other points."""
+    for at in script.signs:
+        texts = accumulate(word.gap + word.text for word in script.words[at + 1 : at + 12])
+        for count, text in enumerate(texts, 1):
+            yield from range(at + 1, at + 1 + count) if _POINTS.fullmatch(text) else ()
 
 
 def _without_verdicts(script: Script, matches: Matches) -> Matches:

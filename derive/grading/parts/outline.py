@@ -1,7 +1,7 @@
 """Following a document's markers, to give each word a position such as 3.b.ii."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from derive.document.prose.phrases import INITIAL, PROBLEM_WORDS, SOLUTION_WORDS
@@ -9,6 +9,7 @@ from derive.grading.parts.files import Script
 from derive.grading.parts.markers import PartMarker
 from derive.grading.parts.places import Frame, Level, Place
 from derive.grading.parts.positions import ROMANS, Position, position, value, within
+from derive.grading.parts.titles import title_key
 
 _MAX_DEPTH = 12
 _ANY_INDENT = -1  # of a label that follows another on its line
@@ -25,6 +26,7 @@ class Walker:
         self.place = Place()
         self.answered: set[Position] = set()
         self.slots: set[Position] = set()
+        self.titled: Mapping[str, Position] = {}  # the handout's problems
         # The handout's problem that was printed last, and whether it prints a later one.
         self.problem, self.is_amid = 0, False
         self._by_part: set[int] = set()  # the problems in which "Solution 2" is of part 2
@@ -182,6 +184,8 @@ class Walker:
         place = place._replace(names=names)
         for name in dict.fromkeys([sign.title, re.split(r"[:(\[–—]| - ", sign.title)[0]]):
             place = place.named(name, sign.level)
+        if not sign.numerals and (titled := self.titled.get(title_key(sign))):
+            return self._go_to(place, [str(titled[0])], sign.level)
         closed = [at for at, level in enumerate(place.levels) if level.heading >= sign.level]
         if sign.numerals and (sign.what not in ("", "part") or len(sign.numerals) > 1):
             return self._label(place, sign)
@@ -317,19 +321,24 @@ class Walker:
         if self.printed and count == 1 and place.slot == len(levels):
             # One space for all the answers may follow the last question, and list them again.
             onward += [at for at in alike if self._lacks_slots(place.position[: at + 1])]
-        elif count == 1 and self._is_space_for_all(place):
-            onward, place = [1], place._replace(frames=())
+        elif count == 1 and levels and (whole := self._depth_of_all(place)):
+            onward, place = [whole], place._replace(frames=())
         depth = onward[0] if onward else self._depth_expected(place, count, style)
         return place.moved((*levels[:depth], Level(count, style, heading, indent, self.printed)))
 
-    def _is_space_for_all(self, place: Place) -> bool:
-        """On a page, the one "Solution" of a problem seems to belong to its last part."""
+    def _depth_of_all(self, place: Place) -> int:
+        """On a page, the one "Solution" of several parts seems to belong to the last of them.
+
+        The result is the depth of those parts, or 0.
+        """
         here = place.position
-        is_new = (
-            place.slot == len(here) > 1 and place.levels[-1].printed and here not in self.answered
-        )
-        is_last = is_new and here == max((p for p in self.known if p[:1] == here[:1]), default=())
-        return is_last and all(at == here or at[:1] != here[:1] for at in self.slots)
+        if place.slot != len(here) or here in self.answered or not place.levels[-1].printed:
+            return 0
+        for depth in range(1, len(here)):
+            is_last = here == max((p for p in self.known if within(p, here[:depth])), default=())
+            if is_last and all(at == here or not within(at, here[:depth]) for at in self.slots):
+                return depth
+        return 0
 
     def _lacks_slots(self, last: Position) -> bool:
         """Whether there are parts before it in its list, and none has a space for its answer."""

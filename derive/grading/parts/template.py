@@ -1,7 +1,7 @@
 """The handout's parts, and looking words up by the part that they are in."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatch
 from functools import cached_property
@@ -19,7 +19,7 @@ from derive.grading.parts.files import READABLE, Script
 from derive.grading.parts.outline import Walker
 from derive.grading.parts.places import Place, name_key
 from derive.grading.parts.positions import Position, position, prefixes, spell
-from derive.grading.parts.titles import number_problems
+from derive.grading.parts.titles import number_problems, title_key
 from derive.judge.answers.worked import NUMBER
 
 _PLACEHOLDER = re.compile(
@@ -182,6 +182,18 @@ class Template:
     def _without_markup(self) -> tuple[list[int], Handout]:
         said = _said(self.words)
         return said, Handout([self.words[at] for at in said])
+
+    @cached_property
+    def titled(self) -> dict[str, Position]:
+        """The problem that each heading opens, by a title that no other has."""
+        signs = [script.signs.get(at) for script in self.scripts for at in range(len(script.words))]
+        found = [
+            (title_key(sign), place.position)
+            for sign, place in zip(signs, self.places, strict=True)
+            if sign and sign.kind == "heading"
+        ]
+        counts = Counter(title for title, _ in found)
+        return {title: at for title, at in found if title and counts[title] == len(at) == 1}
 
     def is_format_of(self, script: Script) -> bool:
         return script.binary in {one.binary for one in self.scripts}

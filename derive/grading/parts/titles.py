@@ -1,9 +1,10 @@
-"""Numbering the problems of a handout that gives them only titles."""
+"""The titles of a handout's problems, and numbering those that have nothing else."""
 
 import re
 
 from derive.grading.parts.files import Script
 from derive.grading.parts.markers import PartMarker
+from derive.grading.parts.positions import plain
 
 _BOLD = re.compile(r"\*\*|\\textbf")
 _ASIDE = re.compile(r"(?i)(?:\*\*|\\textbf\{)(?:hint|note|remark|[^*}]*[*}]*:)")
@@ -29,6 +30,11 @@ def number_problems(handout: Script) -> None:
             number += 1
             signs[label] = PartMarker("label", "problem", (str(number), "a"))
     signs.update(sorted((at, signs.pop(at)) for at in [*signs]))
+
+
+def title_key(heading: PartMarker) -> str:
+    """Its words, without its number and its points."""
+    return plain(re.sub(r"(?i)^(?:problem|question)?[\W\d]*|[(\[].*", "", heading.title))
 
 
 def _parts_problems(sign: PartMarker) -> bool:

@@ -83,6 +83,7 @@ class Comparer:
             found = weigh([found, before._replace(is_likely=False)], describe_conflict)
         alone = self._text(last)
         is_label = chain.is_boxed or label_key(chain.head) in self.asked
+        is_label |= self.has_working and worked.is_in_words(chain.head, self.answer)
         is_label |= self.has_working and alone.is_right and worked.is_one_term(chain.head)
         if is_label and found.status in (None, Status.UNKNOWN) and alone.status is not None:
             return alone._replace(taken=found.taken)

@@ -101,6 +101,12 @@ def is_one_term(head: str) -> bool:
     return not re.search(r"^\W*\d|[-+−/]|\^\s*\d", head)
 
 
+def is_in_words(head: str, answer: Answer) -> bool:
+    """Whether it is some words of the problem, as "Sample Variance" is."""
+    words = re.sub(r"\\(?:q?quad|text|mathrm)\b|\\[ ,;]|[{}~]", " ", head).lower().split()
+    return len(words) > 1 and all(len(word) > 2 and word in answer.known for word in words)
+
+
 def is_quoted(other: Candidate, answer: Answer) -> bool:
     """Whether it is a number of the problem, in the middle of a remark."""
     context, number = other.context, other.math.text.strip(" .,\\%")

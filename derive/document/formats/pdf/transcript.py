@@ -53,7 +53,7 @@ def _flow(pages: Iterable[Page], unread: list[int]) -> Iterator[Line | Picture]:
     for page in pages:
         page.has_math = has_math = has_math or any(glyph.style.math for glyph in page.glyphs)
         sizes.update(glyph.size for glyph in page.glyphs[::5] if not glyph.style.bold)
-        page.body = sizes.most_common(1)[0][0] if sizes else page.body
+        page.body = _running_size(sizes) if sizes else page.body
         columns = read_columns(page)
         furniture.remove(page, columns)
         lines = [line for column in columns for line in column.lines]
@@ -65,6 +65,13 @@ def _flow(pages: Iterable[Page], unread: list[int]) -> Iterator[Line | Picture]:
                 yield line
             if line in pictures:
                 yield Picture(page, pictures[line], is_unread)
+
+
+def _running_size(sizes: Counter[float]) -> float:
+    """Instructions in small print may fill most of a first page."""
+    commonest, most = sizes.most_common(1)[0]
+    ample = (size for size, count in sizes.items() if count > max(30, most / 12))
+    return max([commonest, *(size for size in ample if size < 1.25 * commonest)])
 
 
 def _is_unread(page: Page, lines: list[Line], pictures: Iterable[Rect]) -> bool:
