@@ -406,3 +406,17 @@ def test_a_section_s_title_stands_for_its_number_and_a_lone_part_needs_no_label(
     course.assign('template = "hw.md"\n' + KEY.replace('"2"', '"2.a"'))
     page = "# Warm-up\n\n(a) $x = 11$\n\n(b) $z = 12$\n\n# Sums\n\n$u = 20$"
     assert course.points(course.files({"s.md": page})) == {"s": [1, 1, 1]}
+
+
+def test_numbered_sections_do_not_stand_in_a_list_of_instructions(course):
+    course.write("hw.md", f"1. Hand in a PDF.\n\n## 1 Two\n\n(a) {A}\n\n(b) {B}\n\n## 2 One\n\n{C}")
+    course.assign(f'template = "hw.md"\n{KEY}')
+    page = "## 1.a\n\n$x = 11$\n\n## 1.b\n\n$z = 12$\n\n## Problem 2\n\n$u = 20$"
+    assert course.points(course.files({"s.md": page})) == {"s": [1, 1, 1]}
+
+
+def test_numbered_steps_are_not_marked_as_the_parts(course):
+    course.assign(f'template = "hw.md"\n{KEY}')
+    course.write("hw.md", filled("headings.md", {}))
+    page = "# Problem 1\n\n1. $v = 1$\n\n2. $v = 2$\n\n3. $x = 11$\n\n# Problem 2\n\n$u = 21$"
+    assert course.points(course.files({"s.md": page})) == {"s": [None, None, 0]}

@@ -496,3 +496,12 @@ def test_an_alias_may_respell_an_entry(course):
 def test_a_denial_may_name_what_the_question_is_about(course, answer, expected):
     key = "answer = false\nwording = 'Given the dataset, can you calculate its margin?'"
     assert points(course, key, f"{answer} calculate the margin of this dataset.") == expected
+
+
+@pytest.mark.parametrize(
+    "answer, expected",
+    [(r"w - \nabla_w L(w)", None), (r"\nabla_w L(w)", 0), (r"w - \nabla_w \|Xw - y\|^2", 0)],
+)
+def test_an_update_may_name_its_gradient(course, answer, expected):
+    key = "given = ['L(w) = \\|Xw - y\\|^2']\nanswer = 'w - 2 X^T (X w - y)'"
+    assert points(course, key, answer) == expected

@@ -7,7 +7,9 @@ from derive.api.problems import Problem
 from derive.evaluate.fingerprints import fingerprint
 from derive.formula.caveats import Kind
 from derive.formula.errors import InputError
+from derive.formula.operations import DEFINED
 from derive.formula.scope import Scope
+from derive.formula.tree import walk
 from derive.grading.assignments.file import MISTAKES, Criteria, Foreseen, did_you_mean, listed
 from derive.grading.records import Mark
 from derive.judge.answers.candidates import Answer
@@ -98,6 +100,10 @@ class ResultKey:
             found = found.but(
                 Kind.UNCLEAR, "it is not solved as the key is, and may be the question"
             )
+        if found.is_wrong and found.mistake == "unevaluated" and _names_a_gradient(found):
+            found = found.but(
+                Kind.NEAR_MISS, "it uses a derivative by its name, which may be meant"
+            )
         if not found.is_right:
             others = [_compare(other, answer, asked) for other in self.others]
             better = [other for other in others if other.is_right]
@@ -131,6 +137,15 @@ class ResultKey:
 
 def _compare(problem: Problem, answer: Answer, asked: Sequence[str]) -> Comparison:
     return Selection(answer, problem.search, has_working=True, asked=asked).result()
+
+
+def _names_a_gradient(found: Comparison) -> bool:
+    """As θ − η∇J(θ) does. A derivative that stands alone is the question."""
+    result = found.claims[-1].members[-1] if found.claims else None
+    parts = list(walk(result, written=True)) if result else []
+    bodies = [part.args[0] for part in parts if part.op == "derivative"]
+    is_named = bool(bodies) and all(body.op in DEFINED for body in bodies)
+    return is_named and parts[0].op != "derivative"
 
 
 def _is_unsolved(problem: Problem, found: Comparison) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -109,7 +109,20 @@ def read_script(
             _add(script, word, sign)
     for at in script.signs:
         _mark_title(script, at)
+    for first, second in list(pairwise(script.signs)) if script.is_pdf else ():
+        _join_headings(script, first, second)
     return script
+
+
+def _join_headings(script: Script, first: int, second: int) -> None:
+    """On a page, each line of a long heading looks like one of its own."""
+    upper, lower = script.signs.get(first), script.signs[second]
+    if not (upper and upper.numerals and upper.kind == lower.kind == "heading"):
+        return
+    is_next = all(word.kind == "title" for word in script.words[first + 1 : second])
+    if is_next and upper.level == lower.level and not (lower.numerals or lower.what):
+        script.words[second] = script.words[second]._replace(kind="title")
+        del script.signs[second]
 
 
 def _mark_title(script: Script, at: int) -> None:

@@ -57,6 +57,9 @@ class Work:
             if not place.levels[-1].style and not place.levels[-1].heading
         )
         self._asked_for = _last_numbers(self.expected)
+        if template:  # Typed labels may skip a part, but too many are steps of one answer.
+            typed = _last_numbers(part for part in self.numbered if part[1:])
+            self._listed |= {at: n for at, n in typed.items() if n > self._asked_for.get(at, n)}
         self.slotted = {place.position for place in places if place.slot is not None}
         self.labelled = any(sign.numerals and sign.what for sign in script.signs.values())
 

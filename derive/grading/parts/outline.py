@@ -191,7 +191,9 @@ class Walker:
             return self._label(place, sign)
         # Parts written as labels or items end at a heading; a problem does so only at its peer.
         under = [at + 1 for at, level in enumerate(place.levels) if 0 < level.heading < sign.level]
-        depth = closed[0] if closed else max([*under, min(1, len(place.levels))])
+        is_listed = sign.numerals and place.levels and place.levels[0].style == "digit"
+        floor = 0 if is_listed and sign.numerals[0].isdigit() and self.printed else 1
+        depth = closed[0] if closed else max([*under, min(floor, len(place.levels))])
         if not self.printed and self._is_next_problem(place.position, sign.numerals):
             return self._go_to(place, sign.numerals, sign.level)
         # Where the handout's words have led here, its levels of heading say nothing of this one.

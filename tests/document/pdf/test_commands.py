@@ -255,3 +255,14 @@ def test_a_bold_or_quoted_word_is_no_result(course, pdf_of):
     paper = course.write("a.pdf", pdf_of(rf"\section*{{Problem 1}} {item}"))
     handout = course.write("hw.pdf", pdf_of(r"\section*{Problem 1}"))
     assert "It has no formula." in course.call("preview", paper, "--template", handout).stdout
+
+
+def test_small_print_and_a_long_heading_leave_the_outline_whole(course, pdf_of):
+    rules = "Hand in your own work on time, and name everyone with whom you spoke about it. " * 30
+    asked = "Find the slope of the line that fits these points best, and say why it does so. " * 2
+    title = "A title so long that it cannot stay on the one line that it starts on"
+    parts = rf"\begin{{enumerate}}\item {asked}\item {asked}\end{{enumerate}}"
+    course.write("hw.pdf", pdf_of(rf"{{\footnotesize {rules}\par}}\section{{{title}}}{parts}"))
+    course.assign('template = "hw.pdf"\n[[question]]\nid = "1.2"\nanswer = "4"\n')
+    graded = course.grade(course.files({"a.md": "# Problem 1\n\n1. $m = 3$\n\n2. $m = 4$"}))
+    assert statuses(graded)["a"] == ["correct"]
