@@ -6,10 +6,13 @@ from derive.compare.counterexamples import counterexample
 from derive.compare.findings import Counterexample, Finding, Status
 from derive.compare.values import same_value
 from derive.evaluate.values import Point
+from derive.evaluate.variables import symbols_in
+from derive.formula import habits
 from derive.formula.building import apply
 from derive.formula.scope import Scope
 from derive.formula.tree import (
     Node,
+    number,
     rewrite,
     walk,
 )
@@ -31,6 +34,7 @@ def same_antiderivative(first: Node, second: Node, scope: Scope, salt: str, poin
     name = min(variables, key=lambda each: (each.op != "symbol", each.key))
     if any(name.data not in other.free for other in variables):
         raise Unsupported("nothing says how the variables of its integrals are related")
+    name = _substituted_back(name, first, second)
     slopes = [_slope(node, name) for node in (first, second)]
     finding = same_value(slopes[0], slopes[1], scope, salt=salt, points=points)
     if finding.agrees:
@@ -39,6 +43,18 @@ def same_antiderivative(first: Node, second: Node, scope: Scope, salt: str, poin
         example = partial(_example, slopes[0], slopes[1], scope, finding.point)
         return Finding(Status.DIFFERS, "its derivative is wrong", finding.point, example=example)
     return finding
+
+
+def _substituted_back(variable: Node, *nodes: Node) -> Node:
+    """The x of u = g(x), if the value of ∫ … du is written in x."""
+    if variable.op != "named":
+        return variable
+    rest = [rewrite(node, lambda part: number(1) if part == variable else part) for node in nodes]
+    shared = [name for name in symbols_in([variable]) if any(name.data in r.free for r in rest)]
+    usual = [name for name in shared if name.data in habits.REAL_VARIABLES[:2]]
+    if shared[1:] and len(usual) != 1:
+        raise Unsupported(f"nothing says which name {variable.data} is a function of")
+    return [*usual, *shared, variable][0]
 
 
 def _holders(*nodes: Node) -> list[Node]:

@@ -35,6 +35,8 @@ class Distribution(NamedTuple):
     total: str = ""
     # What other books mean by the same name and parameters.
     otherwise: str = ""
+    # The letters by which every book names the parameters, as in Binomial(n = 5, p = 0.5).
+    keywords: str = ""
 
 
 def _from_falling(falling: Callable[..., Value], first: int = 0) -> Callable[..., Value]:
@@ -121,6 +123,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         is_discrete=True,
         polynomial_in="p",
         total="Binomial(m, p)",
+        keywords="p",
     ),
     "Binomial": Distribution(
         "Binomial Bin Binom",
@@ -131,6 +134,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         is_discrete=True,
         polynomial_in="n p",
         total="Binomial(m * n, p)",
+        keywords="np",
     ),
     "Poisson": Distribution(
         "Poisson Poiss Pois Poi",
@@ -142,6 +146,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         is_discrete=True,
         polynomial_in="r",
         total="Poisson(m * r)",
+        keywords="λ",
     ),
     "Geometric": Distribution(
         "Geometric Geom Geo",
@@ -152,6 +157,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         lambda x, p: (1 - p) ** x,
         is_discrete=True,
         otherwise="GeometricFromZero(p)",
+        keywords="p",
     ),
     "GeometricFromZero": Distribution(
         "GeometricFromZero",
@@ -173,6 +179,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         lambda k, a, b: sum(_power(a, j) * _power(b, k - j) for j in range(k + 1)) / (k + 1),
         beyond=lambda k, x, a, b: (_power(b, k + 1) - _power(x, k + 1)) / ((k + 1) * (b - a)),
         polynomial_in="a b",
+        keywords="ab",
     ),
     "Exponential": Distribution(
         "Exponential Expon Expo Exp",
@@ -183,6 +190,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         beyond=lambda k, x, r: _gamma_beyond(k, x, arb(1), r),
         total="Gamma(m, r)",
         otherwise="Exponential(1 / r)",
+        keywords="λ",
     ),
     "Gamma": Distribution(
         "Gamma Gam Ga Γ",
@@ -194,6 +202,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         polynomial_in="a",
         total="Gamma(m * a, b)",
         otherwise="Gamma(a, 1 / b)",
+        keywords="αβ",
     ),
     "InverseGamma": Distribution(
         "InverseGamma InvGamma IG",
@@ -209,6 +218,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         "x**(a - 1) * (1 - x)**(b - 1) / beta(a, b)",
         lambda k, a, b: a.rising(k) / (a + b).rising(k),
         beyond=_beta_beyond,
+        keywords="αβ",
     ),
     "Laplace": Distribution(
         "Laplace Lap",
@@ -248,6 +258,7 @@ DISTRIBUTIONS: dict[str, Distribution] = {
         polynomial_in="c v",
         total="N(m * c, m * v)",
         otherwise="N(c, v**2)",
+        keywords="μσ",
     ),
 }
 

@@ -5,6 +5,7 @@ In the wording, ⟦7⟧ stands for statement 7, whose first form is a name or a 
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from derive.document.statements.cutting import Statement
@@ -92,6 +93,10 @@ _RANDOM = (
     r"(?P<noun>(?:[Aa]n?|[Tt]he|[Ff]or|[Aa]ny) (?:random variables?|estimator) )?"
     rf"(?P<names>{_NAMES})(?:{_VERB}(?P<filler>{_FILLER})(?:, each)?|(?= with)|(?(noun)|(?!)))"
 )
+_SUPPOSED = rf"(?i)\b(?:let|suppose|assume|with|where|has|have|because|since)(?: that)? ({_NAMES})"
+_MOMENT = re.compile(
+    r"(?:\\[a-z]+[ {]?|\\)?(?P<word>E|[Vv]ar)\}? ?(?:\\left)?[(\[](?P<name>[A-Z])(?:\\right)?[)\]]"
+)
 _DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
 _TRIALS = frozenset({"coin", "heads", "tosses", "success", "successes", "trials"})
 _NUMBERS = {"zero": "0", "one": "1", "unit": "1"}
@@ -131,6 +136,8 @@ def stated_distributions(wording: str, said: Sequence[Statement]) -> Iterator[St
     for match in re.finditer(_RANDOM, wording):
         is_bare = not any(_phrases(match))  # that it is random is safe to take from any clause
         yield from _moments(match, said) if is_bare or _is_whole(match) else ()
+    for match in re.finditer(_SUPPOSED, wording) if "⟦" in wording else ():
+        yield from _equated_moments([*map(int, re.findall(r"\d+", match[1]))], said)
     for match in re.finditer(_INDEPENDENCE, wording, re.I) if "independent" in wording else ():
         apart = _names(match["names"] + (match["others"] or ""), said)
         held = _names(match["first"] or match["held"] or "", said)
@@ -218,6 +225,22 @@ def _law(match: re.Match[str], said: Sequence[Statement]) -> tuple[str, bool] | 
         is_exact = start in ("failures", "trials", "0", "1")
     written = ", ".join(values[at] for at in sorted(values))
     return (f"{family}({written})", is_exact) if len(values) == len(roles) else None
+
+
+def _equated_moments(places: list[int], said: Sequence[Statement]) -> Iterator[Stated]:
+    """ "Let E[X] = 0 and Var(X) = σ²"."""
+    known: dict[str, dict[str, str]] = {}
+    for first, *rest in (said[place].forms for place in places):
+        is_equation = [form.relation for form in rest] == ["="]
+        for moment, value in permutations((first, *rest)) if is_equation else ():
+            found = _MOMENT.fullmatch(moment.text.strip())
+            if found and not re.search(r"(?<!_)[A-Z]|\\(?:sum|int)", value.text):
+                known.setdefault(found["name"], {})[found["word"].capitalize()] = value.text
+    for name, values in known.items():
+        givens = (f"assume {word}[{name}] = {value}" for word, value in values.items())
+        yield Stated(
+            places[-1], name, " + ".join(values.values()), givens=(f"{name}: random", *givens)
+        )
 
 
 def _moments(match: re.Match[str], said: Sequence[Statement]) -> Iterator[Stated]:

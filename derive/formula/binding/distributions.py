@@ -4,8 +4,8 @@ from derive.formula.binding.binder import Binder, binds
 from derive.formula.distributions import DISTRIBUTIONS, FAMILIES, density, formula, row_of
 from derive.formula.errors import NotationError, Span
 from derive.formula.shapes import SCALAR, UNSHAPED, Shape
-from derive.formula.tree import Node, is_number
-from derive.formula.written import ungrouped
+from derive.formula.tree import Node, is_number, number
+from derive.formula.written import Brackets, ungrouped
 
 
 def family_and_parameters(written: Node) -> tuple[str, tuple[Node, ...]] | None:
@@ -28,7 +28,25 @@ def family_and_parameters(written: Node) -> tuple[str, tuple[Node, ...]] | None:
             family, parameters = _family(Node("sup", (head, power))), (degrees,)
         case _:
             return None
-    return (family, parameters) if family else None
+    return (family, _without_keywords(family, parameters)) if family else None
+
+
+def _without_keywords(family: str, parameters: tuple[Node, ...]) -> tuple[Node, ...]:
+    """The 5 and 0.5 of Binomial(n = 5, p = 0.5), in any order."""
+    letters = DISTRIBUTIONS[family].keywords
+    values = {}
+    for parameter in parameters:
+        if parameter.op != "chain" or parameter.data != ("=",):
+            return parameters
+        match parameter.args:
+            case Node("name", (), "σ"), value:
+                values["σ"] = Node("sup", (Node("group", (value,), Brackets("(", "")), number(2)))
+            case Node("sup", (Node("name", (), "σ"), power)), value if is_number(power, 2):
+                values["σ"] = value
+            case Node("name", (), letter), value:
+                values[letter] = value
+    is_complete = len(parameters) == len(letters) and values.keys() == set(letters)
+    return tuple(values[letter] for letter in letters) if is_complete else parameters
 
 
 def _family(head: Node) -> str | None:

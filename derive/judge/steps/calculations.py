@@ -7,13 +7,15 @@ name, and holds for no values of its names, there is nothing left for the prose 
 from contextlib import suppress
 from itertools import islice
 
+from derive.compare.antiderivatives import integrals_in
 from derive.compare.probing import Outcome, probe
 from derive.evaluate.complex_values import as_real
 from derive.evaluate.points import general_points, with_indices
 from derive.evaluate.survey import Survey
 from derive.evaluate.values import at_most
+from derive.evaluate.variables import symbols_in
 from derive.formula import habits
-from derive.formula.building import conformed
+from derive.formula.building import apply, conformed
 from derive.formula.inference import Reading
 from derive.formula.operations import ESTIMATES, MOMENTS
 from derive.formula.scope import Scope
@@ -33,6 +35,7 @@ from derive.judge.steps.patterns import (
     symbols,
 )
 from derive.judge.steps.search import Attempt, ReadingSearch
+from derive.judge.steps.substitutions import substituted
 from numeric.balls.values import Unsupported
 
 _POINTS, _WORK = 5, 40_000
@@ -75,8 +78,12 @@ def is_miscalculated(
     if chance.givens and not _is_settled(reading):
         return False
     if claim.kind == PROPORTION:
-        is_own = _is_kernel(search) or bool(found.mistake and _is_antiderivative(search, reading))
-        return is_own and claim.variables <= symbols([old]) & symbols([new])
+        variables = claim.variables - substituted(claim, memory)
+        if not variables <= symbols([old]) & symbols([new]):
+            return False
+        if not _is_antiderivative(search, reading):
+            return _is_kernel(search)
+        return bool(found.mistake) or _has_other_slope(reading, min(variables))
     if _loses_a_name(search, reading):
         return False
     is_series = "sum" in ops and all(part.shape.is_scalar for part in parts_of(reading.nodes))
@@ -165,10 +172,19 @@ def _is_kernel(search: ReadingSearch) -> bool:
 def _is_antiderivative(search: ReadingSearch, reading: Reading) -> bool:
     """Whether both forms are the value of the ∫ … dx that opens the chain, and in its names."""
     head = search.memory.chain[0] if search.memory.chain else None
-    if not head or head.op != "antiderivative" or search.claim.variables != {head.data}:
+    variables = search.claim.variables - substituted(search.claim, search.memory)
+    if not head or head.op != "antiderivative" or variables != {head.data}:
         return False
-    names = symbols(reading.nodes) - search.claim.variables - head.free
+    names = symbols(reading.nodes) - variables - head.free
     return all(name.partition("_")[0] in habits.INTEGRATION_CONSTANTS for name in names)
+
+
+def _has_other_slope(reading: Reading, name: str) -> bool:
+    variable = next((part for part in symbols_in(reading.nodes) if part.data == name), None)
+    if variable is None or integrals_in(*reading.nodes):
+        return variable is not None  # those have been compared by their slopes
+    old, new = (apply("derivative", node, variable) for node in reading.nodes)
+    return not _holds_somewhere(old, new, reading.scope)
 
 
 def _holds_somewhere(old: Node, new: Node, scope: Scope) -> bool:

@@ -197,6 +197,8 @@ def _tested(claim: StepClaim, nodes: Sequence[Node], scope: Scope, may_solve: bo
     if claim.kind == INEQUALITY:
         return inequality(first, claim.sign, second, scope)
     variables = claim.variables & (first.free | second.free)
+    if claim.sign == "+":  # the u of u = g(x) moves with x
+        variables = variables.difference(scope.definitions) or variables
     return compare_up_to(
         first, second, scope, "scale" if claim.sign == "∝" else "constant", variables or None
     )

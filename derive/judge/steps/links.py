@@ -55,7 +55,8 @@ def claims_between(head: Form, old: Form, new: Form, memory: Memory) -> list[Ste
     )
     if any(without_constant(tree, taken) for tree in (before, after)):
         olds, news = names_in(before), names_in(after)
-        if first and first.op == "antiderivative" and first.data in olds & news:
+        behind = memory.names_behind(before) & memory.names_behind(after)
+        if first and first.op == "antiderivative" and first.data in behind:
             variables = (olds | news) & {first.data, *habits.SUBSTITUTED, *memory.meanings}
         return [
             *(StepClaim(PROPORTION, forms, "+", each) for each in (variables, *others)),

@@ -248,6 +248,8 @@ def plain(name: str) -> str:
 
 def without_constant(written: Node, taken: frozenset[str]) -> Node | None:
     """The formula without its closing `+ C` or its opening `const +`, if it has one."""
+    if written.op == "at" and (inner := without_constant(ungrouped(written.args[0]), taken)):
+        return written.with_args(inner, *written.args[1:])
     if written.op != "add":
         return None
     opening = full_name(written.args[0]) or ""

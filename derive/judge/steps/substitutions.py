@@ -78,13 +78,20 @@ def _measured(
     if any(map(has_moment, trees)):
         given |= loosely({habits.EXPECTATION})
     seen = set()
-    for chosen, stale in _choices(claim, trees, memory, _variables(trees) | claim.variables):
+    fixed = _variables(trees) | (claim.variables - substituted(claim, memory))
+    for chosen, stale in _choices(claim, trees, memory, fixed):
         key = frozenset(map(id, chosen.values()))
         if key not in seen and (not chosen or _written_out(trees, chosen, memory) <= MAX_PARTS):
             before, after = (_letters(part, chosen, memory) for part in sides)
             distance = 2 * len(after - before) + (0 if has_derivative else len(before - after))
             yield distance, Substitution(chosen, False, stale, after - before - given)
         seen.add(key)
+
+
+def substituted(claim: StepClaim, memory: Memory) -> set[str]:
+    """The u of u = g(x), where a constant of integration is free of both."""
+    defined = claim.variables & memory.meanings.keys() if claim.sign == "+" else ()
+    return {n for n in defined if memory.names(memory.meanings[n][-1].form) & claim.variables - {n}}
 
 
 def _written_out(trees: Sequence[Node], chosen: Chosen, memory: Memory) -> int:

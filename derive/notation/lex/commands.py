@@ -59,6 +59,9 @@ class CommandScanner(Scanner):
             self._sized(spelt.SIZERS[command])
         elif command == r"\mathop" and self._next(1) in (*spelt.FONTS, *_BOUNDS):
             self.dropped |= {self.position, self._after(self.position) - 1}
+        elif command == r"\mathop" and self._next(1) == self._next(2) == r"\sum":
+            closing = self._after(self.position) - 1  # several signs over one range
+            self.dropped |= {self.position, *range(self.position + 2, closing + 1)}
         elif command in spelt.FONTS:
             self._font(command, start)
         elif command in spelt.FONT_SWITCHES:

@@ -386,7 +386,7 @@ class Scanner:
             return word in ("new", "old")
         if set(word) <= INDEX_LETTERS or any(name.endswith(f"_{word}") for name in self.known):
             return True
-        if self.latex or self._next() == "_":
+        if self.latex or self._next() == "_" or (word[0] in INDEX_LETTERS and word[1].isupper()):
             return False
         return word[0] not in INDEX_LETTERS or not set(word[1:]) <= stems(self.known)
 

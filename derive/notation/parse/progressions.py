@@ -130,4 +130,6 @@ def _written(value: Linear) -> Node:
 def _label(index: Node) -> str:
     if index.op == "add":
         return "+".join(map(_label, index.args)).replace("+-", "-")
+    if index.op == "sub":
+        return "_".join(map(_label, index.args))
     return f"-{_label(index.args[0])}" if index.op == "neg" else str(index.data)

@@ -68,6 +68,11 @@ def _ranges(
             case Node("chain", (_, _), (sign,)) if sign != "∈":
                 conditions.append(item)
                 ranges = ranges or [(name, MISSING, upper) for name in _compared(item, outer)]
+            case Node(
+                "chain", (lower, Node("name") as one, Node("name") as other, last), ("≤", sign, "≤")
+            ):
+                conditions.append(Node("chain", (one, other), (sign,), span=item.span))
+                ranges += [(index.data, lower, last) for index in (one, other)]
             case _ if plain := _plain_ranges(item, upper):
                 ranges += plain
             case Node("chain", (member, whole), ("∈",)) if _is_own_set(member, whole):

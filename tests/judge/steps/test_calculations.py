@@ -266,3 +266,43 @@ def test_a_mean_and_a_deviation_may_go_by_their_usual_names():
     assert statuses("Then", *forms) == "oo"
     assert statuses("Then", "Var(2X)", "= 4 Var(X)", r"= 4\sigma_X^2") == "oo"
     assert statuses("Then", *forms[:2], r"= E[X^2] + \mu_X^2") == "ow"
+
+
+@pytest.mark.parametrize(
+    "law, right, wrong",
+    [
+        (r"\text{Binomial}(p=0.5, n=4)", "5", "4"),
+        (r"N(\mu=1, \sigma=2)", "5", "3"),
+        (r"N(\mu=1, \sigma^2=2)", "3", "4"),
+    ],
+)
+def test_parameters_may_be_named(law, right, wrong):
+    forms = "E[A^2]", "= Var(A) + E[A]^2"
+    assert statuses(rf"Let $A \sim {law}$.", *forms, f"= {right}") == "oo"
+    assert statuses(rf"Let $A \sim {law}$.", *forms, f"= {wrong}") == "ow"
+
+
+def test_moments_may_be_stated_as_equations():
+    prose, forms = r"Let $E(X)=0$ and $Var(X)=\sigma^2$.", ("Var(2X)", "= E((2X)^2)")
+    assert statuses(prose, *forms, r"= 4\sigma^2").endswith("oo")
+    assert statuses(prose, *forms, r"= 2\sigma^2").endswith("ow")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [(), (r"= \frac13 e^u + C_1 + C_2",), (r"= (\frac13 e^u + C)\big|_{u=3x-2}",)],
+)
+def test_a_substitution_is_undone(between):
+    forms = r"\int e^{3x-2} dx", r"= \int \frac13 e^u du", *between
+    held = "o" * (1 + len(between))
+    assert statuses("Set $u=3x-2$.", *forms, r"= \frac13 e^{3x-2} + C") == held + "o"
+    assert statuses("Set $u=3x-2$.", *forms, "= 3e^{3x-2} + C") == held + "w"
+
+
+@pytest.mark.parametrize(
+    "pairs", [r"2\sum_{1 \le i < j \le n}", r"\mathop{\sum\sum}_{1 \le i \ne j \le n}"]
+)
+def test_a_sum_may_run_over_pairs(pairs):
+    forms = r"(\sum_{i=1}^n a_i)^2", r"= \sum_{i=1}^n \sum_{j=1}^n a_i a_j"
+    assert statuses("Then", *forms, rf"= \sum_{{i=1}}^n a_i^2 + {pairs} a_i a_j") == "oo"
+    assert statuses("Then", *forms, rf"= \sum_{{i=1}}^n a_i^2 - {pairs} a_i a_j") == "ow"
