@@ -150,8 +150,6 @@ def is_unseen(
         return found.mistake == "factor"  # any of its names may be a constant
     is_transposed = any(p.op == "transpose" and p.shape.is_scalar for p in parts_of(reading.nodes))
     is_inverted = found.mistake == "missing-inverse" and old.shape.is_matrix
-    if not failure.error and ignores_a_prime(search, reading):
-        return True
     if (failure.error or is_transposed or is_inverted) and search.algebra.has_only_numbers:
         return True  # the u′ of ∫ u′v dx, or the S of MS
     is_scaled = claim.kind == IDENTITY and found.mistake == "factor" and not found.is_slight

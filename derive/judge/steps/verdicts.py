@@ -258,6 +258,8 @@ def _difference(search: ReadingSearch, failure: Attempt, reading: Reading) -> St
         return differs.but(Kind.UNCLEAR, "it does not always hold, but may be a condition")
     if called := called_on_a_letter(search, reading):
         return differs.but(Kind.UNCLEAR, f"{called} may be a function")
+    if not failure.error and ignores_a_prime(search, reading):
+        return differs.but(Kind.UNCLEAR, "its prime may be a derivative, or part of a name")
     if point := point_of_derivative(search):
         return differs.but(Kind.UNCLEAR, f"it may be the derivative at {name_to_unicode(point)}")
     if may_be_summed(search, reading):

@@ -135,7 +135,8 @@ def _arguments(parser: Parser, word: str) -> tuple[tuple[Node, ...], bool]:
             return (ends,), True
         more = parser.token.kind in ("^", "'") or parser.starts_factor()
         open_ended = more and word in _OPEN_ENDED and len(group.args) < 2
-        is_lone = parser.token.kind == "^" and [arg.op for arg in group.args] == ["name"]
+        is_squared = parser.token.kind == "^" and "2" in (parser.peek().text, parser.peek(2).text)
+        is_lone = is_squared and [arg.op for arg in group.args] == ["name"]
         doubt = Doubt.POWER_THEN_FUNCTION if is_lone else Doubt.FUNCTION_TAKES_ALL_FACTORS
         if not (open_ended and parser.doubts.choose(doubt)):
             if group.op == "group" and group.data == ("{", ""):

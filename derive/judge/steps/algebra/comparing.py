@@ -147,6 +147,7 @@ class Comparison:
             for place, term, other in ((last, right, left), (last - 1, left, right))
             for mend in islice(mends(term, other, strays), _MOST_MENDS)
             if not (self.roles.random and mend.changes_a_square)  # an indicator equals its square
+            if place == last or mend.mistake != "wrong-symbol"  # the prose may have let a name go
             if not self._spoils_a_shared_term(term, other, mend)
             if self._are_equal(other, mend.term, unknowns)
         )
