@@ -13,7 +13,7 @@ from derive.formula.errors import FormulaError, NotationError, NotRandomError, S
 from derive.formula.habits import DESIGN_MATRICES
 from derive.formula.inference import Reading
 from derive.formula.scope import Scope
-from derive.formula.tree import Node, number, walk
+from derive.formula.tree import Node, number, optimiser, walk
 from derive.judge.steps.algebra.comparing import Algebra
 from derive.judge.steps.claims import (
     EQUATION,
@@ -308,6 +308,10 @@ class ReadingSearch:
             old, is_scaled = reading.nodes[0], self.claim.sign == "∝"
             is_comparable = old.shape.is_scalar or not is_scaled
             return is_comparable and holds(self.claim, [old, number(int(is_scaled))], reading.scope)
+        if self.claim.kind == OPTIMUM and way.randomness.obeys_laws and not self.memory.has_givens:
+            # A random name has so few values that any two objectives may rank them alike.
+            optima = filter(None, map(optimiser, reading.nodes))
+            return any(reading.scope.is_random(n) for o in optima for n in o.args[1].free)
         if (
             self.claim.kind != IDENTITY
             or self.memory.has_givens

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.deferring import regex
 from derive.formula import distributions
+from derive.formula.habits import OTHER_PROBABILITIES, PROBABILITIES
 from derive.formula.names import GREEK, MARK_WORDS, other_case, without_accents
 from derive.notation.lex.spellings import (
     ACRONYMS,
@@ -125,6 +126,8 @@ def numbered_function(word: str, digits: str, known: frozenset[str]) -> tuple[Pi
 def _may_be_function(word: str, text: str, known: frozenset[str]) -> bool:
     pieces = split_word(word, known, False)
     if len(pieces) == 1 or pieces[0].text in GREEK.values() or word[1:] != word[1:].lower():
+        return False
+    if word.removeprefix("log") in (*PROBABILITIES, *OTHER_PROBABILITIES):  # logp(x) is log p(x)
         return False
     # A letter that the text also uses elsewhere is a name, as in nlog(n).
     elsewhere = set(_LETTER.findall(text.replace(word, " "))) | stems(known)

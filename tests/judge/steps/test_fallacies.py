@@ -144,6 +144,9 @@ def test_two_dots_make_another_name():
         r"$$c = a^2 + s^2$$ So $$c = a^2 + \delta_{ij} s^2$$",
         r"$$m = U^T (s I + U U^T)^{-1} x = (s + U^T U)^{-1} U^T x$$",
         r"$$m = g(u^*) - c (u - u^*) = g(u^*)$$",
+        r"$$G(t) = 1 - F(t)$$ $$h = (-\log G(t))' = -\frac{G'(t)}{G(t)}"
+        r" = \frac{(F(t) - 1)'}{G(t)} = \frac{F'(t)}{1 - F(t)}$$",
+        r"$$d = \sum_i w_i = \sum_i \tilde v_i v_i = \sum_i \tilde v_i^2$$",
         r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
     ],
 )
@@ -257,6 +260,12 @@ def test_a_slip_in_an_operation_is_found_beside_an_unknown_function(slip, advice
 def test_a_derivative_keeps_its_sign_though_it_is_set_to_zero():
     steps = derive.check(r"$$0 = \frac{d}{dw} (y - a w)^2 = 2 a (y - a w)$$", markup="md").steps
     assert [found.status for found in steps] == ["wrong"]
+
+
+def test_a_mean_under_a_condition_has_an_optimum_of_its_own():
+    best = r"\arg\max_a \sum_{{u, r}} p(u, r | a) ({})".format
+    assert step(f"{best('r + c v(u)')} = {best('r v(u)')}").status != "ok"
+    assert step(f"{best('r + c v(u)')} = {best('2 r + 2 c v(u)')}").status == "ok"
 
 
 def test_an_i_that_changes_with_time_is_no_identity():

@@ -62,6 +62,8 @@ def test_a_false_value_of_an_integral_is_no_premise(formula, expected):
         r"Z = \begin{bmatrix} & a & b & \\ & c & d \end{bmatrix}^T"
         r" = \begin{bmatrix} a & c \\ b & d \end{bmatrix}",
         r"z = |a| - |b| + g(-|a|) = g(-|a|) - (|b| - |a|)",
+        r"z = E[logp(u, v)] = E[logp(u | v) + logp(v)]",
+        r"z = \log(t)^k = k \log t",
         r"\frac{\partial^2}{\partial^2 t} t^3 = 6 t",
         r"z = \frac{dG(t)/dt}{s} + \frac{dG(t)/dt}{s} = 2 \frac{dG(t)/dt}{s}",
     ],

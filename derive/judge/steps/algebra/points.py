@@ -494,10 +494,12 @@ def _orthogonal(node: Node, at: Place) -> Value:
 
 
 def _joint(node: Node, at: Place) -> Value:
-    """A mixture of two products of densities, so that summing a variable out removes it."""
+    """A mixture of products of densities, so that summing a variable out removes it. With two,
+    every mean given x would be linear in one weight, and so have the same optimum in x."""
     draw, total = at.draw, arb(0)
     weight = draw.constant(node.data)
-    for k, share in enumerate((weight, 1 - weight)):
+    shares = [weight / 2] * 2 if draw.roles.has_optimum else [weight]
+    for k, share in enumerate((*shares, 1 - weight)):
         for event, place in _events(node, at):
             label, sides = f"{node.data} {k} {event.data}", list(map(place.value, event.args))
             if event.op == "ordering":

@@ -68,6 +68,7 @@ class Roles:
         self.labels = {
             n: sorted(map(int, vs)) for n, vs in values.items() if vs in ({0, 1}, {-1, 1})
         }
+        self.has_optimum = any(part.op == "optimum" for part in parts)
         self.has_roots = any(map(_is_root, parts))
         self.kinds = _kinds(parts, {*self.counts, *used}, memory)
         if self.kinds:
