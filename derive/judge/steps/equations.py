@@ -7,6 +7,7 @@ from derive.compare.findings import Status
 from derive.document.prose import phrases
 from derive.document.statements.cutting import Form, Statement
 from derive.formula import habits
+from derive.formula.caveats import Kind
 from derive.judge.steps.claims import EQUATION, IDENTITY, StepClaim
 from derive.judge.steps.evidence import StepEvidence, evidence
 from derive.judge.steps.memory import Equation, Memory
@@ -144,8 +145,11 @@ def resting_on_facts(
         is_beside = memory.number - premises[0].number <= 1
         is_solved = is_open and not premises[1:] and (is_flagged or is_beside)
         if other.run(QUICK // 2 if is_solved else 0).held:
-            message = f"follows from the equation on line {premises[0].left.line}"
-            return evidence(claim, Status.AGREES, message)
+            source = f"from the equation on line {premises[0].left.line}"
+            found = evidence(claim, Status.AGREES, f"follows {source}")
+            # The roots of an equation about something else may be special in other ways too.
+            is_remote = other.held and other.held.reading and not is_beside
+            return found.but(Kind.VACUOUS, f"it may follow {source}") if is_remote else found
     return None
 
 

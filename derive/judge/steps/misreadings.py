@@ -38,7 +38,6 @@ from derive.judge.steps.search import Attempt, ReadingSearch
 from derive.notation.printing.printer import name_to_unicode
 from numeric.balls.values import magnitude, radius
 
-_NAMED = ("symbol", "entry", "named")
 _BRANCHES = ("sqrt", "cases", "holds")
 _POINTS_IN_RANGES, _WORK_IN_RANGES, _TIGHT = 16, 3000, 2.0**-40
 
@@ -102,11 +101,16 @@ def mistaken_for_a_number(search: ReadingSearch, reading: Reading) -> str:
         is_row = row.op == "transpose" and row.shape.is_vector and row.shape.rows == ONE
         shown += (after.args if after.op == "add" else [after]) if is_row else []
     has_mark = any(p.op == "transpose" and p.data != "'" for p in parts_of(search.trees))
-    lone = (p for p in shown if has_mark and p.shape.is_scalar and p.op in _NAMED)
-    names = {(part.args[0] if part.op == "entry" else part).data for part in lone} - {None}
+    names = symbols([part for part in shown if has_mark and _is_of_numbers(part)])
     numbers = (name for name, found in declared.items() if found.shape.is_scalar)
     names.update(name for name in numbers if search.memory.has_quality(name, MATRIX))
     return name_to_unicode(min(names)) if names else ""
+
+
+def _is_of_numbers(node: Node) -> bool:
+    """Unlike uᵀv, which is a number too."""
+    is_name = node.op in ("entry", "named")
+    return node.shape.is_scalar and (is_name or all(map(_is_of_numbers, node.args)))
 
 
 def ignores_a_dependence(search: ReadingSearch, reading: Reading) -> bool:

@@ -33,7 +33,7 @@ from derive.judge.steps.guessed_shapes import (
 )
 from derive.judge.steps.independence import NO_LAW, unstated_cause
 from derive.judge.steps.memory import Memory
-from derive.judge.steps.patterns import derivatives, names_in, plain, symbols
+from derive.judge.steps.patterns import derivatives, is_nought, names_in, plain, symbols
 from derive.judge.steps.properties import with_labels, with_varying
 from derive.judge.steps.randomness import guesses_at_randomness
 from derive.judge.steps.ranges import within_ranges
@@ -308,17 +308,18 @@ class ReadingSearch:
             old, is_scaled = reading.nodes[0], self.claim.sign == "∝"
             is_comparable = old.shape.is_scalar or not is_scaled
             return is_comparable and holds(self.claim, [old, number(int(is_scaled))], reading.scope)
-        if self.claim.kind == OPTIMUM and way.randomness.obeys_laws and not self.memory.has_givens:
+        if self.memory.has_givens:
+            return False
+        if self.claim.kind == OPTIMUM and way.randomness.obeys_laws:
             # A random name has so few values that any two objectives may rank them alike.
             optima = filter(None, map(optimiser, reading.nodes))
             return any(reading.scope.is_random(n) for o in optima for n in o.args[1].free)
-        if (
-            self.claim.kind != IDENTITY
-            or self.memory.has_givens
-            or any(map(is_zero, reading.nodes))
-        ):
+        meanings, tree = way.substitution.meanings, self.memory.reader.tree
+        kept = meanings.keys() & set[str]().union(*map(names_in, ready.trees[self.claim.split :]))
+        if any(is_nought(tree(meanings[name].form)) for name in kept):
+            return True  # a step that still has a has not put in a = 0
+        if self.claim.kind != IDENTITY or any(map(is_zero, reading.nodes)):
             return False
-        kept = names_in(ready.trees[-1]) & way.substitution.meanings.keys()
         is_kept = any(plain(name) == name for name in kept)  # an estimate may well zero a form
         is_guess = is_kept or way.choice != USUAL or way.randomness.holds_any_still(reading)
         if not is_guess and not derivatives(reading.nodes[-1]) and not self.claim.any_layout:

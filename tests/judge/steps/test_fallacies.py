@@ -43,6 +43,7 @@ def step(text, words=""):
         r"(w^T (m_2 - m_1))^2 = w^T (m_2 - m_1) (m_2 - m_1) w",
         r"u^T \Sigma^{-1} u + b = u^T \Sigma u + b",
         r"E[W] + b = E[W | S] + b",
+        r"Var(x) = E[x x] - E[x] E[x]^T",
         r"\log(t)^2 = \log(t^2)",
         r"E(X)^2 + c = E(X^2) + c",
         r"E[X Y | Y] = X E[Y]",
@@ -229,6 +230,7 @@ def test_a_denied_independence_is_not_assumed():
         r"$$\hat a = \bar y - \hat b \bar x$$ $$\hat b = \frac{\bar x + \hat a}{\bar y}$$",
         r"$$c I + d I = c - d$$ $$I = \frac{c + d}{c - d}$$",
         r"Take $k = 0$. $$R + k S = 0$$ $$\Rightarrow e^{k} = 1 + k^3 + 5 k$$",
+        r"Take $b = 0$. $$y = a + r$$ $$y = a + b x + r$$",
         r"$$h = 1$$ $$h = c \cdot c \cdot \frac{u}{v} = 1$$",
     ],
 )

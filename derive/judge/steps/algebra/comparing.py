@@ -286,13 +286,14 @@ def _comparisons(claim: StepClaim, trees: Sequence[Node], memory: Memory) -> Ite
 
 def _to_write_out(comparison: Comparison) -> Chosen:
     (old, new), memory = comparison.defined, comparison.memory
+    kept = memory.names(*comparison.claim.forms[comparison.claim.split :])
     usable = {
         key: meaning
         for key, meaning in (old | new).items()
         if key not in comparison.chosen and key not in comparison.claim.variables
         if memory.reader.loosely_read(meaning.form) and meaning.form not in comparison.claim.forms
-        # An old a = 0 would make any equation in a hold.
-        if key in old or memory.names(meaning.form) or comparison.claim.kind != EQUATION
+        # A step that still has a has not put in a = 0, with which too much would hold.
+        if key not in kept or meaning.head.parameters or memory.names(meaning.form)
     }
     one_sided = {key: meaning for key, meaning in usable.items() if (key in old) != (key in new)}
     # X = UDVᵀ accounts for a D on the other side, whatever D has been said to be.
