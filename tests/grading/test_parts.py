@@ -420,3 +420,11 @@ def test_numbered_steps_are_not_marked_as_the_parts(course):
     course.write("hw.md", filled("headings.md", {}))
     page = "# Problem 1\n\n1. $v = 1$\n\n2. $v = 2$\n\n3. $x = 11$\n\n# Problem 2\n\n$u = 21$"
     assert course.points(course.files({"s.md": page})) == {"s": [None, None, 0]}
+
+
+@pytest.mark.parametrize("later", ["This must be tripled.", "But really 0.3 is what I report."])
+def test_words_may_replace_the_value_that_is_derived_for_a_letter(course, later):
+    course.write("hw.md", "## Problem 1\n\nA coin shows 4 heads in 7 flips. Which $p$ fits best?")
+    course.assign("template = 'hw.md'\n[[question]]\nid = '1'\nanswer = 'p = 4/7'")
+    page = f"## Problem 1\n\n$$4/p = 3/(1-p)$$\n\n$$4 - 4p = 3p$$\n\n$$p = 4/7$$\n\n{later}"
+    assert course.points(course.files({"s.md": page}))["s"] != [1]

@@ -445,6 +445,8 @@ def test_what_the_question_may_allow_gets_no_zero(course, key, answer):
         ("No, it is not generally true.", 1),
         ("The equality does not hold. The sample is used twice.", 1),
         ("The equality does not hold. Actually it is true.", None),
+        ("It does not hold, one might think. In fact it does.", None),
+        ("It is not true that it fails.", None),
         ("The equality does not hold only by luck.", None),
     ],
 )
@@ -480,6 +482,8 @@ def test_a_decimal_comma(course, key, answer, expected):
         (r"\max_i y_i", r"$\theta = \min(y_i)$", 0),
         ("O(n^2)", "The nested loops give us a running time of $O(n^2)$.", 1),
         ("O(n^2)", "The nested loops do not have a running time of $O(n^2)$.", None),
+        ("O(n^2)", "Each of the n passes is $O(n^2)$.", None),
+        ("2398", "The pollster needs a quarter of 2398.", None),
         ("O(n^2)", "The nested loops give us a square root of $O(n^2)$.", None),
     ],
 )

@@ -150,8 +150,11 @@ NEARLY = (
 )
 _APPOSED = (
     r"\b(?:ha(?:ve|s|ving)|with|for|gives?(?: us)?|gets?|needs?|achieves?)"
-    r" (?:an? (?:[a-z-]+ ){1,3}|(?:time |space )?complexity )of"
+    r" (?:an? )?(?:(?:running|time|space|total|sample) )?"
+    r"(?:time|runtime|complexity|cost|total|size|value|margin|probability) of"
 )
+# An order of growth after other words may be that of one step.
+WHOLE_COST = r"\b(?:(?:complexity|time|runtime|cost|total) (?:is|of)|there are)$"
 # What stands between a noun and its value.
 VALUE_CUE = (
     r"(?:^|\b(?:is|are|was|were|be|equals?|equal to|get|got|gives|is an?|from|between)"
@@ -215,6 +218,7 @@ UNTRUE = (
     rf" (?:(?:is not|isn't) {_IN_GENERAL}true|(?:does not|doesn't) {_IN_GENERAL}hold)"
     r"(?= ?(?:\Z|[\n.,;:])| in general| because| since)"
 )
+AFTER_ALL = r"\bit (?:does|is|holds)(?=[.!]|\Z)"  # what undoes a denial
 ASKS_IF_TRUE = r"\b(?:true|holds?)\b"
 # As in "the true mean", where it says nothing of the statement.
 ATTRIBUTE = r"\b(?:an?|the|its|their) (?:true|false) (?!statement|claim|one\b|answer)(?=[a-z])"
@@ -245,7 +249,9 @@ WE_DO = r"\W*(?:i|we)(?: do)? (.*[a-z])\W*"
 SAID_TO = r"\b(?:it|they|[a-z]+s|both) {}s? *$"
 PRONOUN = r"\b(?:it|they|this|these)\b"
 OPENING_SUBJECT = rf"\W*(?:{PRONOUN}|(?:the|i|we)\b)"
-HYPOTHETICAL = r"\?|\b(?:if|whether|when|suppose|assume|assuming|check|test|show|claim|say)s?\b"
+HYPOTHETICAL = (
+    r"\?|\b(?:if|whether|when|suppose|assume|assuming|check|test|show|claim|say|true that)s?\b"
+)
 ARGUING = r"\b(?:because|since|by|as|from)\b"
 
 # How a display is laid out. These are matched against the words as they were typed.

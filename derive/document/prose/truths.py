@@ -50,6 +50,7 @@ def _is_firm(affirms: bool, before: str, rest: str) -> bool:
         for denial, word in re.findall(phrases.LATER_TRUTH, others)
     )
     doubts = [phrases.SECOND_THOUGHT, phrases.RETRACTING, *[phrases.RESERVATION] * affirms]
+    doubts += [phrases.AFTER_ALL] * (not affirms)
     rest = rest if affirms else re.sub(phrases.DENIAL, "", rest)
     return all(other == affirms for other in later) and not any(re.search(d, rest) for d in doubts)
 

@@ -6,6 +6,7 @@ Working puts its result forward as a box does. That can earn a mark, and never c
 import re
 
 from derive.compare.findings import Status
+from derive.document.prose import phrases
 from derive.document.prose.amendments import (
     amends,
     is_continued,
@@ -49,9 +50,6 @@ def stands_among_words(result: Candidate, answer: Answer) -> bool:
         is_led = is_plain(without_nearly(context.lead), known)
         is_led |= is_computed and not is_doubted(context, known)
         is_said = bool(result.head) and is_said_plainly(context, known)
-        # The value that is derived for a letter of the problem is a whole claim.
-        is_solved = result.is_worked and label_key(result.head) in answer.letters
-        is_left_alone |= is_solved and "answer" not in context.sequel
         return (is_said or (is_led and is_plain(context.tail, known))) and is_left_alone
     if not result.is_worked:  # Only a sentence that goes on to something else may be unknown.
         is_alone = not (context.unclear_before or context.tail)
@@ -79,7 +77,8 @@ def is_stated(right: Candidate, answer: Answer) -> bool:
     An order of growth, such as O(n²), counts as one.
     """
     if re.fullmatch(_ORDER, right.math.text):
-        return is_value_of_something(right.context, answer.known)
+        is_whole = re.search(phrases.WHOLE_COST, right.context.lead)
+        return bool(is_whole) and is_value_of_something(right.context, answer.known)
     number = without_unit(right.forms[-1].text, answer).strip(" &\n-.,\\%")
     if not re.fullmatch(NUMBER, number) or number in answer.known:
         return False
@@ -123,9 +122,6 @@ def is_beside(other: Candidate, found: Comparison, result: Candidate, answer: An
     is_passing = other.is_inline and other.context.role is not Role.ASSERTED
     if is_passing and not other.signs and label_key(other.math.text) in label_key(result.math.text):
         return True  # a piece of the result, which the words explain
-    is_counted = is_passing and other.is_number and not other.head and bool(other.context.tail)
-    if is_counted and result.head and not result.is_inline and not other.context.is_final:
-        return True  # as in "4 heads in 7 flips", after p = 4/7 has been set apart
     is_alike = found.status is Status.DIFFERS and found.has_right_shape
     # As the λ of the problem is, in a remark after the derivation of something else.
     is_lesser = is_passing and not result.is_inline and label_key(other.head) in answer.letters
