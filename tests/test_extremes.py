@@ -93,3 +93,8 @@ def test_a_high_odd_root_of_a_negative_number_is_real():
 def test_a_name_that_is_only_an_underscore_is_unreadable():
     verdict = derive.verify("X @ _", "X w", ["X: n x d", "w: d"])
     assert verdict.status == "unreadable"
+
+
+def test_a_bound_that_holds_an_optimum_over_its_own_name_is_refused():
+    with pytest.raises(derive.InputError, match="too much work"):
+        derive.verify("t + t", "3 t", given=["t: scalar", "max_t (1 - t^2) < 2 t + 5"])

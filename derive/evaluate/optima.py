@@ -23,6 +23,7 @@ from numeric.balls.values import NoValue, TooMuchWork, Unsupported, Value, magni
 
 MAX_UNKNOWNS = 28
 MAX_EVALUATIONS = 1500
+_MAX_BITS = 2**14
 _STARTS = 3
 
 
@@ -140,6 +141,8 @@ def evaluate_optimum(node: Node, point: Point) -> Value:
 
 
 def _searched(node: Node, point: Point) -> Value:
+    if point.bits > _MAX_BITS:  # a bound that holds this optimum would start it again without end
+        raise TooMuchWork
     objective, *variables = node.args
     fine = point.sharper().sharper()  # Descent finds a quarter of the digits that it works with.
     with precision(fine.bits):
