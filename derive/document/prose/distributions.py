@@ -236,11 +236,10 @@ def _equated_moments(places: list[int], said: Sequence[Statement]) -> Iterator[S
             found = _MOMENT.fullmatch(moment.text.strip())
             if found and not re.search(r"(?<!_)[A-Z]|\\(?:sum|int)", value.text):
                 known.setdefault(found["name"], {})[found["word"].capitalize()] = value.text
-    for name, values in known.items():
+    after = places[-1] + 1  # or else each equation would be checked against itself
+    for name, values in known.items() if after < len(said) else ():
         givens = (f"assume {word}[{name}] = {value}" for word, value in values.items())
-        yield Stated(
-            places[-1], name, " + ".join(values.values()), givens=(f"{name}: random", *givens)
-        )
+        yield Stated(after, name, " + ".join(values.values()), givens=(f"{name}: random", *givens))
 
 
 def _moments(match: re.Match[str], said: Sequence[Statement]) -> Iterator[Stated]:

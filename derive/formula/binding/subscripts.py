@@ -53,7 +53,8 @@ def _subscripted(binder: Binder, written: Node) -> Node:
         return binder.bind(member.placed(written.span))
     if written.data.label in ("mean", "avg") and (inner_name := full_name(written.args[0])):
         return value_of(binder, inner_name + BAR, written.span)
-    if _is_entry(binder, positions) and (part := _array(binder, written, base, positions)):
+    is_picked = _is_entry(binder, positions) or _is_term(binder, base, positions)
+    if is_picked and (part := _array(binder, written, base, positions)):
         return part
     return _labelled(binder, written, name, positions)
 
@@ -178,6 +179,14 @@ def _is_entry(binder: Binder, positions: list[Node]) -> bool:
     if len(others) != 1 or not any(part.data in binder.indices for part in positions):
         return bool(positions) and not others
     return bool(binder.guesses and others[0].op == "name" and not binder.knows(others[0].data))
+
+
+def _is_term(binder: Binder, base: Node, positions: list[Node]) -> bool:
+    """Whether it is the aₙ of a limit or a series, and a formula gives each term."""
+    definition = binder.scope.definitions.get(base.data) if base.op == "name" else None
+    if not definition or len(definition.indices) != len(positions) or base.data in binder.expanding:
+        return False
+    return any(not part.free.isdisjoint(binder.arguments) for part in positions)
 
 
 def _is_label(binder: Binder, written: Node) -> bool:

@@ -112,11 +112,13 @@ def _is_as_written(search: ReadingSearch, failure: Attempt, reading: Reading) ->
         or not is_current(search, failure)
     ):
         return False
+    random = frozenset(filter(reading.scope.is_random, names))
+    moments = memory.law_letters(random) - random if failure.way.randomness.givens else set()
     return not (
         form.formula.style == "inline"
         or form.explained
         or old.op in ("named", "call", "symbol", "size")
-        or not names.isdisjoint(memory.meanings)
+        or not (names - moments).isdisjoint(memory.meanings)
         or not free_indices([new]) <= free_indices([old])
         or is_ambiguous(failure, reading)
         or calls_an_inverse(search)

@@ -1,5 +1,7 @@
 """Braces print nothing in TeX, so a − {b + c} is seen as a − b + c."""
 
+from operator import attrgetter
+
 from derive.formula.doubts import Doubt, Doubts
 from derive.notation.lex.spellings import CLOSING, RELATIONS
 from derive.notation.lex.tokenizer import TIGHT, Token
@@ -14,6 +16,8 @@ _LONGEST = 200  # tokens; each pair of braces is looked through, so the look mus
 
 def as_typeset(tokens: list[Token], doubts: Doubts) -> list[Token]:
     """Without the braces around terms that are read as they are seen, and not as a bracket."""
+    if "}" not in map(attrgetter("kind"), tokens):
+        return tokens
     opened, dropped = list[int](), set[int]()
     starts: dict[int, int] = {}  # of each bracket, by its end
     for end, token in enumerate(tokens):

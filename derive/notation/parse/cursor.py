@@ -12,6 +12,7 @@ _SHOWN = {"⦃": r"\{", "⦄": r"\}", "begin": r"\begin", "end": r"\end"}
 
 
 _KIND = itemgetter(0)
+_DEEPER = dict.fromkeys(CLOSING, 1) | dict.fromkeys(CLOSING.values(), -1)
 _BARS = frozenset("|‖")
 
 
@@ -85,8 +86,7 @@ class Cursor:
         """The position of the bracket that closes the group in which `start` lies."""
         depth = 0
         for place in range(start, len(self.tokens)):
-            kind = self.tokens[place].kind
-            depth += (kind in CLOSING) - (kind in CLOSING.values())
+            depth += _DEEPER.get(self.tokens[place].kind, 0)
             if depth < 0:
                 return place
         return len(self.tokens) - 1
@@ -98,13 +98,12 @@ def split_at(
     """The runs between the tokens of `kinds` that no bracket encloses, and those tokens."""
     if kinds.isdisjoint(map(_KIND, tokens)):
         return [tokens[:]], []
-    runs: list[list[Token]] = [[]]
-    cuts, depth = [], 0
-    for token in tokens:
-        if depth <= 0 and token.kind in kinds:
-            runs.append([])
-            cuts.append(token)
-        else:
-            runs[-1].append(token)
-            depth += (token.kind in CLOSING) - (token.kind in CLOSING.values())
-    return runs, cuts
+    runs, cuts, start, depth = [], [], 0, 0
+    for place, kind in enumerate(map(_KIND, tokens)):
+        if depth <= 0 and kind in kinds:
+            runs.append(tokens[start:place])
+            cuts.append(tokens[place])
+            start = place + 1
+        elif kind in _DEEPER:
+            depth += _DEEPER[kind]
+    return [*runs, tokens[start:]], cuts

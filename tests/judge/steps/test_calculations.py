@@ -284,8 +284,8 @@ def test_parameters_may_be_named(law, right, wrong):
 
 def test_moments_may_be_stated_as_equations():
     prose, forms = r"Let $E(X)=0$ and $Var(X)=\sigma^2$.", ("Var(2X)", "= E((2X)^2)")
-    assert statuses(prose, *forms, r"= 4\sigma^2").endswith("oo")
-    assert statuses(prose, *forms, r"= 2\sigma^2").endswith("ow")
+    assert statuses(prose, *forms, r"= 4\sigma^2") == "oo"
+    assert statuses(prose, *forms, r"= 2\sigma^2") == "ow"
 
 
 @pytest.mark.parametrize(
@@ -306,3 +306,16 @@ def test_a_sum_may_run_over_pairs(pairs):
     forms = r"(\sum_{i=1}^n a_i)^2", r"= \sum_{i=1}^n \sum_{j=1}^n a_i a_j"
     assert statuses("Then", *forms, rf"= \sum_{{i=1}}^n a_i^2 + {pairs} a_i a_j") == "oo"
     assert statuses("Then", *forms, rf"= \sum_{{i=1}}^n a_i^2 - {pairs} a_i a_j") == "ow"
+
+
+@pytest.mark.parametrize(
+    "quantity, right, wrong",
+    [
+        (r"\lim_{n \to \infty} \left|\frac{a_{n+1}}{a_n}\right|", "1/2", "2"),
+        (r"\sum_{k=1}^\infty a_k", "2", "1"),
+    ],
+)
+def test_a_formula_gives_the_terms_of_a_sequence(quantity, right, wrong):
+    prose, forms = "Let $a_n = n/2^n$.", (f"{quantity} + 0", f"= {quantity}")
+    assert statuses(prose, *forms, f"= {right}") == "oo"
+    assert statuses(prose, *forms, f"= {wrong}") != "oo"
