@@ -177,7 +177,9 @@ def is_telling(
         return False
     # The n of v/n = v/20 has been given a value, whereas one that a correction puts back was lost.
     counts = set() if found.correction else sizes(reading.nodes) - sizes(new)
-    kind = _kind_of_mend(found, failure, (names - symbols(new)) | counts)
+    # The prose may have said what equals I, as it may of a name.
+    identity = (search.trees[0].free - search.trees[-1].free) & {habits.IDENTITY}
+    kind = _kind_of_mend(found, failure, (names - symbols(new)) | counts | identity)
     worth = _WORTH[kind] if found.is_exact else Worth.NOTHING
     if worth is Worth.NOTHING:
         return False

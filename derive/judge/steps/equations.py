@@ -63,6 +63,8 @@ def is_run_on(
     is_solved = named and solved and plain(solved.name) == plain(named.name)
     if is_solved and not (memory.names(last.right, statement.forms[1]) or statement.arrow):
         return False  # x* = 0 and x* = 1 are two solutions
+    if solved and not (named or memory.names(last.right) or statement.arrow):
+        return False  # nobody works back from x = 2 to an equation
     is_derived = not last.premise and not last.defines
     if named and plain(named.name) != named.name and own == theirs and not last.defines:
         return True  # it solves for an estimate what was last said of it

@@ -18,7 +18,7 @@ from derive.formula.tree import Node, conditions_of, rewrite, walk
 from derive.formula.written import core, full_name, possible_calls, ungrouped
 from derive.judge.steps.functions import calls
 from derive.judge.steps.memory import Memory
-from derive.judge.steps.patterns import has_moment, names_in, symbols
+from derive.judge.steps.patterns import has_moment, names_in, parts_of, symbols
 from derive.notation.givens import read_givens
 from derive.notation.random_givens import declare_parameters
 
@@ -93,6 +93,13 @@ class Randomness(NamedTuple):
         is_general = self.obeys_laws and all(map(reading.scope.is_random, symbols(reading.nodes)))
         return bool(self.letters) and not is_general
 
+    def held_still(self, reading: Reading) -> list[str]:
+        """The names under a moment that are often random, and that this guess takes as fixed."""
+        moments = [part for part in parts_of(reading.nodes) if part.op in MOMENTS]
+        names = symbols(moments) if self.letters else ()
+        likely = (name for name in names if name[0].isupper() or name[0] in habits.INPUTS)
+        return sorted(name for name in likely if not reading.scope.is_random(name))
+
     def applied(self, reading: Reading) -> Reading | None:
         """The reading with its random names marked, or None if that leaves nothing to average."""
         if self == Randomness():
@@ -109,7 +116,7 @@ class Randomness(NamedTuple):
         # The parameter of a stated law is known to be fixed.
         is_random |= any(averaged and averaged <= law.free for _, law in self.distributions)
         is_guessed = self.letters or self.distributions
-        if is_guessed and not all(map(scope.is_random, _shown_random(reading.nodes[-1]))):
+        if is_guessed and not all(map(scope.is_random, _shown_random(reading.nodes))):
             return None
         return reading._replace(scope=scope) if is_random or not moments else None
 
@@ -129,9 +136,9 @@ def _with_givens(scope: Scope, givens: tuple[str, ...]) -> Scope:
     return scope
 
 
-def _shown_random(new: Node) -> set[str]:
-    """The X of a lone E[X] that a step leaves. Were it a constant, E[XY] = E[X]E[Y] would pass."""
-    left = (conditions_of(part.args[0])[0] for part in walk(new) if part.op in MOMENTS)
+def _shown_random(nodes: Sequence[Node]) -> set[str]:
+    """The X of a lone E[X] in a step. Were it a constant, E[XY] = E[X]E[Y] would pass."""
+    left = (conditions_of(part.args[0])[0] for part in parts_of(nodes) if part.op in MOMENTS)
     lone = ({*p.data.names} if p.op == "size" else p.free - habits.COUNTERS for p in left)
     return {min(names) for names in lone if len(names) == 1 and not habits.is_parameter(min(names))}
 

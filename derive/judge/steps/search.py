@@ -318,8 +318,11 @@ class ReadingSearch:
         kept = meanings.keys() & set[str]().union(*map(names_in, ready.trees[self.claim.split :]))
         if any(is_nought(tree(meanings[name].form)) for name in kept):
             return True  # a step that still has a has not put in a = 0
-        if self.claim.kind != IDENTITY or any(map(is_zero, reading.nodes)):
+        if self.claim.kind != IDENTITY:
             return False
+        if any(map(is_zero, reading.nodes)):  # Cov(u, r) = 0, if we have held r still
+            is_still = not all(map(reading.scope.is_random, symbols(reading.nodes)))
+            return is_still and way.randomness.holds_any_still(reading)
         is_kept = any(plain(name) == name for name in kept)  # an estimate may well zero a form
         is_guess = is_kept or way.choice != USUAL or way.randomness.holds_any_still(reading)
         if not is_guess and not derivatives(reading.nodes[-1]) and not self.claim.any_layout:

@@ -95,6 +95,9 @@ def _agreement(search: ReadingSearch, held: Attempt) -> StepEvidence:
         condition = " and ".join(clauses)
         found = found.showing(message=f"holds if {condition}", assumes=clauses)
         return found.but(Kind.GENEROUS, f"it holds only if {condition}")
+    if held.reading and (still := held.way.randomness.held_still(held.reading)):
+        clauses = tuple(f"{name_to_unicode(name)} is not random" for name in still)
+        found = found.showing(message=f"holds if {' and '.join(clauses)}", assumes=clauses)
     if held.reading and ignores_a_prime(search, held.reading):
         return found.but(Kind.VACUOUS, "it holds only if its prime changes nothing")
     if held.reading and (array := mistaken_for_a_number(search, held.reading)):
@@ -270,10 +273,10 @@ def _difference(search: ReadingSearch, failure: Attempt, reading: Reading) -> St
         return differs.but(Kind.AMBIGUOUS, f"{called} may be a function")
     if hangs_on_layout(found, search, failure, reading):
         return differs.but(Kind.AMBIGUOUS, f"with the shapes that were guessed, {found.message}")
-    if not any(test(found, search, failure, reading) for test in (is_telling, is_miscalculated)):
-        return differs.but(Kind.UNCONFIRMED, _UNCONFIRMED, _wanted(reading))
     if holds_in_a_range(search, failure, reading):
         return differs.but(Kind.UNCLEAR, "it holds only for some ranges of its names")
+    if not any(test(found, search, failure, reading) for test in (is_telling, is_miscalculated)):
+        return differs.but(Kind.UNCONFIRMED, _UNCONFIRMED, _wanted(reading))
     if unusual := _with_unusual_shapes(search, failure):
         reason = "it holds only if its names have unusual shapes"
         return differs.but(Kind.AMBIGUOUS, reason, _wanted(unusual))

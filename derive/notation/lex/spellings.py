@@ -181,4 +181,6 @@ POSTFIX_WORDS = {"transpose": "⊤", "transposed": "⊤", "inverse": "-1", "squa
 JOINING_WORDS = _words(
     "and or where with so thus hence then therefore if when for else otherwise since because let"
 )
-ACRONYMS = _words("RSS SSE SSR SST TSS ESS MSE RMSE MAE NLL OLS MLE MAP WLS GLS ELBO LHS RHS KL")
+ACRONYMS = _words(
+    "RSS SSE SSR SST TSS ESS MSE RMSE MAE NLL OLS MLE MAP WLS GLS ELBO LHS RHS KL VaR CVaR TVaR"
+)

@@ -73,7 +73,7 @@ def whole_word(word: str, known: frozenset[str]) -> Piece | None:
         return Piece("name", _SPELT_OUT[word], len(word))
     if joined := [name for name in known if name.replace("_", "") == word]:  # sx for s_x
         return None if set(word) <= known else Piece("name", min(joined), len(word))
-    if word.lower() in FUNCTION_WORDS and not set(word) <= known:
+    if word.lower() in FUNCTION_WORDS and not set(word) <= known and word not in ACRONYMS:
         return Piece("function", word, len(word))
     if word.lower() in JOINING_WORDS and (word.islower() or word.istitle()):
         return Piece("text", word.lower(), len(word))

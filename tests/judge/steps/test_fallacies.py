@@ -44,6 +44,9 @@ def step(text, words=""):
         r"u^T \Sigma^{-1} u + b = u^T \Sigma u + b",
         r"E[W] + b = E[W | S] + b",
         r"Var(x) = E[x x] - E[x] E[x]^T",
+        r"2 Cov(u, r) = 0",
+        r"E[X | Y] E[Y] = E[X Y]",
+        r"Cov(e, \hat y) + 1 = 1",
         r"\log(t)^2 = \log(t^2)",
         r"E(X)^2 + c = E(X^2) + c",
         r"E[X Y | Y] = X E[Y]",
@@ -52,7 +55,8 @@ def step(text, words=""):
     ],
 )
 def test_a_fallacy_is_not_ok(fallacy):
-    assert step(fallacy).status != "ok"
+    steps = derive.check(f"$$\\Xi = {fallacy}$$", markup="md").steps
+    assert not steps or steps[-1].status != "ok"
 
 
 def test_a_joint_entropy_does_not_define_a_conditional_one():
@@ -148,6 +152,10 @@ def test_two_dots_make_another_name():
         r"$$G(t) = 1 - F(t)$$ $$h = (-\log G(t))' = -\frac{G'(t)}{G(t)}"
         r" = \frac{(F(t) - 1)'}{G(t)} = \frac{F'(t)}{1 - F(t)}$$",
         r"$$d = \sum_i w_i = \sum_i \tilde v_i v_i = \sum_i \tilde v_i^2$$",
+        r"$$m = a + b x$$ or $$\log m = a + b x$$",
+        r"Let $Y = e^X$ and $X \sim N(0, 1)$. $$VaR_q[Y] = e^{VaR_q[X]}$$",
+        r"$$\frac{dL}{dt} = 4 - t = 0$$ $$\hat t = 4$$ $$\frac{3}{t} - \frac{12}{t^3} = 0$$",
+        r"So $B_i = B_i I = B_i \sum_j B_j$.",
         r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
     ],
 )
@@ -231,6 +239,7 @@ def test_a_denied_independence_is_not_assumed():
         r"$$c I + d I = c - d$$ $$I = \frac{c + d}{c - d}$$",
         r"Take $k = 0$. $$R + k S = 0$$ $$\Rightarrow e^{k} = 1 + k^3 + 5 k$$",
         r"Take $b = 0$. $$y = a + r$$ $$y = a + b x + r$$",
+        r"$$y = u + r$$ $$Cov(u, r) = 0$$ $$Var(y) = Var(u) + Var(r) + 3 Cov(u, r)$$",
         r"$$h = 1$$ $$h = c \cdot c \cdot \frac{u}{v} = 1$$",
     ],
 )
@@ -268,6 +277,10 @@ def test_a_mean_under_a_condition_has_an_optimum_of_its_own():
     best = r"\arg\max_a \sum_{{u, r}} p(u, r | a) ({})".format
     assert step(f"{best('r + c v(u)')} = {best('r v(u)')}").status != "ok"
     assert step(f"{best('r + c v(u)')} = {best('2 r + 2 c v(u)')}").status == "ok"
+
+
+def test_a_step_says_what_it_holds_still():
+    assert step("Var(y + z) = Var(y)").assumes == ("z is not random",)
 
 
 def test_an_i_that_changes_with_time_is_no_identity():

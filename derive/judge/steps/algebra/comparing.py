@@ -25,7 +25,7 @@ from derive.judge.steps.algebra.terms import Translation
 from derive.judge.steps.algebra.variants import variants
 from derive.judge.steps.claims import EQUATION, IDENTITY, OPTIMUM, PROPORTION, StepClaim
 from derive.judge.steps.memory import Meaning, Memory
-from derive.judge.steps.patterns import has_derivative, has_moment, loosely
+from derive.judge.steps.patterns import has_derivative, has_moment, loosely, parts_of
 from numeric.balls.values import (
     BITS,
     NoValue,
@@ -148,6 +148,7 @@ class Comparison:
             for mend in islice(mends(term, other, strays), _MOST_MENDS)
             if not (self.roles.random and mend.changes_a_square)  # an indicator equals its square
             if place == last or mend.mistake != "wrong-symbol"  # the prose may have let a name go
+            if not (is_equation and term.op == "known" and mend.term in term.args)  # another model
             if not self._spoils_a_shared_term(term, other, mend)
             if self._are_equal(other, mend.term, unknowns)
         )
@@ -286,7 +287,8 @@ def _comparisons(claim: StepClaim, trees: Sequence[Node], memory: Memory) -> Ite
 
 def _to_write_out(comparison: Comparison) -> Chosen:
     (old, new), memory = comparison.defined, comparison.memory
-    kept = memory.names(*comparison.claim.forms[comparison.claim.split :])
+    forms = comparison.claim.forms[comparison.claim.split :]
+    kept = {*memory.names(*forms), *parts_of([*filter(None, map(memory.reader.readable, forms))])}
     usable = {
         key: meaning
         for key, meaning in (old | new).items()

@@ -124,7 +124,7 @@ class Draw:
             return arb(self.wholes[name])
         if name == "I" and self.kinds:
             return self.identity
-        if name == "e" and name not in self.kinds:
+        if name == "e" and name not in self.kinds and not (world and name in self.roles.random):
             return arb.const_e()
         if kind := self.kinds.get(name):
             return self.function(name + world, (), kind)

@@ -204,12 +204,13 @@ def _random(terms: Sequence[Node]) -> set[str]:
             found.add(node.data)
         for at, arg in enumerate(node.args):
             is_averaged = node.op in _MEANS and not at
-            if node.op != "item" or not at:
+            is_euler = node.op == "pow" and not at and arg.data == "e"
+            if (node.op != "item" or not at) and not is_euler:
                 visit(arg, inside if is_averaged else outside if node.op in _MEANS else found)
 
     for term in terms:
         visit(term, outside)
     # Were nothing random, every E could be dropped.
-    random = inside - outside - {"e", "π", "I"} or inside
+    random = inside - outside - {"π", "I"} or inside
     means = (part for term in terms for part in walk(term) if part.op in _MEANS)
     return random.union(*(held.free for mean in means for held in mean.args[1:] if subject(held)))
