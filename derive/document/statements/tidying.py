@@ -55,10 +55,6 @@ def tidy(text: str) -> Tidy:
     def erase(start: int, end: int) -> None:
         letters[start:end] = " " * (end - start)
 
-    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
-    if text.startswith("{", first) and "=" in text and group_end(text, first) == last:
-        erase(first, first + 1)  # They only keep TeX from breaking the line, and hide the sign.
-        erase(last - 1, last)
     for command in _DECORATION.finditer(text) if "\\" in text else ():
         name, position = command[1], command.end()
         if name is None or ("color" in name and text.startswith("{white}", position)):
@@ -98,11 +94,12 @@ def tidy(text: str) -> Tidy:
             erase(command.start(), at)
             erase(at + len(sign.strip()), end)
             notes[at] = note
-    text = (
-        _BRACED_SIGN.sub(_unbraced, "".join(letters))
-        if "{" in text or "$" in text
-        else "".join(letters)
-    )
+    text = "".join(letters)
+    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    if text.startswith("{", first) and "=" in text and group_end(text, first) == last:
+        # They only set a size or keep TeX from breaking the line, and hide the sign.
+        text = f"{text[:first]} {text[first + 1 : last - 1]} {text[last:]}"
+    text = _BRACED_SIGN.sub(_unbraced, text) if "{" in text or "$" in text else text
     return Tidy(text, boxes, cancelled, notes, labels)
 
 

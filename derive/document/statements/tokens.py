@@ -58,7 +58,10 @@ _PLAIN_ARROW = regex(r"\\(?:long)?rightarrow")
 _MATRIX = regex(r"\\begin|\\infty")
 _LAYOUT = regex(rf"{DISPLAYS}|subequations")
 _LAYOUT_OPTIONS = regex(r"\s*(?:\[[tbc]\])?(?:\{(?:\d+|[rclRCL|@{} ]+)\})?")
-_ALIGNED_ARRAY = regex(r"\s*\{[rcl ]+\}(?:(?!\\end|\\begin).)*?=", re.DOTALL)
+_ALIGNED_ARRAY = regex(
+    r"(?:\s*\\begin\{array\})?\s*(?:\{[rcl ]+\}|(?![\s{]))(?:(?!\\end|\\begin).)*?=", re.DOTALL
+)
+_ONLY_OPENS = regex(r"\s*(?:\\begin\{matrix\}\s*)?")
 _MATH_WORD = regex(
     r"(?i)alpha|beta|gamma|delta|eps|zeta|theta|kappa|lambda|sigma|omega|upsilon|bar$|hat$|tilde$"
     r"|^(?:arg|sqrt|diag|trace|prod|mean|norm|grad|nabla|const|sigmoid|softmax|logit|tanh|sinh|cosh"
@@ -176,8 +179,9 @@ class _Lexer:
     def _edge(self, match: re.Match[str]) -> Item:
         text, (start, end) = self.text, match.span()
         opens, name = match["edge"] == "begin", match["environment"]
-        opens_array = opens and not text[:start].strip() and _ALIGNED_ARRAY.match(text, end)
-        if name == "array" and (opens_array or (self.arrays and not opens)):
+        is_first = opens and _ONLY_OPENS.fullmatch(text, 0, start)
+        opens_array = is_first and _ALIGNED_ARRAY.match(text, end)
+        if name in ("array", "matrix") and (opens_array or (self.arrays and not opens)):
             self.arrays += 1 if opens else -1
         elif not _LAYOUT.fullmatch(name):
             return Item("math", "", start, self.ends.get(start, end))

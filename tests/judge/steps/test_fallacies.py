@@ -255,6 +255,7 @@ def test_an_ok_that_any_form_would_get_is_withheld(text):
         (r"\log \prod_i g(x_i) = \sum_i g(x_i)", "lost its logarithm"),
         (r"\int \frac{a}{b + c} g(x) dx = \frac{b + c}{a} \int g(x) dx", "upside down"),
         (r"\int \sqrt{a} g(x) dx = a \int g(x) dx", "lost its square root"),
+        (r"\arg\max_w (g(w) - h(w)) = \arg\min_w (-g(w) - h(w))", "sign of h(w)"),
         (r"b - a (g(x) + d) = b - a g(x) + d", "brackets are missing"),
         (r"\sum_i (g(x_i) + h(y_i)) + b = b + h(y_i) + \sum_i g(x_i)", "lost its sum"),
         (r"g(u_{t+1}) + a (u_{t+1} - b) = g(u_{t+1}) + a u_t - a b", "wrong index"),

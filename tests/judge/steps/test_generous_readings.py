@@ -64,6 +64,8 @@ def test_a_false_value_of_an_integral_is_no_premise(formula, expected):
         r"z = |a| - |b| + g(-|a|) = g(-|a|) - (|b| - |a|)",
         r"z = E[logp(u, v)] = E[logp(u | v) + logp(v)]",
         r"z = \log(t)^k = k \log t",
+        r"\small{\begin{matrix} \begin{array}{ll} z &= 1 + 2 \\ &= 3 \end{array} \end{matrix}}",
+        r"\color{blue}{z = t + t = 2 t} \tag{1}",
         r"\frac{\partial^2}{\partial^2 t} t^3 = 6 t",
         r"z = \frac{dG(t)/dt}{s} + \frac{dG(t)/dt}{s} = 2 \frac{dG(t)/dt}{s}",
     ],

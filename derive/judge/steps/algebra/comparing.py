@@ -134,7 +134,7 @@ class Comparison:
         if right.op == "number" and any(part.op == "unknown" for part in walk(left)):
             return None  # an edit could only make what we cannot read cancel
         last = len(self.terms) - 1
-        if self.agrees or self.claim.kind == OPTIMUM:  # other objectives share an optimum
+        if self.agrees:
             return None
         # What we took for random may be constant.
         if self._lacks_identity or (self.roles.random and self._is_zero(right)):
@@ -146,6 +146,8 @@ class Comparison:
             for unknowns in solvable[:1]
             for place, term, other in ((last, right, left), (last - 1, left, right))
             for mend in islice(mends(term, other, strays), _MOST_MENDS)
+            if self.claim.kind != OPTIMUM
+            or mend.mistake == "sign"  # other edits may keep an optimum
             if not (self.roles.random and mend.changes_a_square)  # an indicator equals its square
             if place == last or mend.mistake != "wrong-symbol"  # the prose may have let a name go
             if not (is_equation and term.op == "known" and mend.term in term.args)  # another model

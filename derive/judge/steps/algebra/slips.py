@@ -14,6 +14,7 @@ from derive.judge.steps.algebra.roles import subject
 
 _HALF = Fraction(1, 2)
 _MOST_NUMBERS = 4
+_TAKE_A_SIGN = ("exp", "argmin", "argmax")
 _OTHER_LOOP = {"total": ("product_of", "product"), "product_of": ("total", "sum")}
 _FUNCTIONS = {"log": "logarithm", "sqrt": "square root"}
 _FEW_PARTS = 16  # short forms differ in one name because that is all that they say
@@ -110,7 +111,7 @@ def _signs(site: _Site) -> Iterator[Mend]:
     node, advice = site.node, "the sign of {} is wrong"
     if node.op == "neg":
         yield Mend("sign", advice, node.args[0].span, None, node.args[0], True)
-    elif site.is_term or site.is_exponent or (site.parent and site.parent.data == "exp"):
+    elif site.is_term or site.is_exponent or (site.parent and site.parent.data in _TAKE_A_SIGN):
         yield Mend("sign", advice, node.span, None, Node("neg", (node,)), True)
 
 
