@@ -156,6 +156,7 @@ def test_two_dots_make_another_name():
         r"Let $Y = e^X$ and $X \sim N(0, 1)$. $$VaR_q[Y] = e^{VaR_q[X]}$$",
         r"$$\frac{dL}{dt} = 4 - t = 0$$ $$\hat t = 4$$ $$\frac{3}{t} - \frac{12}{t^3} = 0$$",
         r"So $B_i = B_i I = B_i \sum_j B_j$.",
+        r"$$J = \min_W -g(W) = \max_W g(W)$$",
         r"$$r > c \Rightarrow w = \frac{r - c}{z}$$ $$r < -c \Rightarrow w = \frac{r + c}{z}$$",
     ],
 )

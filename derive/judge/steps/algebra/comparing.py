@@ -146,11 +146,7 @@ class Comparison:
             for unknowns in solvable[:1]
             for place, term, other in ((last, right, left), (last - 1, left, right))
             for mend in islice(mends(term, other, strays), _MOST_MENDS)
-            if self.claim.kind != OPTIMUM
-            or mend.mistake == "sign"  # other edits may keep an optimum
-            if not (self.roles.random and mend.changes_a_square)  # an indicator equals its square
-            if place == last or mend.mistake != "wrong-symbol"  # the prose may have let a name go
-            if not (is_equation and term.op == "known" and mend.term in term.args)  # another model
+            if self._is_evidence(term, mend, is_new=place == last)
             if not self._spoils_a_shared_term(term, other, mend)
             if self._are_equal(other, mend.term, unknowns)
         )
@@ -158,6 +154,16 @@ class Comparison:
         slips = list(islice(found, 1 if self._has_differed else 2))
         is_sole = len({place for place, _ in slips}) == len(slips)
         return slips[0] if slips and is_sole else None
+
+    def _is_evidence(self, term: Node, mend: Mend, is_new: bool) -> bool:
+        """Whether a step that needs this edit cannot be right for some other reason."""
+        if self.claim.kind == OPTIMUM:  # other edits may keep the optimum, and max f means min −f
+            return mend.mistake == "sign" and mend.term.op == term.op
+        if self.claim.kind == EQUATION and term.op == "known" and mend.term in term.args:
+            return False  # log μ = … after μ = … is another model
+        if mend.mistake == "wrong-symbol":
+            return is_new  # the prose may have let a name go
+        return not (self.roles.random and mend.changes_a_square)  # an indicator equals its square
 
     def _is_zero(self, term: Node) -> bool:
         return self.claim.kind == IDENTITY and self._are_equal(number(0), term, ())
