@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from derive.document.statements.cutting import Form
 from derive.formula import habits
 from derive.formula.names import other_case
 from derive.formula.operations import OPTIMA
@@ -129,14 +128,13 @@ def _choices(
         set[str]().union(*map(names_in, part))
         for part in (trees[: claim.split], trees[claim.split :])
     )
-    # Under a derivative or an optimum the response is data, whatever model it came from.
-    responses = {*habits.RESPONSES} if fixed & memory.names(*_responses(memory)) else set()
+    barred = fixed | responses_as_data(claim, trees, memory)
 
     @cache
     def is_barred(name: str) -> bool:
         # What a letter meant many sections ago matters only where it is being substituted.
         is_forgotten = name not in before ^ after and _is_old(name, memory)
-        return name in fixed | responses or is_forgotten or _is_remark(name, before, after, memory)
+        return name in barred or is_forgotten or _is_remark(name, before, after, memory)
 
     def reach(skipped: set[str], replacing: Chosen | None = None) -> Chosen:
         return _closure(
@@ -162,9 +160,13 @@ def _choices(
     yield {}, False
 
 
-def _responses(memory: Memory) -> list[Form]:
-    meanings = (memory.meanings[name][-1] for name in habits.RESPONSES if name in memory.meanings)
-    return [meaning.form for meaning in meanings if memory.names(meaning.form) & habits.NOISE]
+def responses_as_data(claim: StepClaim, trees: Sequence[Node], memory: Memory) -> set[str]:
+    """Under a derivative or an optimum the response is data, whatever model it came from."""
+    latest = (memory.meanings[name][-1] for name in habits.RESPONSES if name in memory.meanings)
+    models = (memory.names(meaning.form) for meaning in latest)
+    noisy = [names for names in models if not habits.NOISE.isdisjoint(map(str.lower, names))]
+    variables = _variables(trees) | claim.variables if noisy else frozenset()
+    return {*habits.RESPONSES} if any(variables & names for names in noisy) else set()
 
 
 def _is_old(name: str, memory: Memory) -> bool:

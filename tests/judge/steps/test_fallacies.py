@@ -285,6 +285,19 @@ def test_a_step_says_what_it_holds_still():
     assert step("Var(y + z) = Var(y)").assumes == ("z is not random",)
 
 
+@pytest.mark.parametrize(
+    ("model", "slope", "extra"),
+    [
+        ("Y = X B + E", r"\frac{d}{dB} tr(Y^T X B) = X^T Y", "X^T X B"),
+        (r"y = X w + \epsilon", r"\frac{d}{dw} y^T X w = X^T y", "X^T X w"),
+        ("y = a x + e", r"\frac{d}{da} (a x y) = x y", "a x^2"),
+    ],
+)
+def test_a_response_is_data_under_a_derivative(model, slope, extra):
+    assert step(slope, f"$${model}$$").status == "ok"
+    assert step(f"{slope} + {extra}", f"$${model}$$").status != "ok"
+
+
 def test_an_i_that_changes_with_time_is_no_identity():
     model = r"$$\frac{dI}{dt} = b S I - g I$$"
     assert step("b S I - g I = I (b S - g)", model).status == "ok"

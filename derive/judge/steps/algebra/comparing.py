@@ -26,6 +26,7 @@ from derive.judge.steps.algebra.variants import variants
 from derive.judge.steps.claims import EQUATION, IDENTITY, OPTIMUM, PROPORTION, StepClaim
 from derive.judge.steps.memory import Meaning, Memory
 from derive.judge.steps.patterns import has_derivative, has_moment, loosely, parts_of
+from derive.judge.steps.substitutions import responses_as_data
 from numeric.balls.values import (
     BITS,
     NoValue,
@@ -282,9 +283,10 @@ def _comparisons(claim: StepClaim, trees: Sequence[Node], memory: Memory) -> Ite
     with suppress(NotationError):  # definitions within definitions may nest too deeply
         survey = Survey(trees)
         yield (found := _translated(claim, survey, memory, {}))
+        data = responses_as_data(claim, trees, memory)
         # An equation costs more to try, and seldom needs a definition within a definition.
         for _ in range(1 if claim.kind == EQUATION else _MOST_ROUNDS):
-            more = _to_write_out(found)
+            more = {key: m for key, m in _to_write_out(found).items() if key not in data}
             if not more or len(found.chosen) + len(more) > _MOST_DEFINITIONS:
                 return
             found = _translated(claim, survey, memory, found.chosen | more)
