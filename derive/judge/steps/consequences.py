@@ -172,4 +172,6 @@ def _conclude(chain: StepChain, found: StepVerdict, source: Equation) -> bool:
     # An equation within a sentence is a remark, which the next display does not start from.
     if is_slip and not source.sound and (chain.is_displayed or chain.statement.arrow):
         chain.equation = chain.equation._replace(sound=(source, place))
+    elif found.step.status == UNCHECKED:  # it may not come from the slip, so nothing repairs it
+        chain.equation = chain.equation._replace(sound=None)
     return True

@@ -298,6 +298,14 @@ def test_a_response_is_data_under_a_derivative(model, slope, extra):
     assert step(f"{slope} + {extra}", f"$${model}$$").status != "ok"
 
 
+def test_an_equation_after_an_unchecked_one_repairs_nothing():
+    text = (
+        r"$$\frac{dJ}{dq} = 2 q - 2 b = q - b$$ $$q = b$$"
+        r" $$\Rightarrow q^3 + q b = \log(q b)$$ $$\Rightarrow 5 q - 5 b = 0$$"
+    )
+    assert not any(found.repair for found in derive.check(text, markup="md").steps)
+
+
 def test_an_i_that_changes_with_time_is_no_identity():
     model = r"$$\frac{dI}{dt} = b S I - g I$$"
     assert step("b S I - g I = I (b S - g)", model).status == "ok"
