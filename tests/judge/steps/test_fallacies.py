@@ -306,6 +306,15 @@ def test_an_equation_after_an_unchecked_one_repairs_nothing():
     assert not any(found.repair for found in derive.check(text, markup="md").steps)
 
 
+@pytest.mark.parametrize(("sign", "status"), [("-", "ok"), ("+", "wrong")])
+def test_a_label_hides_no_slip_in_its_part(sign, status):
+    braced = rf"\underbrace{{g(u) {sign} h(u)}}_{{k(u) - b}}"
+    steps = derive.check(
+        rf"$$k(u) = g(u) - h(u) + b$$ $$z = a + 2 k(u) - k(u) - b = a + {braced}$$", markup="md"
+    ).steps
+    assert steps[-1].status == status
+
+
 def test_an_i_that_changes_with_time_is_no_identity():
     model = r"$$\frac{dI}{dt} = b S I - g I$$"
     assert step("b S I - g I = I (b S - g)", model).status == "ok"

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from derive.document.statements.cutting import Form
 from derive.formula import habits
 from derive.formula.tree import Node, walk
+from derive.formula.written import full_name
 from derive.judge.steps.algebra.roles import subject
 from derive.judge.steps.algebra.rules import Rule, is_named, rules_of, values_in
-from derive.judge.steps.memory import Memory
+from derive.judge.steps.memory import Equality, Memory
 
 _MOST_TRIED, _MOST_APPLIED = 8, 6
 _MOST_RULES, _MOST_FOR_A_PART = 12, 3
@@ -108,6 +109,13 @@ def _ahead(new: Node, memory: Memory) -> list[Rule]:
 def _known(names: frozenset[str], form: Form, memory: Memory) -> Iterator[Rule]:
     """Of the chain that `form` is in, only what comes before it."""
     for equality in reversed(memory.equalities):
-        if not names.isdisjoint(equality.names):
+        if not names.isdisjoint(equality.names) and not _replaces_part(equality, form, memory):
             count = equality.order.get(id(form), len(equality.forms))
             yield from rules_of(equality, count, memory) if count > 1 else ()
+
+
+def _replaces_part(equality: Equality, form: Form, memory: Memory) -> bool:
+    """Whether a brace in `form` labels a part with a formula, which would hide a slip there."""
+    part, label = equality.forms[0], memory.reader.readable(equality.forms[-1])
+    is_own = any(part.math is braced for braced, _ in form.labels)
+    return is_own and bool(label and label.free and not full_name(label))
